@@ -16,7 +16,7 @@ from indexer.chunking import chunk_document
 from indexer.config import DEFAULT_MODEL
 from indexer.embedding.engine import Engine
 from indexer.embedding.models import obtain
-from indexer.generations.vectors import quantize, restore
+from indexer.generations.vectors import Vectors, quantize
 
 
 def main():
@@ -36,7 +36,10 @@ def main():
         )
         print(f"{name}: up to {max(len(engine.tokenize(text)) for text in texts)} tokens")
         targets.at_least("least cosine", float((expected * found).sum(1).min()), 0.995)
-        targets.at_least("as stored", float((expected * restore(quantize(found))).sum(1).min()), 0.995)
+        stored = Vectors(quantize(found))
+        targets.at_least(
+            "as stored", float(min(stored.cosines(row)[n] for n, row in enumerate(expected))), 0.995
+        )
     targets.exit()
 
 

@@ -83,7 +83,7 @@ def collect(index, files, names):
             relevant = np.array([is_relevant(urls[page], labelled) for page in pages])[group]
             right = relevant.copy()
             if labelled.answer and relevant.any():
-                rows = found.fetch(best[relevant].tolist())
+                rows = map(found.section, best[relevant])
                 right[relevant] = [holds_answer(row["text"], labelled) for row in rows]
             signals = np.stack([found.signals[name][best] for name in names], axis=1)
             fold = zlib.crc32(labelled.query.encode())

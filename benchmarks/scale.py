@@ -21,9 +21,10 @@ def recall(index):
     (snapshot,) = open_library(index).with_snapshots(list)
     dimensions = snapshot.generation.manifest.model.dimensions
     inputs = snapshot.table.read(["id", "input"]).sort_by("id")["input"].to_pylist()
-    queries = np.array([vector_of(f"query {number}", dimensions) for number in range(200)])
     shares = []
-    for query, scores in zip(queries, queries @ snapshot.vectors.T, strict=True):
+    for number in range(200):
+        query = vector_of(f"query {number}", dimensions)
+        scores = snapshot.sections.vectors.cosines(query)
         # The stored scores are within 0.01 of the exact ones, so the exact top 10 are among these.
         near = np.flatnonzero(scores > np.partition(scores, -10)[-10] - 0.02)
         exact = np.array([vector_of(inputs[row], dimensions) @ query for row in near])

@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.common import open_library
 from indexer.embedding.workers import embed_locally
 from indexer.generations.manifest import MODEL
+from indexer.generations.vectors import Vectors, quantize
 from indexer.search.evaluation import evaluate, read_queries
 
 
@@ -27,7 +28,7 @@ def main():
 
     library = open_library(args.index)
     (snapshot,) = library.with_snapshots(list)
-    engine, vectors = library.models.engine(snapshot.generation), snapshot.vectors
+    engine, vectors = library.models.engine(snapshot.generation), snapshot.sections.vectors.stored
     rows = snapshot.table.read(["id", "title", "headings", "text", "input"]).sort_by("id").to_pylist()
     whole = [" > ".join([row["title"], *row["headings"]]) + "\n" + row["text"] for row in rows]
 
@@ -56,12 +57,14 @@ def main():
     report("as indexed", [row["input"] for row in rows])
     openings = snapshot.slots[snapshot.offsets[:-1]]
     vectors[snapshot.slots] = vectors[np.repeat(openings, np.diff(snapshot.offsets))]
+    snapshot.sections.vectors = Vectors(vectors)
     report("openings only", [rows[row]["input"] for row in openings])
     if args.whole:
         for keys, embedded, _ in embed_locally(
             snapshot.generation.path / MODEL, enumerate(whole), len(whole)
         ):
-            vectors[keys] = embedded
+            vectors[keys] = quantize(embedded)
+        snapshot.sections.vectors = Vectors(vectors)
         report("whole chunks", whole)
 
 

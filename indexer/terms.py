@@ -69,9 +69,13 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-def _stem(word: str) -> str:
+@lru_cache(maxsize=1 << 16)
+def _stems(piece: str) -> tuple[str, ...]:
+    """Of a run of letters and digits, and of its parts if it has several."""
+    parts = _PART.findall(piece) if len(piece) <= MAX_TERM else []
+    words = [piece] if parts == [piece] else [piece, *parts]
     with _stemming:
-        return str(_stemmer.stemWord(word.casefold()))
+        return tuple(_stemmer.stemWords([word.casefold() for word in words]))
 
 
 @lru_cache(maxsize=1 << 17)
@@ -86,9 +90,7 @@ def _word_terms(word: str) -> tuple[str, ...]:
             if pieces != [text]:
                 found.append(text.casefold())
             for piece in pieces:
-                found.append(_stem(piece))
-                if (parts := _PART.findall(piece)) != [piece] and len(piece) <= MAX_TERM:
-                    found += map(_stem, parts)
+                found += _stems(piece)
         elif "**" not in text or word.strip("`") == text:
             found.append(text)
     return tuple(term[:MAX_TERM] for term in found)

@@ -11,6 +11,7 @@ from indexer import __version__
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.home import default_indexes, locate
 from indexer.generations.index import Index
+from indexer.runtime import collect_garbage_rarely
 from indexer.search.library import MAX_LIMIT, Library
 from indexer.text import one_line
 from mcp_server.background import Background
@@ -45,6 +46,7 @@ def build_parser() -> ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_garbage_rarely()
     args = build_parser().parse_args(arguments)
     logging.basicConfig(level=logging.WARNING, format="docdelta-mcp: %(message)s", stream=sys.stderr)
     try:

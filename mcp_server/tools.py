@@ -72,7 +72,7 @@ def build_server(library: Library, background: Background, settings: Settings, r
     @tool
     def list_sources() -> Answer:
         """List the indexed sources with their versions, sizes and age."""
-        return listings.sources_answer(library.generations(), background.pending())
+        return listings.sources_answer(library.generations(), library.warnings() + background.pending())
 
     @tool
     def list_changes(source: Source = None, max_tokens: Budget = 2000, offset: int = 0) -> Answer:

@@ -12,6 +12,7 @@ from indexer import __version__
 from indexer.cli import building, distribution, reading
 from indexer.cli.common import Outcome
 from indexer.errors import DocdeltaError, TimeLimitReached, UsageError
+from indexer.runtime import collect_garbage_rarely
 from indexer.text import one_line, printable
 
 
@@ -34,6 +35,7 @@ def build_parser() -> ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    collect_garbage_rarely()
     args = build_parser().parse_args(arguments)
     try:
         outcome: Outcome = args.handler(args)

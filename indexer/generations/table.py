@@ -123,6 +123,11 @@ class ChunkTable:
             query = self._table.search(MatchQuery(" ".join(terms), column))
             return query.select(["_score"]).with_row_id(True).limit(limit).to_arrow()
 
+    def preload(self) -> None:
+        with _translated():
+            for column in SEARCHED:
+                self._table.prewarm_index(f"{column}_idx")
+
     def wear(self) -> tuple[int, int]:
         """How many dead rows and how many fragments the table has."""
         with _translated():

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from indexer.errors import DocdeltaError
@@ -28,7 +29,10 @@ class Follower:
 
     def peek(self) -> Generation | None:
         """The generation to describe, without the cost of checking a first one."""
-        return self.generation() if self._served else self.index.active()
+        if not self._served:
+            with suppress(DocdeltaError):
+                return self.index.active()
+        return self.generation()
 
     def generation(self) -> Generation | None:
         """The active generation if it is whole, else the last one that was."""

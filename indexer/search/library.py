@@ -1,6 +1,5 @@
 """Several indexes as one. Each call sees one generation of each."""
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,9 +13,10 @@ from indexer.search.results import Reading, Results
 from indexer.search.scope import Scope, choose_versions
 
 if TYPE_CHECKING:
+    from indexer.search.matches import Found
     from indexer.search.query import Query
     from indexer.search.signals import Candidates
-    from indexer.search.snapshot import Snapshot
+    from indexer.search.snapshot import Snapshot, View
 
 MAX_LIMIT = 100
 
@@ -31,21 +31,24 @@ class NoIndex(DocdeltaError):
 class Library:
     def __init__(self, indexes: Callable[[], list[Index]], idle_seconds: float = 0) -> None:
         """`indexes` is asked at each call, so that new ones are found."""
-        # OpenBLAS's idle threads would spin on cores that the query needs. It reads this when NumPy loads.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
         self.models = Models(idle_seconds)
         self._indexes = indexes
         self._followers: dict[Index, Follower] = {}
         self._lock = threading.Lock()
         self._pool = ThreadPoolExecutor(4)
+        self._preloading = False
 
     def generations(self) -> list[tuple[Index, Generation]]:
         """What is there, read quickly."""
         found = ((follower.index, follower.peek()) for follower in self._follow())
         return [(index, generation) for index, generation in found if generation]
 
+    def warnings(self) -> list[str]:
+        return [f"An index was left out: {fault}." for fault in self._faults()]
+
     def warm_up(self) -> None:
-        """Load everything that a first search needs."""
+        """Prepare for many searches, of these generations and of later ones."""
+        self._preloading = True
         self.search("warm up")
 
     def search(
@@ -72,8 +75,7 @@ class Library:
             found = (self.candidates(follower, generation, scope, query) for follower, generation in served)
             ranked = merge([rank(query, candidates, limit) for candidates in found if candidates], limit)
             confident = any(item.confident for item in ranked)
-            warnings = [f"An index was left out: {fault}." for fault in self._faults()]
-            return Results([item.hit for item in ranked], confident, warnings)
+            return Results([item.hit for item in ranked], confident, self.warnings())
 
         return self.consistently(run)
 
@@ -82,18 +84,28 @@ class Library:
     ) -> "Candidates | None":
         if not any((info.name, info.version) in scope.versions for info in generation.manifest.sources):
             return None
-        # llama.cpp and LanceDB both release the GIL, so they work side by side.
-        vector = self._pool.submit(self.models.embed, generation, query.text)
-        from indexer.search.refining import refine
-        from indexer.search.signals import DEPTH, gather, match
 
-        snapshot = follower.snapshot(generation)
-        view = snapshot.view(scope)
-        if not len(view.rows):
+        def by_words() -> tuple["Snapshot", "View", dict[str, "Found"]] | None:
+            from indexer.search.matches import find
+
+            snapshot = follower.snapshot(generation)
+            if self._preloading:
+                snapshot.preload()
+            view = snapshot.view(scope)
+            return (snapshot, view, find(snapshot, view, query)) if len(view.rows) else None
+
+        # llama.cpp and LanceDB both release the GIL, so they work side by side. The model takes longer.
+        matching = self._pool.submit(by_words)
+        vector = self.models.embed(generation, query.text)
+        if not (matched := matching.result()):
             return None
-        cosines = self._pool.submit(lambda: snapshot.vectors @ vector.result())
-        matches = {column: match(snapshot, view, query, column) for column in DEPTH}
-        return refine(gather(snapshot, view, query, cosines.result(), matches), query)
+        from indexer.search.refining import refine
+        from indexer.search.signals import gather
+
+        snapshot, view, matches = matched
+        return refine(
+            gather(snapshot, view, query, snapshot.sections.vectors.cosines(vector), matches), query
+        )
 
     def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
         from indexer.search.reading import read

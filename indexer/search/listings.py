@@ -13,7 +13,8 @@ from indexer.search.overview import age, change_line, change_totals, changes_of,
 _ORDER = ("changed", "added", "removed")
 
 
-def sources_answer(generations: list[tuple[Index, Generation]], pending: list[str]) -> Answer:
+def sources_answer(generations: list[tuple[Index, Generation]], notes: list[str]) -> Answer:
+    """The notes tell of indexes that are damaged, or still on their way."""
     lines = [
         f"{line} (built {age(generation)})"
         for _, generation in generations
@@ -24,8 +25,8 @@ def sources_answer(generations: list[tuple[Index, Generation]], pending: list[st
         for described in (describe(*pair) for pair in generations)
         for source in described["sources"]
     ]
-    text = "\n".join(lines + pending) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
-    return Answer(text, {"sources": sources} | ({"pending": pending} if pending else {}))
+    text = "\n".join(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
+    return Answer(text, {"sources": sources} | ({"notes": notes} if notes else {}))
 
 
 def changes_answer(generations: list[Generation], source: str | None, max_tokens: int, offset: int) -> Answer:

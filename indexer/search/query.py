@@ -1,8 +1,9 @@
 """A query, taken apart."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from indexer.errors import UsageError
 from indexer.terms import STOP_WORDS, name_key, terms
@@ -27,9 +28,9 @@ class Query:
     quoted: bool
 
 
-def word_pairs(text: str) -> frozenset[tuple[str, str]]:
+def word_pairs(text: str) -> Iterator[tuple[str, str]]:
     """Terms that follow each other, but for stop words."""
-    return frozenset(pairwise(term for term in terms(text) if term not in STOP_WORDS))
+    return pairwise(filterfalse(STOP_WORDS.__contains__, terms(text)))
 
 
 def parse_query(text: str) -> Query:
@@ -50,7 +51,7 @@ def parse_query(text: str) -> Query:
     return Query(
         text,
         tuple(found[:MAX_TERMS]),
-        word_pairs(text),
+        frozenset(word_pairs(text)),
         name_key(text),
         tuple(mentions.items()),
         short,

@@ -10,9 +10,10 @@ import numpy as np
 
 from indexer.generations.manifest import label
 from indexer.search.excerpts import GAP
+from indexer.search.matches import Floats
 from indexer.search.query import Query
 from indexer.search.results import Hit, section_url
-from indexer.search.signals import Candidates, Floats
+from indexer.search.signals import Candidates
 from indexer.terms import terms
 from indexer.text import without_leading_headings
 
@@ -40,13 +41,13 @@ class Ranked:
 def rank(query: Query, candidates: Candidates, limit: int) -> list[Ranked]:
     scores = candidates.scores(query.short)
     if query.quoted:
-        best = np.argsort(-candidates.signals["text"], kind="stable")[:LITERAL_DEPTH].tolist()
-        for position, row in zip(best, candidates.fetch(best), strict=True):
-            scores[position] += LITERAL_BONUS * (_words(query.text[1:-1]) in _words(row["text"]))
+        literal = _words(query.text[1:-1])
+        for position in np.argsort(-candidates.signals["text"], kind="stable")[:LITERAL_DEPTH]:
+            scores[position] += LITERAL_BONUS * (literal in _words(candidates.section(position)["text"]))
 
     chosen = _choose(candidates, _spread(scores, candidates, max(2, limit * 2 // 5)), limit)
     # The more sections there are, the stronger the best of them is by chance alone.
-    by_chance = max(CHANCE * math.sqrt(2 * math.log(len(candidates.snapshot.vectors))), LEAST_CHANCE)
+    by_chance = max(CHANCE * math.sqrt(2 * math.log(len(candidates.snapshot.sections))), LEAST_CHANCE)
     ranked: list[Ranked] = []
     for positions in chosen:
         hit = _hit(candidates, positions)
@@ -60,17 +61,14 @@ def _choose(candidates: Candidates, order: list[int], limit: int) -> list[list[i
     sections: dict[object, list[int]] = {}
     copies: dict[object, list[int]] = {}
     bodies: set[object] = set()
-    start = 0
-    while start < len(order):
-        part = order[start : 2 * start + limit + 2]
-        start += len(part)
-        for position, row in zip(part, candidates.fetch(part), strict=True):
-            body = _body(row["text"])
-            section = (int(candidates.pages[position]), row["anchor"], *row["headings"])
-            (copies if body in bodies else sections).setdefault(section, []).append(position)
-            bodies.add(body)
-            if len(sections) == limit:
-                return list(sections.values())
+    for position in order:
+        row = candidates.section(position)
+        body = _body(row["text"])
+        section = (int(candidates.pages[position]), row["anchor"], *row["headings"])
+        (copies if body in bodies else sections).setdefault(section, []).append(position)
+        bodies.add(body)
+        if len(sections) == limit:
+            break
     return [*sections.values(), *(copies[section] for section in copies if section not in sections)][:limit]
 
 
@@ -132,9 +130,7 @@ def _hit(candidates: Candidates, positions: list[int]) -> Hit:
     page, rows = snapshot.page(number), snapshot.rows_of(number).tolist()
     # A hit in code cites one range of lines, so it has one chunk.
     positions = positions[: 1 if page["language"] else CHUNKS_IN_A_HIT]
-    parts = dict(
-        zip(map(rows.index, candidates.rows[positions].tolist()), candidates.fetch(positions), strict=True)
-    )
+    parts = {rows.index(candidates.rows[position]): candidates.section(position) for position in positions}
     (ordinal, row), *later = sorted(parts.items())
     text = row["text"]
     for following, part in later:

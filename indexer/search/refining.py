@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from indexer.search.matches import Floats
 from indexer.search.query import Query, word_pairs
-from indexer.search.signals import Candidates, Floats
+from indexer.search.signals import Candidates
 
 LINKING_PAGES = 30
 READ_PAGES = 7
@@ -25,13 +26,12 @@ def _best_of_each_page(candidates: Candidates, scores: Floats, count: int) -> li
 
 def _linked(candidates: Candidates, scores: Floats) -> Floats:
     """A page that the likely answers link to is often the answer: the method that a guide explains."""
-    votes = np.zeros(len(candidates.snapshot.incoming), np.float32)
     voters = _best_of_each_page(candidates, scores, LINKING_PAGES)
-    for position, likelihood in zip(voters, np.exp(scores[voters] - scores.max()), strict=True):
-        votes[candidates.snapshot.links_of(int(candidates.pages[position]))] += likelihood
+    links = [candidates.snapshot.links_of(page) for page in candidates.pages[voters].tolist()]
+    likelihoods = np.repeat(np.exp(scores[voters] - scores.max()), list(map(len, links)))
+    votes = np.bincount(np.concatenate(links), likelihoods, len(candidates.snapshot.incoming))
     # With few links, a vote from an unlikely page must not be scaled up to count in full.
-    shares: Floats = votes[candidates.pages] / max(float(votes.max()), 1)
-    return shares
+    return np.asarray(votes[candidates.pages] / max(votes.max(), 1), np.float32)
 
 
 def _phrase(candidates: Candidates, scores: Floats, query: Query) -> Floats:
@@ -40,6 +40,7 @@ def _phrase(candidates: Candidates, scores: Floats, query: Query) -> Floats:
     if query.pairs and not query.short:
         best = _best_of_each_page(candidates, scores, READ_PAGES)
         best = list(dict.fromkeys([*best, *np.argsort(-scores, kind="stable")[:READ_SECTIONS].tolist()]))
-        for position, row in zip(best, candidates.fetch(best), strict=True):
-            shares[position] = (len(query.pairs & word_pairs(row["text"])) / len(query.pairs)) ** 0.5
+        for position in best:
+            shared = query.pairs.intersection(word_pairs(candidates.section(position)["text"]))
+            shares[position] = (len(shared) / len(query.pairs)) ** 0.5
     return shares

@@ -1,4 +1,4 @@
-"""One generation, opened: its table on disk, and in memory its vectors, names and catalog."""
+"""One generation, opened: its table on disk, and in memory its sections, names and catalog."""
 
 import re
 import threading
@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from indexer.generations.catalog import read_catalog
 from indexer.generations.index import Generation
 from indexer.generations.table import ROW, ChunkTable
-from indexer.generations.vectors import restore
 from indexer.search.names import Names
 from indexer.search.scope import Scope
+from indexer.search.sections import Sections
 
 Integers = NDArray[np.int64]
 KEPT_VIEWS = 8
+MAX_PRELOADED_ROWS = 300_000
 RELEASE_NOTES = re.compile(r"(?i)\b(change[ _-]?log|release[ _-]?(notes|log|history)|what.?s[ _-]?new)\b")
 _RELEASE_PATH = r"(?i)(^|/)(releases?(/|[_-]v?\d)|(changes|releases|news)\.[a-z]+$)"
 
@@ -51,19 +52,28 @@ class Snapshot:
         self.offsets: Integers = chunks.offsets.to_numpy().astype(np.int64)
         self.slots: Integers = np.searchsorted(ids, chunks.flatten().to_numpy())
         """The rows of every page, in order; those of page `n` start at `offsets[n]`."""
-        self._links = self.catalog["links"].combine_chunks()
-        self.incoming: Integers = np.bincount(self._links.flatten().to_numpy(), minlength=len(chunks))
+        links = self.catalog["links"].combine_chunks()
+        self._links: NDArray[np.int32] = links.flatten().to_numpy()
+        self._link_offsets = links.offsets.to_numpy()
+        self.incoming: Integers = np.bincount(self._links, minlength=len(chunks))
         self._views: dict[Scope, View] = {}
-        self._vectors: NDArray[np.float32] | None = None
+        self._sections: Sections | None = None
         self._loading = threading.Lock()
+        self._to_preload = len(ids) <= MAX_PRELOADED_ROWS
 
     @property
-    def vectors(self) -> NDArray[np.float32]:
+    def sections(self) -> Sections:
         """Loaded on first use, and once however many threads ask."""
         with self._loading:
-            if self._vectors is None:
-                self._vectors = self._read_vectors()
-            return self._vectors
+            if self._sections is None:
+                self._sections = Sections(self.table, self.generation.manifest, self.rows_at)
+            return self._sections
+
+    def preload(self) -> None:
+        """Read the full-text indexes whole, if they fit. Otherwise a term's part is kept once it is read."""
+        wanted, self._to_preload = self._to_preload, False
+        if wanted:
+            self.table.preload()
 
     def view(self, scope: Scope) -> View:
         view = self._views.get(scope)
@@ -71,13 +81,6 @@ class Snapshot:
             view = self._make_view(scope)
             self._views = dict(list(self._views.items())[-KEPT_VIEWS:]) | {scope: view}
         return view
-
-    def _read_vectors(self) -> NDArray[np.float32]:
-        vectors = np.empty((len(self._addresses), self.generation.manifest.model.dimensions), np.float32)
-        for batch in self.table.scan(["vector"]):
-            stored = batch["vector"].flatten().to_numpy().reshape(-1, vectors.shape[1])
-            vectors[self.rows_at(batch[ROW].to_numpy())] = restore(stored)
-        return vectors
 
     @cached_property
     def names(self) -> Names:
@@ -111,8 +114,7 @@ class Snapshot:
         return self.slots[self.offsets[page] : self.offsets[page + 1]]
 
     def links_of(self, page: int) -> NDArray[np.int32]:
-        targets: NDArray[np.int32] = self._links[page].values.to_numpy()
-        return targets
+        return self._links[self._link_offsets[page] : self._link_offsets[page + 1]]
 
     def rows_at(self, addresses: NDArray[np.uint64]) -> Integers:
         return self._by_address[np.searchsorted(self._sorted_addresses, addresses)]

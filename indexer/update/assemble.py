@@ -18,7 +18,7 @@ from indexer.generations.changes import Changes
 from indexer.generations.files import link_or_copy, list_files
 from indexer.generations.index import Generation, Index
 from indexer.generations.maintenance import clean_up, require_usable
-from indexer.generations.manifest import Manifest, SourceInfo, describe_file
+from indexer.generations.manifest import FileInfo, Manifest, SourceInfo, describe_file
 from indexer.generations.table import MIN_LANCEDB, ChunkTable
 from indexer.update.builder import Builder
 from indexer.update.diff import Pages, Side, compare
@@ -61,7 +61,7 @@ def assemble(
 
     assert model
     with open_pending(index.pending / f"{model.space}.sqlite") as pending, index.staging() as folder:
-        missing = edit.unembedded - pending.hashes()
+        missing = edit.unembedded - pending.places.keys()
         texts = edit.texts(missing, model.info.document_prefix)
         tokens = pending.embed(model.path, texts, len(missing), request) if missing else 0
         table = edit.write(folder, model.info.dimensions, pending, draft.purge)
@@ -72,7 +72,7 @@ def assemble(
         # A link to the user's own file would let an edit of it change the generation.
         inherited = parent and model.path == parent.path / layout.MODEL
         (link_or_copy if inherited else shutil.copyfile)(model.path, folder / layout.MODEL)
-        files = {name: describe_file(folder / name) for name in list_files(folder)}
+        files = {name: _describe(folder, name, parent) for name in list_files(folder)}
         if files[layout.MODEL].sha256 != model.sha256:
             raise layout.damaged(model.path)
         manifest = Manifest(
@@ -107,6 +107,13 @@ def _inherit(parent: Generation, cache: Cache) -> tuple[Pages, dict[str, PageRec
                 records[digest] = msgspec.convert(row, PageRecord)
             pages[row["source"], row["version"]][row["key"]] = records[digest]
     return pages, records
+
+
+def _describe(folder: Path, name: str, parent: Generation | None) -> FileInfo:
+    """A link to a file of the parent keeps the hash that was checked."""
+    if parent and name in parent.manifest.files and (folder / name).samefile(parent.path / name):
+        return parent.manifest.files[name]
+    return describe_file(folder / name)
 
 
 def _write_catalog(folder: Path, pages: Pages, table: ChunkTable) -> None:

@@ -12,6 +12,7 @@ from indexer.config import SourceConfig
 from indexer.documents import NotIndexable, Unreadable
 from indexer.errors import DocdeltaError
 from indexer.pages import Format
+from indexer.runtime import collect_garbage_rarely
 from indexer.update.rows import BuiltPage, PageRecord, Row, build_page
 
 INLINE_BYTES = 1_000_000
@@ -93,7 +94,7 @@ class Builder:
             from loky import ProcessPoolExecutor, cpu_count
 
             self._workers = min(cpu_count(), 8)
-            self._pool = ProcessPoolExecutor(self._workers, timeout=30)
+            self._pool = ProcessPoolExecutor(self._workers, timeout=30, initializer=collect_garbage_rarely)
         jobs, callbacks = zip(*self._batch, strict=True)
         self._running.append((self._pool.submit(_build_all, list(jobs)), list(callbacks)))
         self._batch, self._batch_bytes = [], 0

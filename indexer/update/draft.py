@@ -17,7 +17,7 @@ from indexer.update.scan import Outcomes, Scan, scan_source
 
 class Draft:
     def __init__(self, parent: Generation | None, state: State) -> None:
-        self.parent = parent
+        self.parent, self.state = parent, state
         self.published: Cache = read_cache(parent) if parent else {}
         self._inherited = {info.label: info for info in parent.manifest.sources} if parent else {}
         self.sources = dict(self._inherited)

@@ -13,18 +13,18 @@ from indexer.update.plan import Request
 
 
 class Pending:
-    """Quantized vectors of one model, by the hash of their input."""
+    """Quantized vectors of one model, by the hash of their input.
+
+    They are only appended: a table ordered by hash would scatter each batch over the whole file.
+    """
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-
-    def hashes(self) -> set[int]:
-        return {key for (key,) in self._database.execute("SELECT hash FROM vectors")}
+        self.places: dict[int, int] = dict(database.execute("SELECT hash, place FROM vectors"))
 
     def vector(self, key: int) -> bytes:
-        return bytes(
-            self._database.execute("SELECT vector FROM vectors WHERE hash = ?", (key,)).fetchone()[0]
-        )
+        found = self._database.execute("SELECT vector FROM vectors WHERE place = ?", (self.places[key],))
+        return bytes(found.fetchone()[0])
 
     def embed(self, model: Path, texts: Iterable[tuple[int, str]], count: int, request: Request) -> int:
         """Embed and save the texts; return their tokens. The time limit lets at least one batch through."""
@@ -38,8 +38,9 @@ class Pending:
         with closing(batches), request.progress("Embedding", " chunks") as report:
             for keys, vectors, tokens in batches:
                 with self._database:
-                    rows = zip(keys, (vector.tobytes() for vector in quantize(vectors)), strict=True)
-                    self._database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
+                    for key, vector in zip(keys, quantize(vectors), strict=True):
+                        row = (self.places.setdefault(key, len(self.places)), key, vector.tobytes())
+                        self._database.execute("INSERT INTO vectors VALUES (?, ?, ?)", row)
                 done, total_tokens = done + len(keys), total_tokens + tokens
                 report(done, count)
                 if request.deadline is not None and time.monotonic() > request.deadline and done < count:
@@ -58,7 +59,7 @@ def open_pending(path: Path) -> Iterator[Pending]:
         with closing(sqlite3.connect(path, check_same_thread=False)) as database:
             database.executescript(
                 "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "CREATE TABLE IF NOT EXISTS vectors (hash INTEGER PRIMARY KEY, vector BLOB NOT NULL)"
+                "CREATE TABLE IF NOT EXISTS vectors (place INTEGER PRIMARY KEY, hash INTEGER, vector BLOB)"
             )
             yield Pending(database)
     except sqlite3.Error as error:

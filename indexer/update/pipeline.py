@@ -32,7 +32,7 @@ class Report:
 
 def update(index: Index, request: Request) -> Report:
     with _session(index, request.dry_run) as (draft, builder):
-        state = index.state()
+        state = draft.state
         targets = choose_targets(request, draft.sources.values(), state)
         # A named model is checked first, so that a mistake costs no crawl. The default may need a download.
         model = choose_model(request, draft.parent) if request.model else None

@@ -5,7 +5,7 @@ import pytest
 from indexer.embedding.engine import Engine
 from indexer.embedding.workers import embed_locally
 from indexer.errors import DocdeltaError
-from indexer.generations.vectors import quantize, restore
+from indexer.generations.vectors import Vectors, quantize
 
 TEXTS = ["A cat sleeps on the sofa.", "The kitten naps on a couch.", "Interest rates rose.", "word " * 900]
 
@@ -36,7 +36,8 @@ def test_a_vector_depends_on_its_text_alone(model):
     batches = list(embed_locally(model, reversed(list(enumerate(TEXTS))), len(TEXTS)))
     found = {key: vector for keys, vectors, _ in batches for key, vector in zip(keys, vectors, strict=True)}
     assert np.array_equal([found[key] for key in range(len(TEXTS))], expected)
-    assert (restore(quantize(expected)) * expected).sum(axis=1).min() > 0.9999
+    stored = Vectors(quantize(expected))
+    assert np.diag([stored.cosines(vector) for vector in expected]).min() > 0.9999
 
 
 def test_a_model_that_does_not_pool_is_refused(model, tmp_path):

@@ -1,6 +1,9 @@
 """A reader moves from one whole generation to the next."""
 
 import time
+from pathlib import Path
+
+import pytest
 
 from indexer.search import follower
 from tests.support.docs import active, library, write
@@ -25,6 +28,21 @@ def test_a_damaged_index_does_not_take_the_others_down(docdelta, built, manual_p
     results = library("docs", manual_path).search("pool")
     assert {hit.source for hit in results.hits} == {"manual"}
     assert "pages.parquet" in results.warnings[0]
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "../../current.json"])
+def test_an_index_that_cannot_be_described_is_named_and_the_others_are_listed(built, manual_path, name):
+    (active("docs").path / name).write_bytes(b"{")
+    searched = library("docs", manual_path)
+    assert [index.path for index, _ in searched.generations()] == [manual_path]
+    assert Path(name).name in searched.warnings()[0]
+
+
+def test_a_warmed_library_answers_as_a_cold_one_does(manual_path):
+    warm = library(manual_path)
+    warm.warm_up()
+    for query in ("pool", "how are failed requests tried again", '"connection pool"'):
+        assert warm.search(query) == library(manual_path).search(query)
 
 
 def test_an_idle_model_is_unloaded_and_comes_back(built):

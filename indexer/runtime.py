@@ -1,0 +1,8 @@
+"""Settings for a process that is all ours."""
+
+import gc
+
+
+def collect_garbage_rarely() -> None:
+    """Imports and page lists are millions of lasting objects, which the default walks again and again."""
+    gc.set_threshold(50_000)
