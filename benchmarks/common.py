@@ -1,6 +1,7 @@
 """What the benchmarks share: running the CLI, and printing each figure beside its target."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,6 +12,9 @@ import psutil
 
 from indexer.generations.home import locate
 from indexer.search.library import Library
+
+# Without cached bytecode, which users have, every process that is timed would compile its libraries again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 @dataclass
@@ -47,8 +51,8 @@ def timed(command, env=None):
     return Timed(output, time.perf_counter() - started, peak)
 
 
-def docdelta(*arguments, env=None):
-    return timed([sys.executable, "-m", "indexer", *arguments, "--json"], env)
+def docdelta(command, *arguments, env=None):
+    return timed([sys.executable, "-m", "indexer", command, "--json", *arguments], env)
 
 
 def open_library(*indexes):

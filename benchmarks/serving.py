@@ -2,68 +2,44 @@
 
     python -m benchmarks.serving INDEX MDN_FOLDER NPM_DIR QUERIES... --work DIR
 
-The peer's table is made in DIR, with random vectors, which cost the same to search. Both are driven by the
-same few lines of JSON-RPC, so no client library's time is counted.
+The peer's table is made in DIR, with random vectors, which cost the same to search.
 """
 
 import argparse
 import json
-import os
 import random
 import subprocess
-import sys
 import time
 from pathlib import Path
 from statistics import median
 
 from benchmarks.baselines import documents, peer_chunks
 from benchmarks.common import Targets
+from benchmarks.stdio import StdioServer
 from indexer.generations.home import locate
 from indexer.generations.manifest import MODEL
 from indexer.search.evaluation import read_queries
 
-ROUNDS = 3
+ROUNDS = 5
 QUERIES = 150
 
 
-def measure(command, env, tool, queries):
-    started = time.perf_counter()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, text=True, env=dict(os.environ) | env, **pipes) as server:
-
-        def send(**message):
-            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-
-        def ask(method, **params):
-            sent = time.perf_counter()
-            send(id=1, method=method, params=params)
-            result = json.loads(server.stdout.readline())["result"]
-            assert not result.get("isError"), result
-            return time.perf_counter() - sent
-
-        ask(
-            "initialize",
-            protocolVersion="2025-06-18",
-            capabilities={},
-            clientInfo={"name": "bench", "version": "1"},
-        )
-        figures = {"handshake_s": time.perf_counter() - started}
-        send(method="notifications/initialized")
-        ask("tools/list")
-        ask("tools/call", name=tool, arguments={"query": queries[0]})
-        figures["first_answer_s"] = time.perf_counter() - started
-        times = sorted(
-            ask("tools/call", name=tool, arguments={"query": query}) * 1000 for query in queries[1:]
-        )
-        figures |= {"median_ms": median(times), "p95_ms": times[len(times) * 95 // 100]}
-        status = Path(f"/proc/{server.pid}/status").read_text()
-        figures["peak_mb"] = int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
-        server.terminate()
-    return figures
+def measure(server, tool, queries):
+    with server:
+        server.call(tool, query=queries[0])
+        first = time.perf_counter() - server.started
+        times = sorted(server.call(tool, query=query) for query in queries[1:])
+        return {
+            "handshake_s": server.handshake,
+            "first_answer_s": first,
+            "median_ms": median(times),
+            "p95_ms": times[len(times) * 95 // 100],
+            "peak_mb": server.peak_mb(),
+        }
 
 
 def measure_docdelta(index, queries):
-    return measure([sys.executable, "-m", "mcp_server", "--index", str(index)], {}, "search_docs", queries)
+    return measure(StdioServer.of(index), "search_docs", queries)
 
 
 def sample_queries(files):
@@ -104,7 +80,8 @@ def main():
 
     queries, targets = sample_queries(args.queries), Targets()
     rounds = [
-        (measure_docdelta(args.index, queries), measure(peer, env, "MDN", queries)) for _ in range(ROUNDS)
+        (measure_docdelta(args.index, queries), measure(StdioServer(peer, env), "MDN", queries))
+        for _ in range(ROUNDS)
     ]
     ours, theirs = (
         {key: round(median(run[key] for run in runs), 2) for key in runs[0]}

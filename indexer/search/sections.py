@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from indexer.generations.manifest import Manifest
 from indexer.generations.table import ROW, ChunkTable
 from indexer.generations.vectors import Vectors
 
@@ -15,20 +14,17 @@ _TEXTS = ["headings", "anchor", "text"]
 
 class Sections:
     def __init__(
-        self,
-        table: ChunkTable,
-        manifest: Manifest,
-        rows_at: Callable[[NDArray[np.uint64]], NDArray[np.int64]],
+        self, table: ChunkTable, dimensions: int, rows_at: Callable[[NDArray[np.uint64]], NDArray[np.int64]]
     ) -> None:
-        stored = np.empty((manifest.chunks, manifest.model.dimensions), np.int8)
-        for batch in table.scan(["vector"]):
-            vectors = batch["vector"].flatten().to_numpy().reshape(-1, stored.shape[1])
-            stored[rows_at(batch[ROW].to_numpy())] = vectors
-        self.vectors = Vectors(stored)
-
         texts = table.read(_TEXTS)
         self._positions = np.argsort(rows_at(texts[ROW].to_numpy()))
         self._columns = {name: texts[name] for name in _TEXTS}
+
+        stored = np.empty((len(texts), dimensions), np.int8)
+        for batch in table.scan(["vector"]):
+            vectors = batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
+            stored[rows_at(batch[ROW].to_numpy())] = vectors
+        self.vectors = Vectors(stored)
 
     def __len__(self) -> int:
         return len(self._positions)

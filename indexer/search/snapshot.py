@@ -66,7 +66,7 @@ class Snapshot:
         """Loaded on first use, and once however many threads ask."""
         with self._loading:
             if self._sections is None:
-                self._sections = Sections(self.table, self.generation.manifest, self.rows_at)
+                self._sections = Sections(self.table, self.generation.manifest.model.dimensions, self.rows_at)
             return self._sections
 
     def preload(self) -> None:
