@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 from indexer.documents import Block, BlockKind, Document, Section
 from indexer.text import closing_fence, fence_after
 
-VERSION = 2
+VERSION = 3
 CHUNK_CHARS = 1800
 WHOLE_CODE_CHARS = 6000
 """A fence, or a definition with its comment, up to this long is never split."""
@@ -148,7 +148,7 @@ def _atoms(blocks: list[Block], glue: str) -> Iterator[_Atom]:
     for block in blocks:
         if previous and previous.kind == "heading":
             rank = _NEVER
-        elif block.kind == "code" or (previous and _leads_in(previous.text)):
+        elif block.kind == "code" or (previous and _leads_in(previous)):
             rank = _AFTER_LEAD_IN
         else:
             rank = _BLOCK
@@ -161,8 +161,9 @@ def _atoms(blocks: list[Block], glue: str) -> Iterator[_Atom]:
         previous = block
 
 
-def _leads_in(text: str) -> bool:
-    return text.endswith(":") or (len(text) < 60 and not text.rstrip().endswith((".", "}", ")")))
+def _leads_in(block: Block) -> bool:
+    is_label = len(block.text) < 60 and not block.text.rstrip().endswith((".", "}", ")"))
+    return block.kind != "code" and (is_label or block.text.endswith(":"))
 
 
 def _source_lines(block: Block) -> Iterator[_Atom]:

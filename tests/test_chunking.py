@@ -85,3 +85,10 @@ def test_repeated_text_still_makes_chunks_of_a_fair_size(line):
     chunks = chunk_document(Document("a.py", [Section((), "", [Block("source", text)])], language="python"))
     assert join_chunks(chunks) == text
     assert len(chunks) < 4 * len(text) / CHUNK_CHARS
+
+
+def test_a_short_fence_stays_with_the_line_that_announces_it():
+    steps = (f"To do step {number}, run:\n\n```sh\nstep {number}\n```" for number in range(400))
+    chunks = chunks_of("# T\n\n" + "\n\n".join(steps))
+    assert len(chunks) > 5
+    assert all(chunk.text.endswith("```") for chunk in chunks)

@@ -1,18 +1,15 @@
-"""Order one generation's candidates, and make hits of the best."""
+"""Order one generation's candidates, and interleave those of several."""
 
 import math
 import re
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote
 
 import numpy as np
 
-from indexer.generations.manifest import label
-from indexer.search.excerpts import GAP
+from indexer.search.hits import make_hit
 from indexer.search.matches import Floats
 from indexer.search.query import Query
-from indexer.search.results import Hit, section_url
+from indexer.search.results import Hit
 from indexer.search.signals import Candidates
 from indexer.terms import terms
 from indexer.text import without_leading_headings
@@ -23,7 +20,6 @@ LITERAL_BONUS = 100.0
 """For holding a quoted query word for word, which puts a section above all that don't."""
 LITERAL_DEPTH = 100
 PLACE_DECAY = 0.93
-CHUNKS_IN_A_HIT = 2
 COPY_CHARS = 60
 CHANCE = 0.08
 """The spread of strength among sections that have nothing to do with a query."""
@@ -49,8 +45,10 @@ def rank(query: Query, candidates: Candidates, limit: int) -> list[Ranked]:
     # The more sections there are, the stronger the best of them is by chance alone.
     by_chance = max(CHANCE * math.sqrt(2 * math.log(len(candidates.snapshot.sections))), LEAST_CHANCE)
     ranked: list[Ranked] = []
+    taken = {int(candidates.rows[position]) for positions in chosen for position in positions}
     for positions in chosen:
-        hit = _hit(candidates, positions)
+        page, rows = int(candidates.pages[positions[0]]), candidates.rows[positions].tolist()
+        hit = make_hit(candidates.snapshot, page, rows, taken)
         strength = _strength(query, candidates, positions[0], hit)
         ranked.append(Ranked(hit, strength, strength >= by_chance))
     return ranked
@@ -123,38 +121,3 @@ def _strength(query: Query, candidates: Candidates, position: int, hit: Hit) -> 
     )
     plain = 0.55 * meaning + 0.45 * words
     return 0.8 * max(plain, 0.7 * float(name)) + 0.2 * float(name)
-
-
-def _hit(candidates: Candidates, positions: list[int]) -> Hit:
-    snapshot, number = candidates.snapshot, int(candidates.pages[positions[0]])
-    page, rows = snapshot.page(number), snapshot.rows_of(number).tolist()
-    # A hit in code cites one range of lines, so it has one chunk.
-    positions = positions[: 1 if page["language"] else CHUNKS_IN_A_HIT]
-    parts = {rows.index(candidates.rows[position]): candidates.section(position) for position in positions}
-    (ordinal, row), *later = sorted(parts.items())
-    text = row["text"]
-    for following, part in later:
-        text += ("\n\n" if following - 1 in parts else f"\n\n{GAP}\n\n") + part["text"]
-    code: dict[str, Any] = {}
-    if page["language"]:
-        first = page["lines"][ordinal]
-        lines = (first, first + text.rstrip("\n").count("\n"))
-        name = label(page["source"], page["version"])
-        info = next(info for info in snapshot.generation.manifest.sources if info.label == name)
-        code = {"language": page["language"], "path": page["key"], "lines": lines}
-        code["permalink"] = info.permalink and _permalink(info.permalink, page["key"], lines)
-    return Hit(
-        url=section_url(page["url"], row["anchor"]),
-        title=page["title"],
-        headings=row["headings"],
-        text=text,
-        source=page["source"],
-        version=page["version"],
-        generation=snapshot.generation.id,
-        **code,
-    )
-
-
-def _permalink(prefix: str, path: str, lines: tuple[int, int]) -> str:
-    # GitLab, whose routes have `/-/`, writes a range with one L.
-    return f"{prefix}{quote(path)}#L{lines[0]}-{'' if '/-/' in prefix else 'L'}{lines[1]}"

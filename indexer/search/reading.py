@@ -124,10 +124,8 @@ def _section(rows: list[_Row], anchor: str, url: str) -> list[_Row]:
             for outwards, anchors in enumerate(levels):
                 if fold(anchor) in map(fold, anchors):
                     path = row.headings[: len(row.headings) - outwards]
-                    end = start + 1
-                    while end < len(rows) and _continues(
-                        rows[end], path, row.anchor if not outwards else None
-                    ):
+                    end, own = start + 1, None if outwards else row.anchor
+                    while end < len(rows) and continues(rows[end].headings, rows[end].anchor, path, own):
                         end += 1
                     return rows[start:end]
     anchors = list(dict.fromkeys(row.anchor for row in rows if row.anchor))
@@ -137,8 +135,6 @@ def _section(rows: list[_Row], anchor: str, url: str) -> list[_Row]:
     )
 
 
-def _continues(row: _Row, path: list[str], anchor: str | None) -> bool:
-    """A sibling with the same heading has another anchor."""
-    return row.headings[: len(path)] == path and (
-        len(row.headings) > len(path) or not path or anchor in (None, row.anchor)
-    )
+def continues(headings: list[str], anchor: str, path: list[str], own: str | None) -> bool:
+    """Whether a row is in the section at `path`. A sibling with the same heading has another anchor."""
+    return headings[: len(path)] == path and (len(headings) > len(path) or not path or own in (None, anchor))

@@ -63,6 +63,21 @@ def test_neither_one_page_nor_one_text_fills_the_list(manual):
     assert sum(url.endswith("#terms") for url in urls(manual, "marmalade warranty", limit=100)) == 2
 
 
+def test_a_hit_that_only_announces_its_section_goes_on_into_it(docdelta, tmp_path, model):
+    usage = "Run it at night, since it holds a lock. " * 8
+    page = f"# Tools\n\n{usage}\n\n## Vacuum\n\nTidies up.\n\n### Usage\n\n{usage}\n\n### Notes\n\nNone."
+    page += "\n\n## Reindex\n\nRebuilds.\n\n## Other\n\nUnrelated."
+    docdelta("update", write(tmp_path / "tools", {"tools.md": page}), "--model", model)
+    searched = library("tools")
+    (hit,) = searched.search("tidies", limit=1).hits
+    assert (hit.url, hit.text) == (
+        "tools.md#vacuum",
+        f"## Vacuum\n\nTidies up.\n\n### Usage\n\n{usage.strip()}",
+    )
+    assert searched.search("rebuilds", limit=1).hits[0].text == "## Reindex\n\nRebuilds."
+    assert sum("### Usage" in hit.text for hit in searched.search("vacuum usage", limit=10).hits) == 1
+
+
 def test_a_page_cannot_steer_the_terminal(docdelta, manual_path):
     for command in (["search", "okapi"], ["read", "escape.md"]):
         out = docdelta(*command, "--index", manual_path).out
