@@ -1,10 +1,10 @@
 """MDN's monthly steps: the update beside the peer's recipe, and the bytes that publish and download move.
 
-    python -m benchmarks.monthly MDN_REPOSITORY NPM_DIR TAG TAG... [--sample N]
+    python -m benchmarks.monthly MDN_REPOSITORY NPM_DIR TAG TAG... [--sample N] [--chart FILE]
 
 Each tag is checked out in a clone of the repository. The build of the first is not timed, and has random
 vectors; the updates use the default model. The Hub is the tests' imitation, on loopback. The peer's time is
-that of embedding every chunk of each changed page, taken on N of them and scaled.
+that of embedding every chunk of each changed page, taken on N of them and scaled; `--sample 0` runs them all.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.baselines import documents, peer_chunks
+from benchmarks.chart import Month, draw
 from benchmarks.common import Targets, docdelta
 from benchmarks.engine import peer_seconds
 from benchmarks.random_vectors import update_randomly
@@ -37,9 +38,10 @@ def main():
     parser.add_argument("npm")
     parser.add_argument("tags", nargs="+")
     parser.add_argument("--sample", type=int, default=300)
+    parser.add_argument("--chart", type=Path)
     args = parser.parse_args()
 
-    targets, ours, theirs = Targets(), 0, 0
+    targets, months = Targets(), []
     with tempfile.TemporaryDirectory() as scratch, Hub() as hub:
         clone, index, reader = (Path(scratch) / name for name in ("mdn", "writer", "reader"))
         env = dict(os.environ) | hub.environment(Path(scratch) / "hub")
@@ -67,7 +69,7 @@ def main():
                 for _, text in peer_chunks(*page)
             ]
             peer = peer_seconds(args.npm, generation.path / MODEL, texts, args.sample)
-            ours, theirs = ours + run.seconds, theirs + peer
+            months.append(Month(tag, (run.seconds, peer), (run.json["chunks"]["embedded"], len(texts))))
             print(
                 f"{tag}: {run.seconds:.1f} s,",
                 run.json["pages"],
@@ -89,7 +91,10 @@ def main():
                 if name == CACHE or "/_indices/" in name
             ]
             targets.at_most("full-text index and cache.json, MB", sum(whole) / 1e6, 18)
+    ours, theirs = map(sum, zip(*(month.seconds for month in months), strict=True))
     targets.at_least("the updates in all, times as fast", theirs / ours, 8)
+    if args.chart:
+        draw(months, args.chart)
     targets.exit()
 
 
