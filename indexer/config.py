@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from indexer.decoding import decode_unicode
 from indexer.errors import DocdeltaError
 
 CONFIG_NAME = "docdelta.toml"
@@ -103,7 +104,7 @@ def is_local(location: str) -> bool:
 def load_config(path: Path) -> Config:
     """Read a config, with its name filled in and its paths made absolute."""
     try:
-        config = msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Config)
+        config = msgspec.convert(tomllib.loads(decode_unicode(path.read_bytes(), "strict")), Config)
     except OSError as error:
         raise DocdeltaError(f"cannot read {path}: {error.strerror}; check the path") from error
     except (ValueError, msgspec.ValidationError) as error:

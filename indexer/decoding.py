@@ -1,5 +1,6 @@
 """Bytes to text."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 
 from indexer.documents import NotIndexable
@@ -8,6 +9,11 @@ from indexer.documents import NotIndexable
 def decode(body: bytes, charset: str | None) -> str:
     """The text with no byte order mark, and with line feeds for line ends."""
     return _text(body, charset).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decode_unicode(data: bytes, errors: str = "replace") -> str:
+    """For settings and lists, which are UTF-8 unless a byte order mark says otherwise."""
+    return data.decode("utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", errors)
 
 
 def _text(body: bytes, charset: str | None) -> str:

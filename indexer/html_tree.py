@@ -11,6 +11,8 @@ from indexer.decoding import decode
 from indexer.documents import Unreadable
 
 MAX_DEPTH = 200
+APP_ROOTS = "main, #root, #app, #__next, #__nuxt, #___gatsby, #__docusaurus, #swagger-ui, app-root, redoc"
+"""Where scripts put a page's content."""
 _META_CHARSET = re.compile(rb"<meta[^<>]*charset", re.IGNORECASE)
 _BOMS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # The parser's time grows with the square of the depth, so a page with many tags is measured first.

@@ -31,7 +31,8 @@ def test_a_bad_config_names_its_fault(tmp_path, text, cause):
         load_config(tmp_path / "docdelta.toml")
 
 
-def test_paths_are_relative_to_the_config_and_a_bom_and_crlf_change_nothing(tmp_path):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_paths_are_relative_to_the_config_and_a_bom_and_crlf_change_nothing(tmp_path, encoding):
     path = tmp_path / "docdelta.toml"
-    path.write_bytes(b"\xef\xbb\xbf" + SOURCE.replace("\n", "\r\n").encode())
+    path.write_bytes(SOURCE.replace("\n", "\r\n").encode(encoding))
     assert load_config(path).sources[0].folder == str(tmp_path / "docs")

@@ -1,5 +1,6 @@
 """Score a search against labelled queries."""
 
+import re
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -9,6 +10,7 @@ from typing import Annotated
 import msgspec
 
 from indexer.addresses import address
+from indexer.decoding import decode_unicode
 from indexer.errors import DocdeltaError
 from indexer.search.results import Hit
 
@@ -35,7 +37,7 @@ class Scores(msgspec.Struct, frozen=True):
 
 def read_queries(path: Path) -> list[Labelled]:
     queries = []
-    for number, line in enumerate(path.read_text("utf-8-sig", errors="replace").split("\n"), 1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", decode_unicode(path.read_bytes())), 1):
         try:
             queries += [msgspec.json.decode(line, type=Labelled)] if line.strip() else []
         except msgspec.DecodeError as error:

@@ -8,6 +8,8 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
+from indexer.decoding import decode_unicode
+
 
 @dataclass(frozen=True, slots=True)
 class Ignores:
@@ -31,10 +33,8 @@ class Ignores:
         file = directory / name
         if not file.is_file():
             return self
-        data = file.read_bytes()
-        encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
         patterns: list[GitIgnoreSpecPattern] = []
-        for line in data.decode(encoding, "replace").splitlines():
+        for line in decode_unicode(file.read_bytes()).splitlines():
             with suppress(ValueError, re.error):  # Git passes over a malformed line too.
                 patterns.append(GitIgnoreSpecPattern(line))
         return Ignores(((str(directory / "_")[:-1], GitIgnoreSpec(patterns)), *self.layers))

@@ -266,3 +266,17 @@ def test_one_url_can_be_previewed(site, elsewhere, monkeypatch):
         assert server.requests[0].headers["Authorization"] == authorization
     with pytest.raises(DocdeltaError, match="not found"):
         fetch_page(site.url("/absent"), None)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "type"), [("utf-16", MARKDOWN), ("cp1252", f"{MARKDOWN}; charset=windows-1252")]
+)
+def test_links_and_rules_are_read_in_the_encoding_that_they_were_saved_in(crawl, encoding, type):
+    routes = {
+        "/robots.txt": Answer("User-agent: *\r\nDisallow: /docs/private".encode("utf-16"), type="text/plain"),
+        "/docs/": page("Home", "a.md", "private"),
+        "/docs/a.md": Answer("# A\r\n\r\nSee [more](café).".encode(encoding), type=type),
+        "/docs/caf%C3%A9": page("Café"),
+        "/docs/private": page("Private"),
+    }
+    assert crawl(routes, "/docs/").pages.keys() == {"/docs/", "/docs/a.md", "/docs/caf%C3%A9"}

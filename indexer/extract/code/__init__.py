@@ -10,11 +10,10 @@ from indexer.formats import language_of
 
 def extract_code(text: str, key: str) -> Document:
     """The sections' blocks, joined, are exactly `text`, even where it does not parse."""
-    source = text.encode(errors="replace")
-    check_indexable(text, len(source))
+    check_indexable(text)
     language = language_of(key) or "text"
     lines = re.findall(r"[^\n]*\n|[^\n]+", text)
-    starts = outline_of(source, language)
+    starts = outline_of(text.encode(errors="replace"), language)
     ends = [start.line for start in starts[1:]] + [len(lines)]
     sections = [
         Section(

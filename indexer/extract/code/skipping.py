@@ -4,7 +4,6 @@ import re
 
 from indexer.documents import NotIndexable
 
-MAX_SOURCE_BYTES = 1_000_000
 _HEAD_LINES = 30
 _LONG_LINE = 1000
 
@@ -26,9 +25,7 @@ _GENERATED = re.compile(
 )
 
 
-def check_indexable(text: str, size: int) -> None:
-    if size > MAX_SOURCE_BYTES:
-        raise NotIndexable("source file over 1 MB")
+def check_indexable(text: str) -> None:
     if _PRIVATE_KEY.search(text):
         raise NotIndexable("holds a private key")
     lines = text.split("\n")

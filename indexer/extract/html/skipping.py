@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborNode as Node
 from indexer.documents import Block, NotIndexable, Unreadable
 from indexer.extract.html.items import Heading, Item
 from indexer.extract.html.nodes import holds, size, text_of
+from indexer.html_tree import APP_ROOTS
 
 _GENERATED_PATHS = {
     "generated index": re.compile(
@@ -23,7 +24,6 @@ _ONE_PAGE = re.compile(
 )
 _REFRESH = re.compile(r"\s*[\d.]*\s*[;,]\s*\S")
 _WAITING = re.compile(r"loading|please wait|javascript", re.IGNORECASE)
-_MOUNT = "main, #root, #app, #__next, #__nuxt, #___gatsby, #__docusaurus, #swagger-ui, app-root, redoc"
 _STUB = 400
 """A page with less text than this has nothing to say beside its function."""
 _NOTICE = 100
@@ -58,7 +58,7 @@ def check_shell(key: str, body: Node) -> None:
         return
     text = text_of(body)
     is_waiting = len(text) < _NOTICE and _WAITING.search(text) and not holds(body, "h1, h2")
-    is_unfilled = any(not size(mount) for mount in body.css(_MOUNT)) and not holds(body, "p")
+    is_unfilled = any(not size(mount) for mount in body.css(APP_ROOTS)) and not holds(body, "p")
     if not text or is_waiting or is_unfilled:
         if _NOT_FOUND.search(_path(key)) or _SEARCH.search(_path(key)):
             raise NotIndexable("generated page")

@@ -5,7 +5,8 @@ import re
 import zlib
 from collections import Counter
 
-from indexer.sources.site.markup import read_text
+from indexer.decoding import decode_unicode
+from indexer.sources.site.markup import markdown_links
 from indexer.sources.site.urls import origin_of, resolve, same_site, target_of
 
 MAX_LISTING_BYTES = 60_000_000
@@ -32,7 +33,7 @@ def read_listing(url: str, data: bytes) -> tuple[list[str], list[str]]:
     """
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data)
-    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+    text = decode_unicode(data)
     opening = text[:4000].lstrip()
     if not opening.startswith("<") or re.match(r"<(!--|system>).*\n\s*#", opening, re.I):
         return _read_plain(url, text), []
@@ -56,7 +57,7 @@ def rehome(home: str, url: str) -> str:
 
 
 def _read_plain(url: str, text: str) -> list[str]:
-    hrefs = read_text(text.encode()).hrefs + re.findall(r"(?<![^\s])https?://[^\s<>]+", text)
+    hrefs = markdown_links(text) + re.findall(r"(?<![^\s])https?://[^\s<>]+", text)
     links = [link for href in hrefs if (link := resolve(url, href))]
     if not links and not text.lstrip().startswith("#"):
         raise NotAListing

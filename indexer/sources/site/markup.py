@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
+from indexer.decoding import decode
 from indexer.documents import NotIndexable, Unreadable
-from indexer.html_tree import parse
+from indexer.html_tree import APP_ROOTS, parse
 
 BRIEF_CHARACTERS = 1500
 
 _REFRESH = "meta[http-equiv=refresh i]"
 _UNSEEN = ["script", "style", "noscript", "template", "svg"]
 _FURNITURE = ["nav", "footer", "aside", "dialog"]
-_MOUNTS = "main, article, [role=main], #root, #app, #__next, #__nuxt, #content, app-root"
+_MOUNTS = f"{APP_ROOTS}, article, [role=main], #content"
 _PLACEHOLDER = re.compile(
     r"\W*((loading|please wait)(\W+\w+){0,2}\W*|.{0,80}\b(enable|requires?) javascript\b.{0,80})?", re.I
 )
@@ -46,14 +47,20 @@ class Markup:
         return len(self.content) < BRIEF_CHARACTERS and not self.has_code
 
 
-def read_text(data: bytes) -> Markup:
-    text = data.decode("utf-8-sig", "replace")
-    content = _squeeze(text)
+def markdown_links(text: str) -> list[str]:
+    return [inline or reference for inline, reference in _MARKDOWN_LINK.findall(text)]
+
+
+def read_text(data: bytes, charset: str | None) -> Markup:
+    try:
+        text = decode(data, charset)
+    except NotIndexable:
+        return Markup("", titles=[])
     return Markup(
         text,
-        titles=[text.lstrip("# \r\n")[:200].partition("\n")[0]],
-        hrefs=[inline or reference for inline, reference in _MARKDOWN_LINK.findall(text)],
-        content=content,
+        titles=[text.lstrip("# \n")[:200].partition("\n")[0]],
+        hrefs=markdown_links(text),
+        content=_squeeze(text),
         has_code="```" in text,
     )
 

@@ -2,6 +2,7 @@
 
 from protego import Protego
 
+from indexer.decoding import decode_unicode
 from indexer.errors import DocdeltaError
 from indexer.sources.site.fetching import AGENT, Fetcher
 from indexer.sources.site.listings import rehome
@@ -20,7 +21,7 @@ class Robots:
         )
         if reply.transient:
             raise DocdeltaError(f"cannot read {url}: {reply.reason}; check the address, or try again later")
-        self._rules = Protego.parse(reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else "")
+        self._rules = Protego.parse(decode_unicode(reply.body) if reply.status == 200 else "")
         fetcher.pace.delay = min(self._rules.crawl_delay(AGENT) or 0.0, MAX_CRAWL_DELAY_SECONDS)
         self.sitemaps = [rehome(home, link) for href in self._rules.sitemaps if (link := resolve(url, href))]
 

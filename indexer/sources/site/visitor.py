@@ -59,7 +59,7 @@ class Visitor:
             visit.reason = f"larger than {MAX_PAGE_BYTES // 1_000_000} MB" if format else "not a page"
             return visit
         visit.format, visit.charset = format, reply.charset
-        markup = read_html(reply.body, reply.charset) if format == "html" else read_text(reply.body)
+        markup = (read_html if format == "html" else read_text)(reply.body, reply.charset)
         target = markup.refresh and resolve(resolve(url, markup.base) or url, markup.refresh)
         if markup.unreadable:
             visit.become("failed", markup.unreadable)

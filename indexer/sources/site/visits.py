@@ -11,7 +11,7 @@ from indexer.pages import Format, Known, Memo, content_hash
 from indexer.sources.site.refusals import Refusal
 from indexer.sources.site.scope import Scope
 
-CRAWLER_VERSION = 1
+CRAWLER_VERSION = 2
 """Raise it when the same answer would give another memo."""
 
 Kind = Literal["page", "redirect", "listing", "skipped", "failed"]
