@@ -13,7 +13,6 @@ from indexer.search.results import Reading, Results
 from indexer.search.scope import Scope, choose_versions
 
 if TYPE_CHECKING:
-    from indexer.search.matches import Found
     from indexer.search.query import Query
     from indexer.search.signals import Candidates
     from indexer.search.snapshot import Snapshot, View
@@ -84,24 +83,29 @@ class Library:
     ) -> "Candidates | None":
         if not any((info.name, info.version) in scope.versions for info in generation.manifest.sources):
             return None
+        from indexer.search.matches import Found, find
+        from indexer.search.refining import read_ahead, refine
+        from indexer.search.signals import gather
 
-        def by_words() -> tuple["Snapshot", "View", dict[str, "Found"]] | None:
-            from indexer.search.matches import find
+        embedded = threading.Event()
 
+        def by_words() -> tuple["Snapshot", "View", dict[str, Found]] | None:
             snapshot = follower.snapshot(generation)
             if self._preloading:
                 snapshot.preload()
             view = snapshot.view(scope)
-            return (snapshot, view, find(snapshot, view, query)) if len(view.rows) else None
+            if not len(view.rows):
+                return None
+            matches = find(snapshot, view, query)
+            read_ahead(snapshot, matches["terms"], query, until=embedded)
+            return snapshot, view, matches
 
         # llama.cpp and LanceDB both release the GIL, so they work side by side. The model takes longer.
         matching = self._pool.submit(by_words)
         vector = self.models.embed(generation, query.text)
+        embedded.set()
         if not (matched := matching.result()):
             return None
-        from indexer.search.refining import refine
-        from indexer.search.signals import gather
-
         snapshot, view, matches = matched
         return refine(
             gather(snapshot, view, query, snapshot.sections.vectors.cosines(vector), matches), query

@@ -45,7 +45,7 @@ def find(snapshot: Snapshot, view: View, query: Query) -> dict[str, Found]:
 
 
 def _match(snapshot: Snapshot, view: View, query: Query, column: str) -> Found:
-    """BM25, as a share of the best in view."""
+    """BM25, as a share of the best in view, best first."""
     depth = DEPTH[column]
     limit = depth * len(view.page_of) // len(view.rows)
     while True:

@@ -1,20 +1,33 @@
 """Two signals that need a first ranking: links from the best pages, and word order in the best texts."""
 
+from threading import Event
+
 import numpy as np
 
-from indexer.search.matches import Floats
+from indexer.search.matches import Floats, Found
 from indexer.search.query import Query, word_pairs
 from indexer.search.signals import Candidates
+from indexer.search.snapshot import Snapshot
+from indexer.terms import terms
 
 LINKING_PAGES = 30
 READ_PAGES = 7
 READ_SECTIONS = 3
+READ_AHEAD = 25
 
 
 def refine(candidates: Candidates, query: Query) -> Candidates:
     candidates.signals["linked"] = _linked(candidates, candidates.scores(query.short))
     candidates.signals["phrase"] = _phrase(candidates, candidates.scores(query.short), query)
     return candidates
+
+
+def read_ahead(snapshot: Snapshot, matches: Found, query: Query, until: Event) -> None:
+    """Split likely answers into terms while the model works. Words are cached, which speeds `_phrase`."""
+    for row in matches.rows[:READ_AHEAD].tolist() if query.pairs else ():
+        if until.is_set():
+            return
+        terms(snapshot.sections[row]["text"])
 
 
 def _best_of_each_page(candidates: Candidates, scores: Floats, count: int) -> list[int]:
