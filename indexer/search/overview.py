@@ -46,6 +46,10 @@ def describe(index: Index, generation: Generation) -> dict[str, Any]:
     }
 
 
+def _pages(count: int) -> str:
+    return f"{count:,} page{'s' * (count != 1)}"
+
+
 def source_lines(generation: Generation) -> Iterator[str]:
     """A line for each source: the default version with its size, then the others."""
     from indexer.versions import version_key
@@ -54,9 +58,9 @@ def source_lines(generation: Generation) -> Iterator[str]:
     for name, version in sorted(choose_versions(infos, None, None)):
         own = {info.version: info for info in infos if info.name == name}
         info = own.pop(version)
-        details = [f"{info.pages:,} page{'s' * (info.pages != 1)}", f"{info.chunks:,} chunks"]
+        details = [_pages(info.pages), f"{info.chunks:,} chunks"]
         details += [f"{info.code_pages:,} of the pages are code"] * bool(info.code_pages)
-        details += [f"{len(info.failed):,} pages stale or missing"] * bool(info.failed)
+        details += [f"{_pages(len(info.failed))} stale or missing"] * bool(info.failed)
         others = ", ".join(other or "unversioned" for other in sorted(own, key=version_key, reverse=True))
         yield f"{info.label}: {', '.join(details)}" + (f"; also {others}" if others else "")
 
@@ -81,7 +85,7 @@ def change_counts(changes: list[PageChange]) -> dict[str, int]:
 
 def change_totals(changes: list[PageChange]) -> str:
     counts = change_counts(changes)
-    return f"{counts['added']:,} pages added, {counts['changed']:,} changed, {counts['removed']:,} removed"
+    return f"{_pages(counts['added'])} added, {counts['changed']:,} changed, {counts['removed']:,} removed"
 
 
 def change_line(change: PageChange, quote: Callable[[str], str] = str) -> str:
