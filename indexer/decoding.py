@@ -8,12 +8,17 @@ from indexer.documents import NotIndexable
 
 def decode(body: bytes, charset: str | None) -> str:
     """The text with no byte order mark, and with line feeds for line ends."""
-    return _text(body, charset).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return _line_feeds(_text(body, charset).lstrip("\ufeff"))
 
 
 def decode_unicode(data: bytes, errors: str = "replace") -> str:
     """For settings and lists, which are UTF-8 unless a byte order mark says otherwise."""
-    return data.decode("utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig", errors)
+    encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+    return _line_feeds(data.decode(encoding, errors))
+
+
+def _line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _text(body: bytes, charset: str | None) -> str:

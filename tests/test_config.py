@@ -31,8 +31,9 @@ def test_a_bad_config_names_its_fault(tmp_path, text, cause):
         load_config(tmp_path / "docdelta.toml")
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_paths_are_relative_to_the_config_and_a_bom_and_crlf_change_nothing(tmp_path, encoding):
+def test_paths_are_relative_to_the_config_and_a_bom_and_crlf_change_nothing(tmp_path, encoding, line_end):
     path = tmp_path / "docdelta.toml"
-    path.write_bytes(SOURCE.replace("\n", "\r\n").encode(encoding))
+    path.write_bytes(SOURCE.replace("\n", line_end).encode(encoding))
     assert load_config(path).sources[0].folder == str(tmp_path / "docs")

@@ -46,7 +46,7 @@ class Engine:
     With `packed`, the default on a GPU, texts share a call.
     """
 
-    def __init__(self, path: Path, *, lanes: int = 1, threads: int = 1, packed: bool | None = None) -> None:
+    def __init__(self, path: Path, *, lanes: int = 1, packed: bool | None = None) -> None:
         logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
         llama.llama_backend_init()
         unusable = f"{path} is no embedding model: {{}}; choose a GGUF file of an embedding model"
@@ -69,7 +69,7 @@ class Engine:
         params = llama.llama_context_default_params()
         params.n_ctx = params.n_batch = params.n_ubatch = room = self._batch_tokens + TILE
         params.n_seq_max, params.kv_unified = self._batch_texts + 1, True
-        params.n_threads = params.n_threads_batch = threads
+        params.n_threads = params.n_threads_batch = 1
         params.embeddings = True
         params.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_ENABLED
         self._lanes: SimpleQueue[_Lane] = SimpleQueue()

@@ -53,8 +53,9 @@ def stream(
     running: set[Any] = set()
     try:
         while True:
-            room = max(window() - len(running), 0)
-            running.update(map(submit, islice(iter(lambda: dict(islice(remaining, size)), {}), room)))
+            most = window()
+            while len(running) < most and (batch := dict(islice(remaining, size))):
+                running.add(submit(batch))
             if not running:
                 return
             done, running = wait_for(running, return_when=FIRST_COMPLETED)

@@ -1,6 +1,5 @@
 """Score a search against labelled queries."""
 
-import re
 import statistics
 import time
 from collections.abc import Callable, Sequence
@@ -37,7 +36,7 @@ class Scores(msgspec.Struct, frozen=True):
 
 def read_queries(path: Path) -> list[Labelled]:
     queries = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", decode_unicode(path.read_bytes())), 1):
+    for number, line in enumerate(decode_unicode(path.read_bytes()).split("\n"), 1):
         try:
             queries += [msgspec.json.decode(line, type=Labelled)] if line.strip() else []
         except msgspec.DecodeError as error:

@@ -19,6 +19,7 @@ class Query:
     text: str
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]
+    """Empty for a short query, in which word order does not count."""
     name: str
     """The whole query, as a name."""
     mentions: tuple[tuple[str, bool], ...]
@@ -51,7 +52,7 @@ def parse_query(text: str) -> Query:
     return Query(
         text,
         tuple(found[:MAX_TERMS]),
-        frozenset(word_pairs(text)),
+        frozenset(() if short else word_pairs(text)),
         name_key(text),
         tuple(mentions.items()),
         short,

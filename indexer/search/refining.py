@@ -50,7 +50,7 @@ def _linked(candidates: Candidates, scores: Floats) -> Floats:
 def _phrase(candidates: Candidates, scores: Floats, query: Query) -> Floats:
     """The share of the query's word pairs that each of the best sections has."""
     shares = np.zeros(len(scores), np.float32)
-    if query.pairs and not query.short:
+    if query.pairs:
         best = _best_of_each_page(candidates, scores, READ_PAGES)
         best = list(dict.fromkeys([*best, *np.argsort(-scores, kind="stable")[:READ_SECTIONS].tolist()]))
         for position in best:

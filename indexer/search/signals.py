@@ -44,8 +44,8 @@ def gather(
     openings = snapshot.slots[snapshot.offsets[view.page_of[found]]]
     rows, places = np.unique(np.concatenate([openings, found]), return_inverse=True)
     pages = view.page_of[rows]
+    # For each row, the position of its page's first row.
     opening = np.empty(len(rows), np.int64)
-    """The position of the first row of each row's page."""
     opening[places] = np.tile(places[: len(found)], 2)
     signals: dict[str, Any] = {name: match.among(rows) for name, match in matches.items()}
     text, heading, page_text = (signals.pop(column) for column in DEPTH)
