@@ -7,13 +7,41 @@ from contextlib import contextmanager
 class DocdeltaError(Exception):
     """An expected failure. Its message is one line: the cause, then the remedy."""
 
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.cause}; {self.remedy}" if self.remedy else self.cause
+
 
 class UsageError(DocdeltaError):
-    """The arguments make no sense together."""
+    """The arguments or settings make no sense."""
+
+
+class NotFound(DocdeltaError):
+    """There is no such index, source, version, page or generation."""
+
+
+class Damaged(DocdeltaError):
+    """Stored or downloaded data is not what its manifest says."""
+
+
+class Refused(DocdeltaError):
+    """Going on could lose work or leak text. The remedy says how to insist."""
+
+
+class Busy(DocdeltaError):
+    """Another process is writing to the index."""
+
+
+class Unreachable(DocdeltaError):
+    """A source or a remote cannot be read now, and a later attempt may succeed."""
 
 
 class TimeLimitReached(DocdeltaError):
-    """An update stopped at its time limit, with its vectors saved."""
+    """An update stopped at its time limit, with its work saved."""
 
 
 @contextmanager

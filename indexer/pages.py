@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import xxhash
@@ -53,6 +54,8 @@ class Skipped:
     """Short and shared by its kind, such as "duplicate": reports count by reason."""
     hash: str = ""
     memo: Memo = field(default_factory=dict)
+    private: bool = False
+    """Its owner keeps it from others, so it leaves every version, and no generation names it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,12 +78,30 @@ class Note:
 Event = Page | Skipped | Failed | Note
 
 
+@dataclass(frozen=True, slots=True)
+class Workspace:
+    """What lets a slow source stop, and go on in the next run."""
+
+    folder: Path | None = None
+    """The source's own, kept until its update succeeds. It may not exist yet. A dry run has none."""
+    deadline: float | None = None
+    """When to stop with `TimeLimitReached`, on the monotonic clock."""
+
+
 class Source(Protocol):
     """One version of one origin."""
 
     @property
     def config(self) -> SourceConfig:
         """Its settings. A `tags` source has become one name, `version` and `ref`."""
+
+    @property
+    def ref(self) -> str | None:
+        """The branch, tag or commit that it reads; None for the default branch, and outside git."""
+
+    @property
+    def commit(self) -> str | None:
+        """The ID of the commit that it reads, in git."""
 
     @property
     def permalink(self) -> str | None:

@@ -41,6 +41,11 @@ _ACCENT = regex.compile(r"[\u0300-\u036f\p{Cf}]")
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
+def identity() -> str:
+    """Names the way in which terms are made. Terms match only those that were made the same way."""
+    return str(VERSION)
+
+
 def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_word_terms, text.split())))
 

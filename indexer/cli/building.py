@@ -118,7 +118,7 @@ def _config_for(args: Namespace) -> Config | None:
     if held is None or args.index == config.name:
         return config
     names = {source.name for source in config.sources}
-    return config if any(info.config.name in names for info in held.manifest.sources) else None
+    return config if any(info.declared_name in names for info in held.manifest.sources) else None
 
 
 def _copy_cache(source: Path, target: Path) -> None:

@@ -28,9 +28,9 @@ class PageChange(Struct, frozen=True):
 class Changes(Struct, frozen=True):
     format: int
     pages: list[PageChange]
+    unnamed: int = 0
+    """How many more pages were removed, whose names may be private."""
 
 
-def read_changes(generation: Generation) -> list[PageChange]:
-    return decode(
-        generation.manifest.read(generation.path, CHANGES), Changes, generation.path / CHANGES
-    ).pages
+def read_changes(generation: Generation) -> Changes:
+    return decode(generation.manifest.read(generation.path, CHANGES), Changes, generation.path / CHANGES)

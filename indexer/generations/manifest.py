@@ -2,15 +2,15 @@
 
 import hashlib
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
-from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 
-FORMAT = 1
+FORMAT = 2
+"""What this release writes. It reads every format up to this one."""
 POINTER = "current.json"
 MANIFEST = "manifest.json"
 CACHE = "cache.json"
@@ -27,6 +27,7 @@ Sha256 = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 
 class Pointer(Struct, frozen=True):
     format: int
+    """That of the generation, so that an earlier release can follow a rollback to one that it reads."""
     generation: GenerationId
     manifest_sha256: Sha256
 
@@ -44,6 +45,8 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
     """The cosine of texts that have nothing in common, which makes models' scores comparable."""
     query_prefix: str = ""
     document_prefix: str = ""
+    prompts: tuple[str, str] = ("", "")
+    """The prefixes that the model itself declares, for a query and for a document."""
     input_rule: str = ""
     license: str | None = None
 
@@ -51,10 +54,16 @@ class ModelInfo(Struct, frozen=True, kw_only=True):
 class SourceInfo(Struct, frozen=True, kw_only=True):
     name: str
     version: str
-    config: SourceConfig
-    """As declared, with an empty location where that is a path on the writer's machine. With `tags`, many
-    sources share one."""
+    config: dict[str, Any]
+    """The settings as declared, without paths and credentials. With `tags`, many sources share them.
+
+    They are plain data, since a later release may write settings that this one does not know.
+    """
     from_config: bool = False
+    frozen: bool = False
+    """Its origin has moved on to a later version, so it is not read again."""
+    ref: str | None = None
+    commit: str | None = None
     permalink: str | None = None
     pages: int = 0
     code_pages: int = 0
@@ -69,8 +78,17 @@ class SourceInfo(Struct, frozen=True, kw_only=True):
         return label(self.name, self.version)
 
     @property
+    def declared_name(self) -> str:
+        """The name in its settings. With `tags`, its own name may come from a tag instead."""
+        return self.setting("name")
+
+    @property
     def declared(self) -> str:
-        return label(self.config.name, self.config.version)
+        return label(self.declared_name, self.setting("version"))
+
+    def setting(self, key: str) -> str:
+        """A setting whose value is text; empty if it is not set."""
+        return str(self.config.get(key) or "")
 
 
 class Manifest(Struct, frozen=True, kw_only=True):
@@ -80,6 +98,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """The parent first."""
     sources: tuple[SourceInfo, ...]
     model: ModelInfo
+    terms: str = "2"
+    """The `terms.identity()` of its search terms. Format 1 has only the default."""
     chunks: int
     writer: dict[str, str]
     """Versions of the packages that wrote it."""
@@ -109,6 +129,7 @@ class _Versioned(Struct):
 
 
 _T = TypeVar("_T")
+_MALFORMED = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def label(name: str, version: str) -> str:
@@ -127,18 +148,22 @@ def decode(data: bytes, kind: type[_T], where: object) -> _T:
     """Parse a versioned file, refusing an unknown format by name."""
     try:
         found = msgspec.json.decode(data, type=_Versioned).format
-        if found != FORMAT:
+        if not 1 <= found <= FORMAT:
             raise DocdeltaError(
-                f"{where} has format {found}, and this release reads {FORMAT}; upgrade docdelta"
+                f"{where} has format {found}, and this release reads up to {FORMAT}; upgrade docdelta"
             )
         return msgspec.json.decode(data, type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except _MALFORMED as error:
         raise DocdeltaError(f"{where} is malformed ({error}); download or build the index again") from error
 
 
 def pointer_to(manifest: bytes) -> Pointer:
     digest = hashlib.sha256(manifest).hexdigest()
-    return Pointer(FORMAT, digest[:16], digest)
+    try:
+        format = msgspec.json.decode(manifest, type=_Versioned).format
+    except _MALFORMED:
+        format = FORMAT  # A damaged manifest has a hash too, by which it is found out.
+    return Pointer(format, digest[:16], digest)
 
 
 def parse_manifest(data: bytes, generation: str, where: object) -> Manifest:

@@ -63,9 +63,9 @@ def dataset_card(repo: str, generation: Generation) -> str:
 
 
 def _row(source: SourceInfo) -> str:
-    config = source.config
-    terms = [_MDN] if config.preset == "mdn" else []
-    terms += [escape_markdown(config.license)] if config.license else []
-    origin = escape_markdown(config.site or config.git or config.base_url or "a local folder")
+    terms = [_MDN] if source.setting("preset") == "mdn" else []
+    terms += [escape_markdown(source.setting("license"))] if source.setting("license") else []
+    address = source.setting("site") or source.setting("git") or source.setting("base_url")
+    origin = escape_markdown(address or "a local folder")
     cells = escape_markdown(source.label), origin, f"{source.pages:,}", "; ".join(terms) or "not stated"
     return f"| {' | '.join(cells)} |"

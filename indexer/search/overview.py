@@ -66,7 +66,7 @@ def source_lines(generation: Generation) -> Iterator[str]:
 
 
 def changes_of(generations: list[Generation], source: str | None) -> list[PageChange]:
-    changes = [change for generation in generations for change in read_changes(generation)]
+    changes = [change for generation in generations for change in read_changes(generation).pages]
     if not source:
         return changes
     own = [change for change in changes if source in (change.source, label(change.source, change.version))]

@@ -51,7 +51,7 @@ def choose_versions(
             source, _, version = source.partition("@")
         named = [info for info in infos if info.name == source]
         named = named or [
-            info for info in infos if source.casefold() in (info.name.casefold(), info.config.name)
+            info for info in infos if source.casefold() in (info.name.casefold(), info.declared_name)
         ]
         if not named:
             raise DocdeltaError(

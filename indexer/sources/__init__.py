@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.formats import format_of
-from indexer.pages import Page, Source
+from indexer.pages import Page, Source, Workspace
 from indexer.sources.locations import describe, is_web, local_path, public_location
 
 __all__ = ["describe", "fetch_page", "open_sources", "public_location"]
 
 
 @contextmanager
-def open_sources(config: SourceConfig) -> Iterator[list[Source]]:
+def open_sources(config: SourceConfig, workspace: Workspace | None = None) -> Iterator[list[Source]]:
     """One source, or with `tags` one for each tag, oldest first. They can be scanned until the block ends."""
     if config.kind == "folder":
         from indexer.sources.folder import FolderSource
@@ -27,7 +27,7 @@ def open_sources(config: SourceConfig) -> Iterator[list[Source]]:
     else:
         from indexer.sources.site import SiteSource
 
-        yield [SiteSource(config)]
+        yield [SiteSource(config, workspace or Workspace())]
 
 
 def fetch_page(location: str, config: SourceConfig | None = None) -> Page:

@@ -36,7 +36,7 @@ class _Directory:
 
 
 class FolderSource:
-    permalink = None
+    ref = commit = permalink = None
 
     def __init__(self, config: SourceConfig) -> None:
         self.config = config

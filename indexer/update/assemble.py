@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
-from indexer import __version__
+from indexer import __version__, terms
 from indexer.generations import manifest as layout
 from indexer.generations.cache import Cache, encode_cache
 from indexer.generations.catalog import read_catalog, write_catalog
@@ -80,6 +80,7 @@ def assemble(
             ancestors=(parent.id, *parent.manifest.ancestors)[: layout.MAX_ANCESTORS] if parent else (),
             sources=tuple(_counted(info, pages) for _, info in sorted(draft.sources.items())),
             model=model.info,
+            terms=terms.identity(),
             chunks=len(wanted),
             writer={"docdelta": __version__} | {name: version(name) for name in _LIBRARIES},
             min_lancedb=MIN_LANCEDB,

@@ -64,7 +64,7 @@ def remove(index: Index, name: str, version: str | None, request: Request) -> Re
         labels = [
             label
             for label, info in draft.sources.items()
-            if name in (info.name, info.config.name) and version in (None, info.version)
+            if name in (info.name, info.declared_name) and version in (None, info.version)
         ]
         if not labels:
             wanted = name if version is None else f"{name}@{version}"

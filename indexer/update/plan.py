@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from indexer.config import SourceConfig
@@ -46,9 +47,10 @@ class Target:
         return label(self.config.name, self.config.version)
 
 
-def recorded(config: SourceConfig) -> SourceConfig:
+def recorded(config: SourceConfig) -> dict[str, Any]:
     """The settings as a manifest may hold them: no path and no credential."""
-    return replace(config, **{config.kind: public_location(config)})
+    public = replace(config, **{config.kind: public_location(config)})
+    return msgspec.json.decode(msgspec.json.encode(public), type=dict[str, Any])
 
 
 def choose_targets(request: Request, infos: Iterable[SourceInfo], state: State) -> list[Target]:
@@ -70,7 +72,7 @@ def choose_targets(request: Request, infos: Iterable[SourceInfo], state: State) 
 
 
 def _declared(info: SourceInfo, state: State) -> SourceConfig:
-    config = info.config
+    config = msgspec.convert(info.config, SourceConfig)
     location = config.location or state.paths.get(info.declared, "")
     return replace(config, **{config.kind: location})
 

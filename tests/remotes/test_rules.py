@@ -58,7 +58,7 @@ def test_unsafe_paths(remote, folder, writer, reader, name):
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"min_lancedb": "999.0"}, "needs lancedb 999.0"),
         ({"min_lancedb": "soon"}, "needs lancedb"),
         ({"files": {}}, "lacks a model"),

@@ -36,6 +36,8 @@ class GitSource:
 
     def __init__(self, config: SourceConfig, repository: Repository, commit: str) -> None:
         self.config = config
+        self.ref = config.ref
+        self.commit: str | None = None
         self.permalink = browse_prefix(config.location.removeprefix("git+"), quote(config.ref or "HEAD"))
         self._repository, self._commit = repository, commit
         self._selection = Selection(config)

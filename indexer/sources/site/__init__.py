@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.pages import Event, Known, Note, Page
+from indexer.pages import Event, Known, Note, Page, Workspace
 from indexer.sources.credentials import Credentials
 from indexer.sources.locations import without_credentials
 from indexer.sources.site.crawl import Crawl
@@ -19,10 +19,11 @@ from indexer.sources.site.visitor import Visitor
 
 
 class SiteSource:
-    permalink = None
+    ref = commit = permalink = None
 
-    def __init__(self, config: SourceConfig) -> None:
+    def __init__(self, config: SourceConfig, workspace: Workspace) -> None:
         self.config = config
+        self._workspace = workspace
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
         url = _address(self.config.location)
