@@ -8,6 +8,7 @@ from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.pages import Page
 from indexer.sources import fetch_page
+from indexer.sources.site import excluded_keys
 from tests.support.site import Answer, page, redirect, sitemap
 
 MARKDOWN = "text/markdown"
@@ -251,14 +252,23 @@ def test_globs_may_spell_out_the_scope_and_excluded_pages_are_not_requested(craw
     assert "/docs/old/a" not in site.paths()
 
 
+def test_exclusions_apply_to_stored_pages_without_a_request(crawl, site):
+    routes = {path: page(path) for path in ("/kit/hr/pay", "/kit/a/hr/b", "/kit/hr", "/kit/hrefs")}
+    found = crawl(routes | {"/kit/intro": page("Intro", *routes)}, "/kit/intro")
+    site.requests.clear()
+    config = SourceConfig(name="docs", site=site.url("/kit/intro"), exclude=("/hr/",))
+    assert excluded_keys(config, found.known) == {site.url("/kit/hr/pay"), site.url("/kit/hr")}
+    assert site.requests == []
+
+
 def test_a_wider_scope_finds_links_that_were_rejected(crawl, site):
     routes = {"/a/b/": page("B", "c"), "/a/b/c": page("C", "../d"), "/a/d": page("D"), "/a/": page("A", "b/")}
     assert crawl(routes, "/a/b/").run(site=site.url("/a/")).pages.keys() == routes.keys()
 
 
 def test_one_url_can_be_previewed(site, elsewhere, monkeypatch):
-    monkeypatch.setenv("DOCDELTA_TOKEN", "s3cret")
-    config = SourceConfig(name="docs", site=site.url("/docs/"), token_env="DOCDELTA_TOKEN")
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", "s3cret")
+    config = SourceConfig(name="docs", site=site.url("/docs/"), token_env="DOCDELTA_SOURCE_TOKEN")
     for server, authorization in ((site, "Bearer s3cret"), (elsewhere, None)):
         server.routes = {"/old": redirect("/new"), "/new": page("New")}
         found = fetch_page(server.url("/old#part"), config)

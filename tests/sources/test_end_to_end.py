@@ -50,11 +50,11 @@ def test_a_failure_is_partial_and_keeps_pages(update, docdelta, site):
 
 def test_no_secret_reaches_the_index_or_the_terminal(update, site, tmp_path, monkeypatch):
     token, password = "token-0123456789", "password-0123456789"
-    monkeypatch.setenv("DOCDELTA_TOKEN", token)
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", token)
     site.routes = docs() | {"/docs/leaf": Answer(status=500)}
     (tmp_path / "docdelta.toml").write_text(
         f'[[sources]]\nname = "docs"\nsite = "{site.url("/docs/").replace("//", f"//me:{password}@")}"\n'
-        'headers_env = { X-Key = "DOCDELTA_TOKEN" }'
+        'headers_env = { X-Key = "DOCDELTA_SOURCE_TOKEN" }'
     )
     run = update(status=3)
     assert (run.json["pages"]["added"], site.requests[-1].headers["X-Key"]) == (2, token)

@@ -101,11 +101,11 @@ def test_an_unchanged_site_answers_only_304(crawl, site):
 
 @pytest.mark.parametrize("way", ["token_env", "headers_env", "login", "query"])
 def test_secrets_reach_their_own_origin_and_nothing_else(site, elsewhere, monkeypatch, way):
-    monkeypatch.setenv("DOCDELTA_TOKEN", TOKEN + "\n")
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", TOKEN + "\n")
     url = site.url("/docs/")
     settings, proof = {
-        "token_env": ({"site": url, "token_env": "DOCDELTA_TOKEN"}, f"Bearer {TOKEN}"),
-        "headers_env": ({"site": url, "headers_env": {"X-Key": "DOCDELTA_TOKEN"}}, f"X-Key: {TOKEN}"),
+        "token_env": ({"site": url, "token_env": "DOCDELTA_SOURCE_TOKEN"}, f"Bearer {TOKEN}"),
+        "headers_env": ({"site": url, "headers_env": {"X-Key": "DOCDELTA_SOURCE_TOKEN"}}, f"X-Key: {TOKEN}"),
         "login": ({"site": url.replace("//", f"//me:{TOKEN}@")}, b64encode(f"me:{TOKEN}".encode()).decode()),
         "query": ({"site": f"{url}?token={TOKEN}"}, f"?token={TOKEN}"),
     }[way]
@@ -130,7 +130,7 @@ def test_secrets_reach_their_own_origin_and_nothing_else(site, elsewhere, monkey
 
 @pytest.mark.parametrize("value", ["", f"{TOKEN}\r\nX-Other: 1"])
 def test_an_unusable_variable_is_named_but_not_shown(crawl, monkeypatch, value):
-    monkeypatch.setenv("DOCDELTA_TOKEN", value)
-    with pytest.raises(DocdeltaError, match="DOCDELTA_TOKEN") as error:
-        crawl({}, token_env="DOCDELTA_TOKEN")
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", value)
+    with pytest.raises(DocdeltaError, match="DOCDELTA_SOURCE_TOKEN") as error:
+        crawl({}, token_env="DOCDELTA_SOURCE_TOKEN")
     assert TOKEN not in str(error.value)

@@ -71,14 +71,14 @@ def test_a_shell_is_rendered_on_every_crawl(crawl, site):
 
 @needs_chromium
 def test_routes_in_the_fragment_and_private_headers(crawl, site, elsewhere, monkeypatch):
-    monkeypatch.setenv("DOCDELTA_TOKEN", "s3cret")
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", "s3cret")
     elsewhere.routes["/lib.js"] = script(
         """fetch('/poll');
         root.innerHTML = `<h1>At ${location.hash || '#/'}</h1><a href="#/">H</a><a href="#/a?id=x">A</a>`"""
     )
     site.routes["/app.js"] = Answer(status=302, headers={"Location": elsewhere.url("/lib.js")})
     framed = SHELL + f'<iframe src="{elsewhere.url("/frame")}"></iframe><img src="{elsewhere.url("/pixel")}">'
-    found = crawl({"/docs/": framed, "/poll": Answer(fault="stall")}, token_env="DOCDELTA_TOKEN")
+    found = crawl({"/docs/": framed, "/poll": Answer(fault="stall")}, token_env="DOCDELTA_SOURCE_TOKEN")
     assert (found.pages.keys(), found.failed) == ({"/docs/", "/docs/#/a"}, {})
     assert "At #/a" in found.pages["/docs/#/a"]
     assert {request.headers["Authorization"] for request in site.requests} == {"Bearer s3cret"}

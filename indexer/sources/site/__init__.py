@@ -13,9 +13,11 @@ from indexer.sources.site.crawl import Crawl
 from indexer.sources.site.fetching import MAX_REDIRECTS, Fetcher
 from indexer.sources.site.outcome import outcome
 from indexer.sources.site.pacing import MAX_CONCURRENCY
+from indexer.sources.site.scope import Filter, Scope
 from indexer.sources.site.start import find_start
 from indexer.sources.site.urls import normalise, origin_of, same_site
 from indexer.sources.site.visitor import Visitor
+from indexer.sources.site.visits import last_scope
 
 
 class SiteSource:
@@ -42,6 +44,13 @@ class SiteSource:
             finally:
                 fetcher.pace.stop()
                 pool.shutdown(cancel_futures=True)
+
+
+def excluded_keys(config: SourceConfig, known: Mapping[str, Known]) -> set[str]:
+    """The stored keys that the config's `exclude` covers. No request is made."""
+    url = _address(config.location)
+    scope = last_scope(known) or Scope.around(url, url, known.keys())
+    return set(filter(Filter(config, scope).excludes, known))
 
 
 def fetch_one(location: str, config: SourceConfig | None) -> Page:

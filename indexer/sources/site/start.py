@@ -13,7 +13,7 @@ from indexer.sources.site.robots import Robots
 from indexer.sources.site.scope import Scope
 from indexer.sources.site.urls import origin_of, same_site
 from indexer.sources.site.visitor import Visitor
-from indexer.sources.site.visits import Memory, Visit
+from indexer.sources.site.visits import Memory, Visit, last_scope
 
 PRIVATE = "if the site is private, set `token_env` or `headers_env`"
 
@@ -34,12 +34,7 @@ def find_start(
     config: SourceConfig, url: str, known: Mapping[str, Known], fetcher: Fetcher, visitor: Visitor
 ) -> Start:
     """Raises `DocdeltaError` unless the URL leads to a page of the same site."""
-    scopes = (
-        Scope(origin_of(key), tuple(entry.memo["prefixes"]))
-        for key, entry in known.items()
-        if "prefixes" in entry.memo
-    )
-    last = Memory(config, url, known, next(scopes, Scope(origin_of(url), ("/",))))
+    last = Memory(config, url, known, last_scope(known) or Scope(origin_of(url), ("/",)))
     robots, chain, at = Robots(url, fetcher), list[Visit](), url
     while True:
         if origin_of(at) != robots.origin:

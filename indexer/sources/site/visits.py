@@ -10,6 +10,7 @@ from indexer.config import SourceConfig
 from indexer.pages import Format, Known, Memo, content_hash
 from indexer.sources.site.refusals import Refusal
 from indexer.sources.site.scope import Scope
+from indexer.sources.site.urls import origin_of
 
 CRAWLER_VERSION = 2
 """Raise it when the same answer would give another memo."""
@@ -58,6 +59,14 @@ class Visit(msgspec.Struct, omit_defaults=True):
         """Take on a verdict that is reached anew on every crawl."""
         self.kind, self.reason, self.etag, self.modified = kind, reason, "", ""
         return self
+
+
+def last_scope(known: Mapping[str, Known]) -> Scope | None:
+    """The scope of the last crawl, which the memo of its start page records."""
+    for url, entry in known.items():
+        if "prefixes" in entry.memo:
+            return Scope(origin_of(url), tuple(entry.memo["prefixes"]))
+    return None
 
 
 _URLS = ("links", "sitemaps")

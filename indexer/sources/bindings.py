@@ -1,0 +1,107 @@
+"""Where the owner of a variable means it to go. A config, which may be a stranger's, has no say."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from indexer.errors import DocdeltaError
+from indexer.generations.files import write_atomically
+from indexer.generations.home import home
+
+BINDINGS = ".bindings.json"
+
+_OWN_SETTINGS = re.compile(
+    r"DOCDELTA_(TOKEN|HOME|REMOTE|CONFIG|PUBLIC|TIME_LIMIT|HOST|PORT|LIMIT|IDLE_SECONDS|REFRESH_MINUTES"
+    r"|TOOL_DESCRIPTION|QUERY_DESCRIPTION|.*_HOSTS)"
+)
+_RENAME = "put the source's credential in a variable of its own, such as DOCDELTA_SOURCE_TOKEN"
+
+
+def check_name(variable: str, origin: str | None) -> bool:
+    """Refuse a variable that has another purpose. Return whether its name leaves open where it may go."""
+    name = variable.upper()  # Windows ignores the case of a variable's name.
+    if _OWN_SETTINGS.fullmatch(name):
+        raise DocdeltaError(f"{variable} is a setting of docdelta, and is never sent to a source; {_RENAME}")
+    if not name.startswith("DOCDELTA_TOKEN_"):
+        return True
+
+    from indexer.remotes.mirror import token_variable
+
+    if origin is None or name != token_variable(origin) or not _is_safe(origin):
+        raise DocdeltaError(
+            f"{variable} is named as a mirror's token, which goes only to that host, over HTTPS; {_RENAME}"
+        )
+    return False
+
+
+def bind(wanted: Mapping[str, set[str]]) -> None:
+    """Check the origins that each variable is about to be sent to, and record them."""
+    from filelock import FileLock
+
+    path = home() / BINDINGS
+    try:
+        recorded = _read(path)
+        if _extend(recorded, wanted) != recorded:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(path.with_suffix(".lock")):
+                write_atomically(path, msgspec.json.encode(_extend(_read(path), wanted)))
+    except (OSError, msgspec.DecodeError) as error:
+        unlisted = [variable for variable in wanted if not _listed_hosts(variable)]
+        if unlisted:
+            raise DocdeltaError(
+                f"cannot keep track of where {unlisted[0]} goes in {path} ({error}); "
+                f"list its hosts in {unlisted[0]}_HOSTS"
+            ) from error
+        _extend({}, wanted)  # The lists need no record, but they still have to allow the origins.
+
+
+def _read(path: Path) -> dict[str, list[str]]:
+    return msgspec.json.decode(path.read_bytes(), type=dict[str, list[str]]) if path.exists() else {}
+
+
+def _extend(recorded: Mapping[str, list[str]], wanted: Mapping[str, set[str]]) -> dict[str, list[str]]:
+    """The record with the wanted origins added. Raises `DocdeltaError` if one of them is not allowed."""
+    extended = dict(recorded)
+    for variable, origins in wanted.items():
+        bound = recorded.get(variable.upper(), [])
+        hosts = _listed_hosts(variable)
+        allowed = hosts or bound or sorted(origins)
+        for origin in sorted(origins):
+            if not _covers(allowed, origin):
+                places = ", ".join(allowed)
+                raise DocdeltaError(
+                    f"{variable} is for {places}, and is not sent to {origin}; "
+                    f'if it is meant for that too, set {variable}_HOSTS="{places}, {origin}"'
+                )
+        still_allowed = {origin for origin in bound if _covers(allowed, origin)}
+        extended[variable.upper()] = sorted(still_allowed | origins)
+    return extended
+
+
+def _listed_hosts(variable: str) -> list[str]:
+    listed = os.environ.get(f"{variable}_HOSTS", "").lower()
+    return [host.rstrip("/") for host in listed.replace(",", " ").split()]
+
+
+def _covers(allowed: list[str], origin: str) -> bool:
+    """Whether a list of origins and hosts has this one. What may travel in the clear may go by HTTPS too."""
+    url = urlsplit(origin)
+    spellings = {origin, f"http://{url.netloc}"}
+    if _is_safe(origin):
+        spellings |= {url.netloc, url.hostname or url.netloc}
+    return not spellings.isdisjoint(allowed)
+
+
+def _is_safe(origin: str) -> bool:
+    """Whether nobody on the way to an origin can read what is sent to it."""
+    from indexer.remotes.address import require_https
+
+    try:
+        require_https(origin)
+    except DocdeltaError:
+        return False
+    return True
