@@ -44,7 +44,10 @@ def fetch_page(location: str, config: SourceConfig | None = None) -> Page:
         raise DocdeltaError(f"{location} is not a file; give the path or URL of one page")
     format = format_of(path.name, code=True)
     if format is None:
-        raise DocdeltaError(f"{location} is not of a format that is indexed; docs/sources.md lists them")
+        raise DocdeltaError(
+            f"{location} is not of a format that is indexed",
+            "choose HTML, Markdown, reStructuredText, text or source code",
+        )
     inside = config is not None and config.folder is not None and path.is_relative_to(config.folder)
     key = path.relative_to(config.location).as_posix() if config and inside else path.name
     page = read_file(str(path), key, format)

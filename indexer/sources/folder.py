@@ -13,6 +13,16 @@ from indexer.sources.selection import Selection, to_key, too_large
 _IGNORED = "ignored by .gitignore"
 
 
+def _unreadable(key: str, error: OSError) -> Failed:
+    """The reason is published, so it leaves out the path that the error's own message has."""
+    return Failed(key, f"cannot be read: {error.strerror or type(error).__name__}")
+
+
+def _ignored(key: str, verdict: object) -> Skipped:
+    """What is ignored is private, even if it would have been skipped for another reason."""
+    return Skipped(key, verdict.reason if isinstance(verdict, Skipped) else _IGNORED, private=True)
+
+
 def read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs as much as the read
@@ -20,18 +30,22 @@ def read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
                 return skipped
             data = file.readall()
     except OSError as error:
-        return Failed(key, f"cannot be read: {error.strerror}")
+        return _unreadable(key, error)
     return Page(key, content_hash(data), format, lambda: data)
 
 
 class _Directory:
-    """Raises `OSError` if the directory or its `.gitignore` cannot be read."""
+    """Raises `OSError` if the directory or its rules cannot be read."""
 
     def __init__(self, path: str, key: str, ignores: Ignores) -> None:
         with os.scandir(path) as listing:
             self.entries = {entry.name: entry for entry in listing}
         self.key = key
-        self.ignores = ignores.adding(Path(path)) if ".gitignore" in self.entries else ignores
+        if ".git" in self.entries:
+            ignores = ignores.with_repository(Path(path))
+        if ".gitignore" in self.entries:
+            ignores = ignores.with_gitignore(Path(path))
+        self.ignores = ignores
         self.unvisited = sorted(self.entries, reverse=True)
 
 
@@ -48,7 +62,7 @@ class FolderSource:
             stack = [_Directory(root, "", Ignores.above(Path(root)))]
         except OSError as error:
             raise DocdeltaError(
-                f"cannot read the folder {self.config.location}: {error.strerror}; check the path"
+                f"cannot read the folder {self.config.location}: {error.strerror}", f"check {error.filename}"
             ) from error
         while stack:
             parent = stack[-1]
@@ -68,22 +82,23 @@ class FolderSource:
                 except OSError as error:
                     # Naming the pages inside lets those deleted elsewhere go.
                     for page in [page for page in known if page.startswith(key + "/")] or [key + "/"]:
-                        yield Failed(page, f"cannot be read: {error.strerror}")
+                        yield _unreadable(page, error)
 
     def _directory(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> Skipped | bool:
         verdict = self._selection.directory(key, parent.entries)
-        ignored = verdict is True and parent.ignores.match(entry.path + "/")
-        return Skipped(key, _IGNORED) if ignored else verdict
+        if verdict and parent.ignores.match(entry.path + "/"):
+            return _ignored(key, verdict)
+        return verdict
 
     def _file(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> Event | None:
         if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - Path.is_dir can raise
             wanted = self._selection.directory(key + "/", parent.entries)
             return Skipped(key + "/", "symbolic link") if wanted else None
         format = self._selection.file(key, parent.entries)
+        if format and parent.ignores.match(entry.path):
+            return _ignored(key, format)
         if not isinstance(format, str):
             return format
-        if parent.ignores.match(entry.path):
-            return Skipped(key, _IGNORED)
         if not entry.is_file(follow_symlinks=False):
             return Skipped(key, "symbolic link" if entry.is_symlink() else "not a regular file")
         return read_file(entry.path, key, format)

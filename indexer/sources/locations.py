@@ -14,9 +14,20 @@ _REPOSITORY_PAGES = (
     r"(https?://(?:[^/]*@)?(?:www\.)?gitlab\.com(?:/(?!-/)[^/]+){2,})()()",
 )
 _GENERIC_FOLDERS = frozenset({"html", "_build", "build", "site", "_site", "public", "dist", "out"})
+_WORD = r"(?:[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{1,20})*|[A-Z]{1,12})\d{0,2}|\d{1,8}"
 SECRET_PARAMETER = re.compile(
-    r"([^=]*[_-])?(token|secret|password|signature|sig|auth|(api|access|secret)[_-]?key|credential)=", re.I
+    rf"""
+    (?!(?:next|page|continuation))  # A `pageToken` leads to the rest of a list.
+    [^=]*(?:token|secret|passw(?:or)?d|pass(?:code|phrase)|credentials?|jwt|authorization|bearer|hmac)=
+    | [^=]*(?:api|app|access|auth|client|secret|private|licen[cs]e|session|subscription)[_-]?key(?:[_-]?id)?=
+    | (?:[^=]*[_.-])?(?:signature|sig|auth|pwd|vercel_share|protection-bypass)=
+    # A plain `key` may be a password, or may name a page. It names a page if its value is made of words.
+    | key=(?!(?-i:(?>{_WORD})(?:(?:[-_./:+]|%2[0Ff])(?>{_WORD}))*)?$)
+    | key=REDACTED$  # The source's own key reads like this in a link that echoed it.
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+"""This matches a `name=value` of a query if the value is a credential."""
 
 
 def is_web(location: str) -> bool:
@@ -24,10 +35,27 @@ def is_web(location: str) -> bool:
 
 
 def without_credentials(url: str) -> str:
-    """A URL without its user, password, and query parameters that look like tokens."""
-    address, _, query = re.sub(r"^([\w+.-]+://)[^/]*@", r"\1", url).partition("?")
-    kept = "&".join(part for part in query.split("&") if not SECRET_PARAMETER.match(part))
+    """Return a URL without its user, its password, and the parameters that hold secrets.
+
+    The user of an SSH address stays: it is no secret, and git cannot connect without it.
+    """
+    if url.lower().startswith("ssh://"):
+        return re.sub(r"^([^/]*//[^/:]*):[^/]*@", r"\1@", url)
+    url, _, fragment = re.sub(r"^([\w+.-]+://)[^/]*@", r"\1", url).partition("#")
+    url = _without_secret_parameters(url)
+    # A fragment may be a route with a query of its own, or a bare list of parameters.
+    fragment = _without_secrets(_without_secret_parameters(fragment))
+    return f"{url}#{fragment}" if fragment else url
+
+
+def _without_secret_parameters(url: str) -> str:
+    address, _, query = url.partition("?")
+    kept = _without_secrets(query)
     return f"{address}?{kept}" if kept else address
+
+
+def _without_secrets(query: str) -> str:
+    return "&".join(part for part in query.split("&") if not SECRET_PARAMETER.match(part))
 
 
 def public_location(config: SourceConfig) -> str:
@@ -60,7 +88,7 @@ def describe(location: str) -> SourceConfig:
             url, ref, path = page.groups()
             include = ("/" + re.sub(r"([*?[\\])", r"\\\1", unquote(path)),) if path else ()
             return SourceConfig(
-                name=_repository_name(url), git=url, ref=unquote(ref or "") or None, include=include
+                name=repository_name(url), git=url, ref=unquote(ref or "") or None, include=include
             )
     remote_git = not is_local(location) and not is_web(location)
     if remote_git or location.startswith("git+") or bare.endswith(".git"):
@@ -88,10 +116,10 @@ def _describe_git(url: str) -> SourceConfig:
         url, ref = pinned.groups()
     if is_local(url) and not url.startswith("file:"):
         url = str(local_path(url))
-    return SourceConfig(name=_repository_name(url), git=url, ref=ref)
+    return SourceConfig(name=repository_name(url), git=url, ref=ref)
 
 
-def _repository_name(url: str) -> str:
+def repository_name(url: str) -> str:
     path = without_credentials(url).rstrip("/").removesuffix(".git").rstrip("/")
     return to_name(re.split(r"[/:\\]", path)[-1])
 

@@ -19,21 +19,22 @@ _VENDORED = frozenset({"vendor", "third_party", "thirdparty", "third-party", "3r
 _MANUAL = re.compile(r"(^|/)(docs?|documentation|content)/", re.I)
 _CHAPTER_INDEXES = ("index.md", "_index.md", "index.mdx", "index.rst", "index.txt")
 
+_SECRET = "may hold secrets"
 _OTHER_DOCUMENTS = frozenset({"adoc", "asciidoc", "doc", "docx", "epub", "ipynb", "odt", "org", "pdf", "tex"})
 _SECRET_NAME = r"(.*[._-])?(secrets?|env\.local|local_settings|settings_local)([._-](local|dev|prod\w*))?\."
 _NAME_RULES: dict[Format, list[tuple[str, str]]] = {
     "text": [
-        (_SECRET_NAME, "may hold secrets"),
+        (_SECRET_NAME, _SECRET),
         (
             r"(.*[._ -])?(credentials?|creds|passw(or)?ds?|tokens?|(api|private|access)[_ -]?keys?|env|pem"
             r"|(recovery|backup)[_ -]?codes|cookies|id_(rsa|dsa|ecdsa|ed25519))\.",
-            "may hold secrets",
+            _SECRET,
         ),
         (r"((.*[_-])?(requirements|constraints)([._-].*)?|cmakelists|robots)\.txt$", "not documentation"),
         (r"llms(-\w+)?\.txt$", "generated"),
     ],
     "code": [
-        (_SECRET_NAME, "may hold secrets"),
+        (_SECRET_NAME, _SECRET),
         (r".*([.-]min|\.bundle|_pb2(_grpc)?|[._]pb|[._]generated|\.gen)\.\w+$", "generated"),
     ],
 }
@@ -132,12 +133,12 @@ class Selection:
             return Skipped(key, "unsupported format")
         name = key.rpartition("/")[2]
         if name.lower().startswith(".env"):
-            return Skipped(key, "may hold secrets")
+            return Skipped(key, _SECRET, private=True)
         if name.startswith(".") and name not in self._globs.named:
             return Skipped(key, "hidden")
         if format == "text" and "index.txt" in siblings and _is_chapter(key, siblings):
             return format  # A manual written in .txt files has chapters on passwords and tokens.
         for pattern, reason in _NAME_RULES.get(format, ()):
             if re.match(pattern, name, re.I):
-                return Skipped(key, reason)
+                return Skipped(key, reason, private=reason == _SECRET)
         return format

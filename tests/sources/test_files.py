@@ -135,6 +135,55 @@ def test_the_repository_around_a_folder_has_its_say_unless_it_ignores_the_folder
     assert Scans(folder=str(root / "site/html")).run().pages.keys() == {"a.html"}
 
 
+@pytest.fixture
+def user(tmp_path, monkeypatch):
+    """The home folder of someone who has no git settings yet."""
+    monkeypatch.setenv("HOME", str(tmp_path / "user"))
+    for variable in ("XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
+        monkeypatch.delenv(variable, raising=False)
+    return tmp_path / "user"
+
+
+@pytest.mark.parametrize("place", ["default", "xdg", "setting"])
+def test_global_excludes_apply_where_git_applies_them(root, user, monkeypatch, place):
+    file = {"default": ".config/git/ignore", "xdg": "xdg/git/ignore", "setting": "mine"}[place]
+    write_files(user, {file: "*.local.md\nscratch/\n"})
+    if place == "xdg":
+        monkeypatch.setenv("XDG_CONFIG_HOME", str(user / "xdg"))
+    if place == "setting":
+        write_files(user, {".gitconfig": "[core]\nexcludesFile = ~/mine\n", ".config/git/ignore": "a.md"})
+    tracked = {"docs/a.md", "docs/shared.local.md", "docs/scratch/deep/shared.md"}
+    Repo(root / "kit").commit(dict.fromkeys(tracked, "text") | {".gitignore": "!wanted.local.md"})
+    others = ("docs/b.local.md", "docs/scratch/c.md", "docs/x/scratch/d.md", "docs/wanted.local.md")
+    write_files(root / "kit", dict.fromkeys(others, "text"))
+    write_files(root, {"loose.local.md": "in no repository"})
+
+    expected = tracked | {"docs/wanted.local.md"}
+    assert Scans(folder=str(root / "kit")).run().pages.keys() == expected
+    assert {f"docs/{key}" for key in Scans(folder=str(root / "kit/docs")).run().pages} == expected
+    assert Scans("kit/", folder=str(root)).run().pages.keys() == expected | {"loose.local.md"}
+
+
+def test_a_linked_work_tree_has_the_rules_and_the_letter_case_of_its_repository(root, tmp_path):
+    repo = Repo(tmp_path / "repo")
+    repo.commit({"a.md": "A"})
+    repo.git("worktree", "add", "--quiet", str(root))
+    write_files(repo.path, {".git/info/exclude": "mine.md"})
+    write_files(root, {"mine.md": "text", "x/Mine.md": "text"})
+    assert Scans(folder=str(root)).run().pages.keys() == {"a.md", "x/Mine.md"}
+    repo.git("config", "core.ignoreCase", "true")
+    assert Scans(folder=str(root)).run().pages.keys() == {"a.md"}
+
+
+def test_what_is_ignored_or_may_hold_secrets_is_private(root):
+    private = {"notes.md", "plan.pdf", "hr/", "vendor/", "passwords.txt", ".env.txt"}
+    names = {name + "a.md" if name.endswith("/") else name for name in private} | {"b.pdf", ".cache/a.md"}
+    write_files(root, dict.fromkeys(names, "text") | {".gitignore": "notes.md\nplan.pdf\nhr/\nvendor/"})
+    events = Scans(folder=str(root)).run().events
+    assert {event.key for event in events if event.private} == private
+    assert {event.key for event in events if not event.private} == {"b.pdf", ".cache/"}
+
+
 def test_what_cannot_be_read_keeps_its_pages_and_no_others(root, monkeypatch):
     write_files(root, {"a.md": "A", "gone.md": "G", "locked/b.md": "B"})
     scans = Scans(folder=str(root)).run()
@@ -143,7 +192,7 @@ def test_what_cannot_be_read_keeps_its_pages_and_no_others(root, monkeypatch):
     def refusing(real, name):  # File modes do not stop root.
         def call(path, *arguments, **options):
             if str(path).endswith(name):
-                raise PermissionError(13, "Permission denied")
+                raise PermissionError(13, "Permission denied", str(path))
             return real(path, *arguments, **options)
 
         return call

@@ -5,7 +5,7 @@ import pytest
 
 from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.sources import open_sources
+from indexer.sources import describe, open_sources, public_location
 from tests.support.git import Repo
 from tests.support.scans import Scans
 from tests.support.site import Answer, redirect
@@ -25,6 +25,62 @@ def test_a_ref_is_a_branch_a_tag_or_a_commit(repo):
         assert Scans(git=repo.url, ref=ref).run().pages == {"a.md": text}
     with pytest.raises(DocdeltaError, match="couldn't find remote ref v9"):
         Scans(git=repo.url, ref="v9").run()
+
+
+def opened(**settings):
+    with open_sources(SourceConfig(name="kit", **settings)) as [source]:
+        return source
+
+
+def test_a_version_is_read_from_its_tag_or_says_what_it_took(repo):
+    tagged = repo.commit({"a.md": "released"}, tag="v0.23.0")
+    repo.git("branch", "v0.23.0", head := repo.commit({"a.md": "unreleased"}))
+    scans = Scans(git=repo.url, version="0.23.0").run()
+    assert (scans.pages, scans.notes) == ({"a.md": "released"}, "")
+    source = opened(git=repo.url, version="0.23.0")
+    assert (source.ref, source.commit, source.config.ref) == ("v0.23.0", tagged, None)
+
+    assert "from the tag v0.23.0" in scans.run(version="0.23").notes
+    assert scans.run(ref="main").pages == {"a.md": "unreleased"}
+    assert f"default branch, at commit {head[:12]}" in scans.run(version="0.24.0", ref=None).notes
+    source = opened(git=repo.url, version="0.24.0")
+    assert (source.ref, source.commit) == (None, head)
+
+
+def test_a_permalink_is_at_the_commit(repo, monkeypatch):
+    commit = repo.commit({"a.md": "A"}, tag="v1")
+    address = "https://github.com/acme/kit"
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.{repo.path.as_uri()}.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", address)
+    for settings in ({}, {"ref": "main"}, {"ref": commit[:8]}, {"tags": "v*"}):
+        source = opened(git=address, **settings)
+        assert (source.commit, source.permalink) == (commit, f"{address}/blob/{commit}/")
+    with pytest.raises(DocdeltaError, match="no branch, tag or single commit abcdef12"):
+        opened(git=address, ref="abcdef12")
+
+
+@pytest.mark.parametrize("default", ["sha1", "sha256"])
+@pytest.mark.parametrize("hash", ["sha1", "sha256"])
+def test_either_hash_is_read_whatever_the_default(tmp_path, site, monkeypatch, hash, default):
+    repo = Repo(tmp_path / "repo", hash)
+    commit = repo.commit({"a.md": "A"}, tag="v1")
+    site.fallback = repo.serve
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    for settings in ({}, {"version": "1"}, {"ref": commit}, {"ref": commit[:9]}):
+        assert Scans(git=repo.url, **settings).run().pages == {"a.md": "A"}
+    assert opened(git=site.url("/repo.git")).commit == commit
+
+
+def test_a_recorded_ssh_address_connects_as_its_user(repo, tmp_path, monkeypatch):
+    repo.commit({"a.md": "A"})
+    ssh = tmp_path / "fake-ssh"
+    ssh.write_text('#!/bin/sh\n[ "$1" = git@kit.invalid ] && exec sh -c "$2"\n')
+    ssh.chmod(0o755)
+    monkeypatch.setenv("GIT_SSH_COMMAND", str(ssh))
+    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+    recorded = public_location(describe(f"ssh://git@kit.invalid{repo.path}"))
+    assert Scans(git=recorded).run().pages == {"a.md": "A"}
 
 
 def test_tags_become_versions(repo):

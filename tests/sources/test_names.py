@@ -5,9 +5,10 @@ import random
 import pytest
 
 from indexer.config import SourceConfig
+from indexer.errors import UsageError
 from indexer.formats import language_of
 from indexer.sources import describe, public_location
-from indexer.sources.git.tags import split_tag
+from indexer.sources.git.tags import split_tag, tag_of_version
 from indexer.sources.locations import browse_prefix
 from indexer.versions import newest, version_key
 
@@ -44,6 +45,13 @@ def test_a_folder_is_made_absolute(tmp_path, monkeypatch):
     [
         ("https://me:p@ss@example.org/docs/?v=2&access_token=abc", "https://example.org/docs/?v=2"),
         ("git+https://token@example.org/kit", "https://example.org/kit"),
+        ("git+ssh://git@example.org:22/kit", "ssh://git@example.org:22/kit"),
+        ("ssh://git:hunter2@example.org/kit", "ssh://git@example.org/kit"),
+        ("https://example.org/?jwt=a.b.c&accessToken=a&X-Amz-Signature=a&apiKey=a", "https://example.org/"),
+        ("https://example.org/?key=AIzaSyD4x9Qk&v=2", "https://example.org/?v=2"),
+        ("https://example.org/?token=a#/guide?idToken=a&tab=2", "https://example.org/#/guide?tab=2"),
+        ("https://example.org/#access_token=a", "https://example.org/"),
+        ("https://example.org/?pageToken=a&sort_key=b", "https://example.org/?pageToken=a&sort_key=b"),
         ("git+file:///srv/kit", ""),
         ("/srv/kit.git", ""),
         ("/srv/kit", ""),
@@ -99,6 +107,34 @@ def test_any_text_has_a_place_in_the_order():
 )
 def test_a_tag_is_a_prefix_and_a_version(tag, parts):
     assert split_tag(tag) == parts
+
+
+@pytest.mark.parametrize(
+    ("version", "tags", "taken"),
+    [
+        ("1.2.3", "1.2.3 v1.2.3 v1.2.30", "1.2.3"),
+        ("1.2.3", "v1.2.3 v1.2.3-rc.1 v11.2.3", "v1.2.3"),
+        ("v1.2.3", "1.2.3", "1.2.3"),
+        ("1.2.3", "@acme/cli@1.2.3 @acme/sdk@1.2.3 v1.2.3", "@acme/sdk@1.2.3"),
+        ("1.2.3", "cli-v1.2.3 kit-v1.2.3", "kit-v1.2.3"),
+        ("1.2.3", "cli/v1.2.3 release/1.2.3", "release/1.2.3"),
+        ("1.21.0", "go1.21.0", "go1.21.0"),
+        ("15.2", "REL_15_2 REL_15_20", "REL_15_2"),
+        ("2.0.0rc1", "v2.0.0 v2.0.0-rc.1", "v2.0.0-rc.1"),
+        ("2.0", "v2.0.0 v2.0.1", "v2.0.0"),
+        ("2.0", "v2.0.0 v2.0", "v2.0"),
+        ("nightly", "nightly", "nightly"),
+        ("2", "v2.0 v2.1", None),
+        ("1.2.3", "cli-v1.2.3 sdk-v1.2.2", None),
+    ],
+)
+def test_a_version_has_its_tag_in_any_spelling(version, tags, taken):
+    assert tag_of_version(SourceConfig(name="sdk", version=version, git=HUB), tags.split()) == taken
+
+
+def test_a_version_that_several_components_have_is_not_guessed():
+    with pytest.raises(UsageError, match=r"cli-v1\.0, web-v1\.0; .*`ref`"):
+        tag_of_version(SourceConfig(name="kit", version="1.0", git=HUB), ["cli-v1.0", "web-v1.0"])
 
 
 def test_languages_ignore_case():

@@ -28,10 +28,10 @@ def write_files(root, files):
 
 
 class Repo:
-    def __init__(self, path):
+    def __init__(self, path, hash="sha1"):
         self.path = Path(path)
         self.path.mkdir(parents=True, exist_ok=True)
-        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("init", "--quiet", "--initial-branch=main", f"--object-format={hash}")
 
     @property
     def url(self):

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from urllib.parse import quote
 
 from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.pages import Event, Known, Page, Skipped, Source
+from indexer.pages import Event, Known, Note, Page, Skipped, Source
 from indexer.sources.git.repository import Entry, Repository, open_repository
-from indexer.sources.git.tags import releases
+from indexer.sources.git.tags import releases, tag_of_version
 from indexer.sources.locations import browse_prefix
 from indexer.sources.selection import Selection, to_key, too_large
 
@@ -22,27 +21,62 @@ _Tree = dict[str, "_Tree | Entry"]
 def open_git(config: SourceConfig) -> Iterator[list[Source]]:
     with open_repository(config) as repository:
         if config.tags:
-            configs = releases(config, repository.tags())
-            if not configs:
-                raise DocdeltaError(f"no tag of {config.name} matches {config.tags!r}; correct `tags`")
-            commits = repository.fetch([f"refs/tags/{release.ref}" for release in configs])
+            yield _each_release(config, repository)
+        elif config.version and not config.ref:
+            yield [_at_version(config, repository)]
         else:
-            configs, commits = [config], repository.fetch([config.ref or "HEAD"])
-        yield [GitSource(each, repository, commit) for each, commit in zip(configs, commits, strict=True)]
+            [commit] = repository.fetch([config.ref or "HEAD"])
+            yield [GitSource(config, repository, config.ref, commit)]
+
+
+def _each_release(config: SourceConfig, repository: Repository) -> list[Source]:
+    configs = releases(config, repository.tags())
+    if not configs:
+        raise DocdeltaError(f"no tag of {config.name} matches {config.tags!r}; correct `tags`")
+    commits = repository.fetch([f"refs/tags/{release.ref}" for release in configs])
+    return [
+        GitSource(release, repository, release.ref, commit)
+        for release, commit in zip(configs, commits, strict=True)
+    ]
+
+
+def _at_version(config: SourceConfig, repository: Repository) -> Source:
+    """Read a version from its tag. Tell the user of any choice that is not the obvious one."""
+    tag = tag_of_version(config, repository.tags())
+    [commit] = repository.fetch([f"refs/tags/{tag}" if tag else "HEAD"])
+    note = None
+    if tag is None:
+        note = Note(
+            f"{config.name} has no tag for version {config.version}, so it is read from the default branch, "
+            f"at commit {commit[:12]}; set `ref` to choose another"
+        )
+    elif tag.removeprefix("v") != config.version.removeprefix("v"):
+        note = Note(f"version {config.version} of {config.name} is read from the tag {tag}")
+    return GitSource(config, repository, tag, commit, note)
 
 
 class GitSource:
     """A page's hash is its blob's ID, so a file that has not changed is neither downloaded nor read."""
 
-    def __init__(self, config: SourceConfig, repository: Repository, commit: str) -> None:
+    def __init__(
+        self,
+        config: SourceConfig,
+        repository: Repository,
+        ref: str | None,
+        commit: str,
+        note: Note | None = None,
+    ) -> None:
         self.config = config
-        self.ref = config.ref
-        self.commit: str | None = None
-        self.permalink = browse_prefix(config.location.removeprefix("git+"), quote(config.ref or "HEAD"))
-        self._repository, self._commit = repository, commit
+        self.ref = ref
+        self.commit = commit
+        self.permalink = browse_prefix(config.location.removeprefix("git+"), commit)
+        self._repository = repository
+        self._note = note
         self._selection = Selection(config)
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
+        if self._note:
+            yield self._note
         events = list(self._walk())
         held = {entry.hash for entry in known.values() if entry.reusable}
         self._repository.download(e.hash for e in events if isinstance(e, Page) and e.hash not in held)
@@ -78,7 +112,7 @@ class GitSource:
 
     def _tree(self) -> _Tree:
         root: _Tree = {}
-        for entry in self._repository.entries(self._commit):
+        for entry in self._repository.entries(self.commit):
             *parents, name = to_key(entry.path).split("/")
             tree = root
             for parent in parents:

@@ -1,11 +1,11 @@
 """A temporary bare clone that holds only the commits and files that are asked for."""
 
-import os
 import re
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -13,13 +13,15 @@ from urllib.parse import urlsplit
 from indexer.config import SourceConfig, is_local
 from indexer.errors import DocdeltaError
 from indexer.sources.credentials import Credentials
+from indexer.sources.local_git import plain_environment
 from indexer.sources.locations import is_web, local_path, without_credentials
 
 _REMOTE = re.compile(r"(https?|ssh|git)://[^-]|\w[\w.-]*@\w[\w.-]*:(?![:-])", re.I)
 _SSH = re.compile(r"ssh://|[\w.-]+@", re.I)
 _REF = re.compile(r"(?![-+])[^\x00-\x20~^:?*[\\]+")
-# Set when we run inside a hook, where they describe another repository.
-_INHERITED = re.compile(r"GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|NAMESPACE|\w*OBJECT_DIRECTOR\w+|TRACE\w*)")
+_COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
+# Git says one of these, by the version of its protocol, when the two sides name objects by different hashes.
+_OTHER_HASH = re.compile(r"mismatched algorithms|does not support this repository's object format")
 _HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$DOCDELTA_GIT_USER" "$DOCDELTA_GIT_PASSWORD"; }; f'
 
 
@@ -40,17 +42,22 @@ class Repository:
         location = config.location.removeprefix("git+")
         self._credentials = Credentials.of(config)
         self._url = _remote_url(location)
-        self._directory, self._stack = directory, stack
+        self._scratch, self._stack = Path(directory), stack
         self._environment = _environment(self._url, self._credentials)
         self._sizes: dict[str, int] = {}
-        self._git("init", "--quiet", "--bare", "--template=")
+        self._create("sha1")
+
+    def _create(self, hash: str) -> None:
+        """Start an empty clone. The hash must be the origin's, whatever the user's own default is."""
+        self._directory = str(self._scratch / hash)
+        self._git("init", "--quiet", "--bare", "--template=", f"--object-format={hash}")
 
     def tags(self) -> list[str]:
         listing = self._git("ls-remote", "--tags", "--refs", "origin").decode(errors="replace")
         return [line.partition("\trefs/tags/")[2] for line in listing.splitlines()]
 
     def fetch(self, refs: Sequence[str]) -> list[str]:
-        """Get the trees of branches, tags or commits, without their files. Returns a local name for each."""
+        """Get the trees of branches, tags or commits, without their files. Return each commit's ID."""
         for ref in refs:
             if not _REF.fullmatch(ref):
                 raise DocdeltaError(f"{ref!r} is not the name of a branch, tag or commit; correct `ref`")
@@ -59,14 +66,24 @@ class Repository:
         try:
             self._fetch(refspecs, "--depth=1")
         except DocdeltaError:
-            if not re.fullmatch(r"[0-9a-f]{7,40}", refs[0]):
+            if not _COMMIT_ID.fullmatch(refs[0]):
                 raise
             # Only the history can expand a short commit ID. Stating a depth makes git refuse a server of
             # plain files, from which a filtered fetch would start itself again without end.
             self._fetch(["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], f"--depth={2**31 - 1}")
             names = list(refs)
         self._measure([], "--batch-all-objects", "--unordered")
-        return names
+        return self._commits(names)
+
+    def _commits(self, names: Sequence[str]) -> list[str]:
+        peeled = [name + "^{}" for name in names]  # An annotated tag has an ID of its own.
+        found = self._git("cat-file", "--batch-check=%(objectname)", lines=peeled).decode().splitlines()
+        for name, commit in zip(names, found, strict=True):
+            if not _COMMIT_ID.fullmatch(commit):
+                raise DocdeltaError(
+                    f"{self._url} has no branch, tag or single commit {name}", "correct `ref`"
+                )
+        return found
 
     def entries(self, commit: str) -> Iterator[Entry]:
         for line in self._git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
@@ -104,9 +121,15 @@ class Repository:
         )
 
     def _fetch(self, wanted: Sequence[str], *options: str) -> None:
-        self._git(
-            "fetch", "--quiet", "--no-tags", "--filter=blob:none", "--stdin", *options, "origin", lines=wanted
-        )
+        command = ("fetch", "--quiet", "--no-tags", "--filter=blob:none", "--stdin", *options, "origin")
+        try:
+            self._git(*command, lines=wanted)
+        except DocdeltaError as error:
+            if not _OTHER_HASH.search(error.cause):
+                raise
+            # Asking for the hash first would cost every other repository a connection.
+            self._create("sha256")
+            self._git(*command, lines=wanted)
 
     def _measure(self, blobs: Sequence[str], *options: str) -> None:
         listing = self._git("cat-file", "--batch-check=%(objectname) %(objectsize)", *options, lines=blobs)
@@ -129,8 +152,8 @@ class Repository:
                 (line for line in said if line.startswith(("fatal:", "error:", "ssh:"))), "git failed"
             )
             raise DocdeltaError(
-                f"cannot read the repository {self._url}: {cause.removeprefix('fatal: ').rstrip('.')}; "
-                "check its address and `ref`, and for a private one `token_env`"
+                f"cannot read the repository {self._url}: {cause.removeprefix('fatal: ').rstrip('.')}",
+                "check its address and `ref`, and for a private one `token_env`",
             )
         return done.stdout
 
@@ -143,14 +166,12 @@ def _remote_url(location: str) -> str:
         raise DocdeltaError(
             f"{without_credentials(location)!r} is not a git address; use https://, ssh://, git:// or a path"
         )
-    return (
-        without_credentials(location) if is_web(location) else re.sub(r"(//[^/:]*):[^/]*@", r"\1@", location)
-    )
+    return without_credentials(location)
 
 
 def _environment(url: str, credentials: Credentials) -> dict[str, str]:
     """Settings travel in variables, so that no secret is in a file or in the list of processes."""
-    environment = {name: value for name, value in os.environ.items() if not _INHERITED.fullmatch(name)}
+    environment = plain_environment()
     settings = [
         ("remote.origin.url", url),
         ("fetch.negotiationAlgorithm", "noop"),

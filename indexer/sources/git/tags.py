@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
 from indexer.config import SourceConfig, to_name
+from indexer.errors import UsageError
+from indexer.sources.locations import repository_name
 from indexer.versions import version_key
 
 # Most telling first, since a component's name can hold digits: `s3-v1.2`, `utf-8-v2`, `REL_15_2`, `go1.21`.
@@ -17,6 +19,8 @@ _VERSION_STARTS = (
     r"(?:^|[-_/@])(?=\d)",
     r"(?<![\d.])(?=\d+\.\d)",
 )
+# These prefixes name no component, so such a tag is a release of the whole repository.
+_GENERIC_PREFIXES = frozenset({"", "r", "rel", "release", "releases", "tag", "tags", "ver", "version"})
 
 
 def split_tag(tag: str) -> tuple[str, str]:
@@ -46,3 +50,60 @@ def releases(config: SourceConfig, tags: Iterable[str]) -> list[SourceConfig]:
         for name, versions in sorted(components.items())
         for version in sorted(versions, key=version_key)[-(config.keep_tags or len(versions)) :]
     ]
+
+
+def tag_of_version(config: SourceConfig, tags: Sequence[str]) -> str | None:
+    """Find the tag of `config.version`, however it is spelled. Return None if there is none.
+
+    A repository may release several components. The one with the source's name comes first, then the whole
+    repository, then the component with the repository's name, and last any other.
+    """
+    own, repository = _component(config.name), _component(repository_name(config.location))
+    components = {tag: _component(split_tag(tag)[0]) for tag in tags}
+    # A source that is named after a component is never one of the others.
+    is_component = own != repository and own in components.values()
+
+    ranked: defaultdict[tuple[int, int], list[str]] = defaultdict(list)
+    for tag, component in components.items():
+        distance = 0 if tag == config.version else _distance(config.version, split_tag(tag)[1])
+        if distance is None:
+            continue
+        if component == own and is_component:
+            ranked[0, distance].append(tag)
+        elif tag == config.version or component in _GENERIC_PREFIXES:
+            ranked[1, distance].append(tag)
+        elif component == repository:
+            ranked[2, distance].append(tag)
+        elif not is_component:
+            ranked[3, distance].append(tag)
+    if not ranked:
+        return None
+    rank, distance = min(ranked)
+    best = sorted(ranked[rank, distance], key=lambda tag: (len(tag), tag))
+    if rank == 3 and len({components[tag] for tag in best}) > 1:
+        raise UsageError(
+            f"{config.name} has several tags for version {config.version}: {', '.join(best[:5])}",
+            "choose one as `ref`",
+        )
+    return best[0]
+
+
+def _component(name: str) -> str:
+    """Reduce `@acme/my-kit`, `packages/my_kit` and `My-Kit` to one spelling."""
+    return re.sub(r"[\W_]", "", name.rpartition("/")[2]).lower()
+
+
+def _distance(wanted: str, found: str) -> int | None:
+    """Return 1 for one version in two spellings, 2 if one has a further `.0`, and None if they differ."""
+    shorter, longer = sorted((_parts(wanted), _parts(found)), key=len)
+    if shorter and shorter == longer:
+        return 1
+    # A single number is more likely to mean a line of releases than its first one.
+    if len(shorter) > 1 and [*shorter, "0"] == longer:
+        return 2
+    return None
+
+
+def _parts(version: str) -> list[str]:
+    """`v1.0-RC.1`, `1_0rc1` and `1.0rc1` have the same parts, as have `5.4.Final` and `5.4`."""
+    return re.findall(r"\d+|[^\W\d_]+", re.sub(r"^v(?=\d)|[.-](final|release)$", "", version.lower()))
