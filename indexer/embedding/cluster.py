@@ -35,6 +35,7 @@ class _Model(WorkerPlugin):
         self.engine = Engine(self.path, lanes=worker.state.nthreads)
 
     def teardown(self, worker: Any) -> None:
+        self.engine.close()
         self.path.unlink(missing_ok=True)
 
 

@@ -1,101 +1,98 @@
 """Convert a BERT or ModernBERT sentence-transformers model from safetensors to a Q8_0 GGUF."""
 
-import json
+from contextlib import closing
 from pathlib import Path
-from typing import Any
 
 import gguf
 import ml_dtypes
 import numpy as np
 import safetensors
 
+from indexer.embedding import metadata
+from indexer.embedding.checkpoint import Checkpoint, Unsupported
 from indexer.errors import DocdeltaError
 
-_ARCHITECTURES = {"bert": gguf.MODEL_ARCH.BERT, "modernbert": gguf.MODEL_ARCH.MODERN_BERT}
 _DTYPES = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 _UNUSED = ("pooler.", "cls.", "embeddings.position_ids")
 _LOOKUPS = ("position_embd", "token_types")
+_REMEDY = "name a GGUF of it instead, as owner/repo/file.gguf"
 
 
 def convert(folder: Path, target: Path, name: str, license: str | None = None) -> None:
-    def read(file: str) -> Any:
-        return json.loads((folder / file).read_bytes())
+    try:
+        _write(Checkpoint(folder), target, name, license)
+    except Unsupported as error:
+        raise DocdeltaError(f"cannot convert {name}: {error}", _REMEDY) from error
+    except KeyError as error:
+        raise DocdeltaError(f"cannot convert {name}: its settings lack {error}", _REMEDY) from error
+    except (AttributeError, IndexError, TypeError, ValueError, safetensors.SafetensorError) as error:
+        raise DocdeltaError(f"cannot convert {name}: its files are malformed ({error})", _REMEDY) from error
 
-    unsupported = f"cannot convert {name}: {{}}; name a GGUF of it instead, as owner/repo/file.gguf"
-    for file in (
-        "config.json",
-        "tokenizer.json",
-        "model.safetensors",
-        "1_Pooling/config.json",
-        "modules.json",
-    ):
-        if not (folder / file).is_file():
-            raise DocdeltaError(unsupported.format(f"it has no {file}"))
-    config, tokenizer = read("config.json"), read("tokenizer.json")
-    architecture = _ARCHITECTURES.get(config.get("model_type"))
-    bert = architecture is gguf.MODEL_ARCH.BERT
-    if architecture is None or tokenizer["model"].get("type", "WordPiece") != (
-        "WordPiece" if bert else "BPE"
-    ):
-        raise DocdeltaError(unsupported.format("only BERT (WordPiece) and ModernBERT models are converted"))
-    if bert and not (tokenizer.get("normalizer") or {}).get("lowercase"):
-        raise DocdeltaError(unsupported.format("its tokenizer is cased"))
-    pooling = read("1_Pooling/config.json")
-    by_cls = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-    by_mean = pooling.get("pooling_mode_mean_tokens") or pooling.get("pooling_mode") == "mean"
-    if not (by_cls or by_mean) or any(module["type"].endswith("Dense") for module in read("modules.json")):
-        raise DocdeltaError(unsupported.format("it does more than CLS or mean pooling"))
-    trained = read("sentence_bert_config.json") if (folder / "sentence_bert_config.json").exists() else {}
-    length = trained.get("max_seq_length") or config["max_position_embeddings"]
 
-    writer = gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])
-    writer.add_name(name)
-    if license:
-        writer.add_license(license)
+def _write(model: Checkpoint, target: Path, name: str, license: str | None) -> None:
+    architecture = gguf.MODEL_ARCH.BERT if model.is_bert else gguf.MODEL_ARCH.MODERN_BERT
+    with closing(gguf.GGUFWriter(target, gguf.MODEL_ARCH_NAMES[architecture])) as writer:
+        writer.add_name(name)
+        if license:
+            writer.add_license(license)
+        _add_settings(writer, model)
+        _add_vocabulary(writer, model)
+        query_prompt, document_prompt = model.prompts()
+        writer.add_string(metadata.QUERY_PROMPT, query_prompt)  # The writer leaves out an empty string.
+        writer.add_string(metadata.DOCUMENT_PROMPT, document_prompt)
+        _add_tensors(writer, model, architecture)
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
+
+
+def _add_settings(writer: gguf.GGUFWriter, model: Checkpoint) -> None:
+    config = model.config
     writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q8_0)
-    writer.add_context_length(length)
+    writer.add_context_length(model.trained_length())
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_head_count(config["num_attention_heads"])
-    writer.add_layer_norm_eps(config.get("layer_norm_eps") or config["norm_eps"])
+    writer.add_layer_norm_eps(config["layer_norm_eps" if model.is_bert else "norm_eps"])
     writer.add_causal_attention(False)
-    writer.add_pooling_type(gguf.PoolingType.CLS if by_cls else gguf.PoolingType.MEAN)
-    if not bert:
-        writer.add_sliding_window(config["local_attention"])
-        writer.add_sliding_window_pattern(config["global_attn_every_n_layers"])
-        writer.add_rope_freq_base(config["global_rope_theta"])
-        writer.add_rope_freq_base_swa(config["local_rope_theta"])
-        # llama.cpp looks the tanh form of GELU up in a table, where the exact one calls erf for each value.
-        activation = config["hidden_activation"]
-        writer.add_string(
-            "modern-bert.hidden_activation", "gelu_fast" if activation == "gelu" else activation
-        )
-    _add_vocabulary(writer, tokenizer, config, bert)
+    writer.add_pooling_type(gguf.PoolingType[model.pooling().upper()])
+    if model.is_bert:
+        return
+    global_base, local_base = model.rope_bases()
+    writer.add_sliding_window(config["local_attention"])
+    writer.add_sliding_window_pattern(model.global_attention_period())
+    writer.add_rope_freq_base(global_base)
+    writer.add_rope_freq_base_swa(local_base)
+    # llama.cpp looks the tanh form of GELU up in a table, where the exact one calls erf for each value.
+    activation = config["hidden_activation"]
+    writer.add_string("modern-bert.hidden_activation", "gelu_fast" if activation == "gelu" else activation)
 
-    names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    for key, tensor in sorted(safetensors.deserialize((folder / "model.safetensors").read_bytes())):
+
+def _add_tensors(writer: gguf.GGUFWriter, model: Checkpoint, architecture: gguf.MODEL_ARCH) -> None:
+    names = gguf.get_tensor_name_map(architecture, model.config["num_hidden_layers"])
+    for key, tensor in sorted(safetensors.deserialize(model.weights.read_bytes())):
         key = key.removeprefix("bert.").removeprefix("model.")
         if key.startswith(_UNUSED):
             continue
-        mapped = names.get_name(key, try_suffixes=(".weight", ".bias"))
-        if mapped is None:
-            raise DocdeltaError(unsupported.format(f"its tensor {key} is unknown"))
-        values = np.frombuffer(tensor["data"], _DTYPES[tensor["dtype"]]).reshape(tensor["shape"])
-        values = values[:length] if mapped.startswith("position_embd") else values
-        values = values.astype(np.float32)
-        if values.ndim == 2 and values.shape[1] % 32 == 0 and not mapped.startswith(_LOOKUPS):
+        name = names.get_name(key, try_suffixes=(".weight", ".bias"))
+        if name is None:
+            raise Unsupported(f"its tensor {key} is unknown")
+        if tensor["dtype"] not in _DTYPES:
+            raise Unsupported(f"its tensor {key} is of type {tensor['dtype']}")
+        values = np.frombuffer(tensor["data"], _DTYPES[tensor["dtype"]]).astype(np.float32)
+        values = values.reshape(tensor["shape"])
+        if name.startswith("position_embd"):
+            values = values[: model.trained_length()]
+        if values.ndim == 2 and values.shape[1] % 32 == 0 and not name.startswith(_LOOKUPS):
             kind = gguf.GGMLQuantizationType.Q8_0
-            writer.add_tensor(mapped, gguf.quantize(values, kind), raw_dtype=kind)
+            writer.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
         else:
-            writer.add_tensor(mapped, values)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+            writer.add_tensor(name, values)
 
 
-def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: Any, config: Any, bert: bool) -> None:
+def _add_vocabulary(writer: gguf.GGUFWriter, model: Checkpoint) -> None:
+    tokenizer, config, bert = model.tokenizer, model.config, model.is_bert
     ids: dict[str, int] = dict(tokenizer["model"]["vocab"])
     tokens = [f"[UNUSED{number}]" for number in range(config["vocab_size"])]
     kinds = [gguf.TokenType.UNUSED] * len(tokens)
@@ -116,11 +113,19 @@ def _add_vocabulary(writer: gguf.GGUFWriter, tokenizer: Any, config: Any, bert: 
         writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_token_list(tokens)
     writer.add_token_types(kinds)
-    writer.add_bos_token_id(ids["[CLS]"])
-    writer.add_eos_token_id(ids["[SEP]"])
-    writer.add_sep_token_id(ids["[SEP]"])
-    writer.add_unk_token_id(ids["[UNK]"])
-    writer.add_pad_token_id(ids["[PAD]"])
-    writer.add_mask_token_id(ids["[MASK]"])
+    start, end = model.marks()
+    writer.add_bos_token_id(start)
+    writer.add_eos_token_id(end)
+    writer.add_sep_token_id(end)
+    # WordPiece needs a token for what it cannot spell. Byte-level BPE can spell anything.
+    unknown = tokenizer["model"].get("unk_token") or "[UNK]"
+    if bert or unknown in ids:
+        writer.add_unk_token_id(ids[unknown])
+    if "[PAD]" in ids:
+        writer.add_pad_token_id(ids["[PAD]"])
+    if "[MASK]" in ids:
+        writer.add_mask_token_id(ids["[MASK]"])
+    if model.composes_characters():
+        writer.add_bool(metadata.COMPOSES_CHARACTERS, True)
     writer.add_add_bos_token(True)
     writer.add_add_eos_token(True)

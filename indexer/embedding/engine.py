@@ -5,9 +5,11 @@ It uses the C API directly: `Llama` sets up for text generation, and cuts long i
 
 import ctypes
 import logging
+import threading
+import unicodedata
 import weakref
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -16,6 +18,7 @@ import llama_cpp as llama
 import numpy as np
 from numpy.typing import NDArray
 
+from indexer.embedding.metadata import COMPOSES_CHARACTERS
 from indexer.errors import DocdeltaError
 
 MAX_TOKENS = 512
@@ -39,6 +42,35 @@ def _padding(tokens: int) -> int:
     return TILE - tokens if WORTH_A_TILE <= tokens < TILE else -tokens % ROWS
 
 
+class _Memory:
+    """What llama.cpp has allocated for one engine. It is freed only while no thread is using it."""
+
+    def __init__(self) -> None:
+        self.allocations = ExitStack()
+        self._changed = threading.Condition()
+        self._users = 0
+        self._closed = False
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        with self._changed:
+            if self._closed:
+                raise DocdeltaError("the model is closed", "open it again")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._users -= 1
+                self._changed.notify_all()
+
+    def free(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.wait_for(lambda: self._users == 0)
+            self.allocations.close()
+
+
 class Engine:
     """One loaded model with `lanes` contexts, so that as many threads can embed at once.
 
@@ -47,11 +79,22 @@ class Engine:
     """
 
     def __init__(self, path: Path, *, lanes: int = 1, packed: bool | None = None) -> None:
+        self._memory = _Memory()
+        # This also runs at exit, where llama.cpp's Metal backend would abort over a model that is loaded.
+        weakref.finalize(self, self._memory.free)
+        with self._memory.in_use():
+            self._load(path, lanes, packed)
+        self._composes_characters = self.metadata(COMPOSES_CHARACTERS) == "true"
+
+    def close(self) -> None:
+        """Wait for the calls that are under way, and free the model. Later calls raise an error."""
+        self._memory.free()
+
+    def _load(self, path: Path, lanes: int, packed: bool | None) -> None:
         logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
         llama.llama_backend_init()
         unusable = f"{path} is no embedding model: {{}}; choose a GGUF file of an embedding model"
-        resources = ExitStack()
-        weakref.finalize(self, resources.close).atexit = False
+        resources = self._memory.allocations
 
         model_params = llama.llama_model_default_params()
         model_params.n_gpu_layers = 999 if has_gpu() else 0
@@ -87,14 +130,24 @@ class Engine:
             resources.callback(llama.llama_batch_free, batch)
             self._lanes.put((context, batch))
 
-    def metadata(self, key: str) -> str | None:
-        buffer = ctypes.create_string_buffer(256)
-        found = llama.llama_model_meta_val_str(self._model, key.encode(), buffer, len(buffer))
-        return buffer.value.decode(errors="replace") if found > 0 else None
+    def metadata(self, key: str) -> str:
+        """Return a value of the GGUF as text, which is empty if the file has no such key."""
+        with self._memory.in_use():
+            size = llama.llama_model_meta_val_str(self._model, key.encode(), b"", 0)
+            buffer = ctypes.create_string_buffer(max(size, 0) + 1)
+            llama.llama_model_meta_val_str(self._model, key.encode(), buffer, len(buffer))
+        return buffer.value.decode(errors="replace")
 
     def tokenize(self, text: str) -> list[int]:
-        """The tokens that the model sees: cut to fit, with its end mark kept."""
-        data = text[: self.max_tokens * 32].encode(errors="replace")
+        """Return the tokens that the model sees: the text is cut to fit, and keeps its end mark."""
+        with self._memory.in_use():
+            return self._tokenize(text)
+
+    def _tokenize(self, text: str) -> list[int]:
+        text = text[: self.max_tokens * 32]
+        if self._composes_characters:
+            text = unicodedata.normalize("NFC", text)
+        data = text.encode(errors="replace")
         vocabulary = llama.llama_model_get_vocab(self._model)
         assert vocabulary
         buffer = (llama.llama_token * (3 * len(data) + 8))()
@@ -103,15 +156,16 @@ class Engine:
         return tokens if count <= self.max_tokens else tokens[: self.max_tokens - 1] + tokens[-1:]
 
     def embed(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], int]:
-        """Unit vectors, and how many tokens they took."""
-        tokenized = [self.tokenize(text) or self.tokenize(".") for text in texts]
-        lane = self._lanes.get()
-        try:
-            vectors = np.stack(
-                [vector for part in self._batches(tokenized) for vector in self._run(lane, part)]
-            )
-        finally:
-            self._lanes.put(lane)
+        """Return a unit vector for each text, and the number of tokens that they took."""
+        with self._memory.in_use():
+            tokenized = [self._tokenize(text) or self._tokenize(".") for text in texts]
+            lane = self._lanes.get()
+            try:
+                vectors = np.stack(
+                    [vector for part in self._batches(tokenized) for vector in self._run(lane, part)]
+                )
+            finally:
+                self._lanes.put(lane)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(lengths) & (lengths > 0)).all():
             raise DocdeltaError("the model gave a vector that is not a number; choose another model")

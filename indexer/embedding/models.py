@@ -2,14 +2,20 @@
 
 import re
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+from indexer.config import DEFAULT_MODEL
+from indexer.embedding import metadata
 from indexer.errors import DocdeltaError
 from indexer.generations.home import home
 from indexer.generations.manifest import ModelInfo
 
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>[^*?\[]+\.(?i:gguf)))?")
-_CONVERSION = 1
+_CONVERSION = 2
+"""Raise this when a model converts to other bytes, so that earlier conversions are not used."""
+_REVISIONS = {DEFAULT_MODEL: "2ab6fa8ea2d674564defd37171ae19079b864b33"}
+"""The default model is taken at one commit, so that every machine gets the same vectors from it."""
 _UNRELATED = (
     "Knead the dough and leave it to rise overnight.",
     "Who won the last regional chess tournament?",
@@ -31,7 +37,9 @@ def obtain(model: str) -> Path:
     if path.is_file():
         return path.resolve()
     if path.is_dir():
-        stamp = max((file.stat().st_mtime_ns for file in path.iterdir()), default=0)
+        stamp = max(
+            (file.stat().st_mtime_ns for file in (*path.iterdir(), *path.glob("*/*.json"))), default=0
+        )
         return _converted(path, path.resolve().name, str(stamp))
     named = _HUB_NAME.fullmatch(model)
     if not named or named["repo"].lower().endswith(".gguf"):
@@ -46,9 +54,11 @@ def obtain(model: str) -> Path:
         if not found.is_file():
             raise DocdeltaError(f"{named['repo']} has no file {named['file']}; check its name on the Hub")
         return found.resolve()
-    if (converted := _converted_path(model, "hub")).is_file():
+    revision = _REVISIONS.get(model)
+    if (converted := _converted_path(model, revision or "hub")).is_file():
         return converted
-    return _converted(fetch_model(model, ["*.json", "README.md", "model.safetensors"]), model, "hub")
+    folder = fetch_model(model, ["*.json", "README.md", "model.safetensors"], revision)
+    return _converted(folder, model, revision or "hub")
 
 
 def describe(path: Path, name: str) -> ModelInfo:
@@ -57,15 +67,16 @@ def describe(path: Path, name: str) -> ModelInfo:
 
     from indexer.embedding.engine import Engine
 
-    engine = Engine(path)
-    vectors, _ = engine.embed(_UNRELATED)
-    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
-    return ModelInfo(
-        name=name,
-        dimensions=engine.dimensions,
-        unrelated=round(float(cosines.mean()), 3),
-        license=engine.metadata("general.license"),
-    )
+    with closing(Engine(path)) as engine:
+        vectors, _ = engine.embed(_UNRELATED)
+        cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+        return ModelInfo(
+            name=name,
+            dimensions=engine.dimensions,
+            unrelated=round(float(cosines.mean()), 3),
+            prompts=(engine.metadata(metadata.QUERY_PROMPT), engine.metadata(metadata.DOCUMENT_PROMPT)),
+            license=engine.metadata("general.license") or None,
+        )
 
 
 def _converted_path(name: str, revision: str) -> Path:

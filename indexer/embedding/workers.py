@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,8 +31,7 @@ def embed_locally(
 
     lanes = 2 if has_gpu() else min(cpu_count(), count)
     size = GPU_BATCH if has_gpu() else min(CPU_BATCH, max(count // lanes // 4, 1))
-    engine = Engine(model, lanes=lanes)
-    with ThreadPoolExecutor(lanes) as pool:
+    with closing(Engine(model, lanes=lanes)) as engine, ThreadPoolExecutor(lanes) as pool:
         yield from stream(
             lambda batch: pool.submit(embed_batch, engine, batch), wait, texts, size, lambda: lanes + 1
         )

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import gguf
 import numpy as np
 import pytest
@@ -47,3 +50,31 @@ def test_a_model_that_does_not_pool_is_refused(model, tmp_path):
     field.parts[field.data[0]][0] = 0
     with pytest.raises(DocdeltaError, match="does not pool"):
         Engine(copy)
+
+
+def test_a_closed_engine_refuses_work(model):
+    engine = Engine(model)
+    engine.close()
+    engine.close()
+    for call in (engine.embed, engine.tokenize, engine.metadata):
+        with pytest.raises(DocdeltaError, match="closed"):
+            call("text")
+
+
+AT_EXIT = """
+import pathlib, sys, threading
+import llama_cpp
+from indexer.embedding.engine import Engine
+
+decode, free, busy = llama_cpp.llama_decode, llama_cpp.llama_model_free, threading.Event()
+llama_cpp.llama_decode = lambda *arguments: (busy.set(), decode(*arguments), print("decoded"))[1]
+llama_cpp.llama_model_free = lambda model: (free(model), print("freed"))
+engine = Engine(pathlib.Path(sys.argv[1]))
+threading.Thread(target=engine.embed, args=(["word " * 200] * 3,), daemon=True).start()
+busy.wait()
+"""
+
+
+def test_a_model_is_freed_at_exit_but_not_under_a_call(model):
+    done = subprocess.run([sys.executable, "-c", AT_EXIT, model], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (0, ["decoded"] * 3 + ["freed"])
