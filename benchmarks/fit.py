@@ -20,7 +20,8 @@ import numpy as np
 from benchmarks.common import open_library
 from indexer.search.evaluation import Labelled, holds_answer, is_relevant, read_queries
 from indexer.search.query import parse_query
-from indexer.search.scope import Scope, choose_versions
+from indexer.search.scope import Scope
+from indexer.search.sources import Sources
 from indexer.search.weights import WEIGHTS
 from indexer.terms import terms
 
@@ -69,22 +70,22 @@ def made_queries(snapshot, count=30):
 
 def collect(index, files, names):
     library = open_library(index)
-    ((follower, generation),) = library.consistently(list)
-    scope = Scope(choose_versions(generation.manifest.sources, None, None))
-    snapshot = follower.snapshot(generation)
+    (served,) = library.consistently(lambda served, _: served)
+    scope = Scope(frozenset((source.name, source.version) for source in Sources.of([served]).defaults()))
+    snapshot = served.snapshot()
     urls = snapshot.column("url")
     sets = {Path(file).stem: read_queries(Path(file)) for file in files} | {MADE: made_queries(snapshot)}
     for set_name, queries in sets.items():
         for labelled in queries:
             query = parse_query(labelled.query)
-            found = library.candidates(follower, generation, scope, query)
+            found = library.candidates(served, scope, query)
             best = np.argsort(-found.scores(query.short), kind="stable")[:CANDIDATES]
             pages, group = np.unique(found.pages[best], return_inverse=True)
             relevant = np.array([is_relevant(urls[page], labelled) for page in pages])[group]
             right = relevant.copy()
             if labelled.answer and relevant.any():
                 rows = map(found.section, best[relevant])
-                right[relevant] = [holds_answer(row["text"], labelled) for row in rows]
+                right[relevant] = [holds_answer(row.text, labelled) for row in rows]
             signals = np.stack([found.signals[name][best] for name in names], axis=1)
             fold = zlib.crc32(labelled.query.encode())
             yield Case((index, set_name), fold, query.short, signals, group, relevant, right)

@@ -6,16 +6,19 @@ An identifier yields itself and its parts: `Array.prototype.toSorted` gives `arr
 
 import threading
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import regex
 import Stemmer
 
 VERSION = 2
 MAX_TERM = 80
+MAX_CACHED = 100
+"""Longer words are not remembered, or queries could fill a server's memory."""
 MAX_REPEATS = 6
 """BM25 gains next to nothing from more, and the stored terms are much smaller for it."""
 
@@ -41,13 +44,41 @@ _ACCENT = regex.compile(r"[\u0300-\u036f\p{Cf}]")
 _stemmer, _stemming = Stemmer.Stemmer("english", 0), threading.Lock()
 
 
+_TELLING_WORDS = """
+    added adding agreed analogies analysis andes apologist argument atlas axes bias biologist bled
+    callousness canning caresses communication communism conditional conflated consignment cosmos cries
+    dangerous decisiveness dependent dying early earring ebbed egged electrical emergency emergent erring
+    evening exceed falling feed filing fluently formality formative gaps gas generalization generously
+    gently gyroscopic herring hesitancy hopefulness hoping hopping howe hying idly indexes inference inning
+    internal international irritant kiwis lateral later luxuriating lying news offing only operator organic
+    organization outing paste pasted pasting ponies proceed radically relational replacement revival saying
+    sensibility singly skies skis sky succeed ties triplicate troubled tying ugly universal universe
+    university vilely vying yearly youth
+""".split()  # noqa: SIM905
+"""They meet each step of the stemmer, its exceptions, and the rules that its releases have changed."""
+_TELLING_TEXT = "XMLHttpRequest.send() --dry-run a::b ??= C++ 2.5 1024 Café ǅ Straße 接続プール ภาษา 🙂 the"
+_FIRST_BEHAVIOUR = "82f607f8"
+"""The stemmer and rules of the first release, whose indexes record no hash."""
+
+
 def identity() -> str:
-    """Names the way in which terms are made. Terms match only those that were made the same way."""
-    return str(VERSION)
+    """Names the way in which terms are made. Terms match only those that were made the same way.
+
+    It is `VERSION`, which stands for this code, and a hash of what the libraries make of some samples.
+    """
+    with _stemming:
+        stems = _stemmer.stemWords(_TELLING_WORDS)
+    sample = terms(_TELLING_TEXT)
+    made = " ".join([*stems, bag(sample), bag(filter(is_word, sample))])
+    behaviour = f"{zlib.crc32(made.encode()):08x}"
+    return str(VERSION) if behaviour == _FIRST_BEHAVIOUR else f"{VERSION}-{behaviour}"
 
 
 def terms(text: str) -> list[str]:
-    return list(chain.from_iterable(map(_word_terms, text.split())))
+    found: list[str] = []
+    for word in text.split():
+        found += _cached_word_terms(word) if len(word) <= MAX_CACHED else _word_terms(word)
+    return found
 
 
 def bag(found: Iterable[str]) -> str:
@@ -74,7 +105,6 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
 
 
-@lru_cache(maxsize=1 << 16)
 def _stems(piece: str) -> tuple[str, ...]:
     """Of a run of letters and digits, and of its parts if it has several."""
     parts = _PART.findall(piece) if len(piece) <= MAX_TERM else []
@@ -83,7 +113,6 @@ def _stems(piece: str) -> tuple[str, ...]:
         return tuple(_stemmer.stemWords([word.casefold() for word in words]))
 
 
-@lru_cache(maxsize=1 << 17)
 def _word_terms(word: str) -> tuple[str, ...]:
     found: list[str] = []
     for token in _TOKEN.finditer(_fold(word)):
@@ -95,7 +124,11 @@ def _word_terms(word: str) -> tuple[str, ...]:
             if pieces != [text]:
                 found.append(text.casefold())
             for piece in pieces:
-                found += _stems(piece)
+                found += _cached_stems(piece) if len(piece) <= MAX_CACHED else _stems(piece)
         elif "**" not in text or word.strip("`") == text:
             found.append(text)
     return tuple(term[:MAX_TERM] for term in found)
+
+
+_cached_stems = lru_cache(maxsize=1 << 16)(_stems)
+_cached_word_terms = lru_cache(maxsize=1 << 17)(_word_terms)

@@ -6,7 +6,29 @@ from collections.abc import Iterable
 from packaging.version import InvalidVersion, Version
 
 _RELEASE = re.compile(r"[vV]?(\d{1,18}(?:\.\d{1,18})*)(.*)", re.DOTALL | re.ASCII)
-_UNSTABLE = re.compile(r"alpha|beta|rc|pre|dev|next|canary|nightly|snapshot|experimental|\bm\d", re.I)
+_WORD = re.compile(r"[a-z]+")
+_UNSTABLE = re.compile(
+    r"(?<![a-z])(?:(?:alpha|beta|dev|pre|snapshot|canary|nightly|experimental|insider|unstable)[a-z]*"
+    r"|rc|cr|ea|eap|next|edge|draft|testing|milestone|main|master|trunk|head|m(?=\d))(?![a-z])"
+)
+_STABLE_WORDS = frozenset(
+    {
+        "final",
+        "ga",
+        "release",
+        "stable",
+        "latest",
+        "lts",
+        "esr",
+        "post",
+        "patch",
+        "hotfix",
+        "sp",
+        "p",
+        "r",
+        "x",
+    }
+)
 
 VersionKey = tuple[bool, Version, tuple[str, ...], str]
 
@@ -20,7 +42,18 @@ def _parse(label: str) -> Version | None:
         match = _RELEASE.match(label)
         if match is None:
             return None
-        return Version(match[1] + (".dev0" if _UNSTABLE.search(match[2]) else ""))
+        return Version(match[1] + (".dev0" if _marks_a_prerelease(match[1], match[2]) else ""))
+
+
+def _marks_a_prerelease(release: str, suffix: str) -> bool:
+    """Projects invent their own words, so any word after a hyphen marks one, unless it is known not to."""
+    suffix = suffix.partition("+")[0].lower()
+    if _UNSTABLE.search(suffix):
+        return True
+    if words := _WORD.findall(suffix.partition("-")[2]):
+        return not _STABLE_WORDS.issuperset(words)
+    # Numbers alone mark one only in a semantic version, such as `1.0.0-0.3`, and not in a date.
+    return release.count(".") == 2 and suffix.startswith("-")
 
 
 def version_key(version: str) -> VersionKey:
@@ -35,6 +68,8 @@ def newest(versions: Iterable[str]) -> str:
 
     def rank(version: str) -> tuple[bool, VersionKey]:
         key = version_key(version)
-        return not key[1].is_prerelease, key
+        is_numbered, parsed = key[:2]
+        unstable = parsed.is_prerelease if is_numbered else _UNSTABLE.search(version.lower())
+        return not unstable, key
 
     return max(versions, key=rank)

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
+from indexer.generations.manifest import POINTER
 from indexer.search.library import Library
 
 HANDSHAKE_SECONDS = 0.25
@@ -33,7 +34,7 @@ class Background:
 
     def pending(self) -> list[str]:
         """How far each remote has come that has no index yet."""
-        return [text for index, text in self._progress.items() if index.pointer() is None]
+        return [text for index, text in self._progress.items() if not (index.path / POINTER).exists()]
 
     def _run(self) -> None:
         # Imports hold the interpreter, so starting them at once would delay the handshake.

@@ -16,12 +16,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from indexer.errors import DocdeltaError, UsageError
 from indexer.search.library import Library
-from indexer.search.overview import describe
 from mcp_server.server import DocsServer
 
 MIN_TOKEN_CHARS = 16
 MAX_BODY_BYTES = 200_000
-WORKERS = 8
 
 
 def serve_http(server: DocsServer, library: Library, host: str, port: int, token: str | None) -> None:
@@ -32,15 +30,12 @@ def serve_http(server: DocsServer, library: Library, host: str, port: int, token
         raise UsageError(f"DOCDELTA_TOKEN is too short; use at least {MIN_TOKEN_CHARS} random characters")
 
     async def health(request: Request) -> Response:
-        try:
-            served = await anyio.to_thread.run_sync(library.consistently, list)
-        except DocdeltaError:
-            return JSONResponse({"status": "no index", "indexes": []}, 503)
-        described = (describe(follower.index, generation) for follower, generation in served)
+        status = await anyio.to_thread.run_sync(lambda: library.status(verify=True))
         keys = ("index", "generation", "created", "age_seconds", "partial")
-        return JSONResponse(
-            {"status": "ok", "indexes": [{key: each[key] for key in keys} for each in described]}
-        )
+        indexes = [{key: getattr(index, key) for key in keys} for index in status.indexes]
+        damaged = [fault.index for fault in status.damaged]
+        report = {"status": "ok" if indexes else "no index", "indexes": indexes, "damaged": damaged}
+        return JSONResponse(report, 200 if indexes else 503)
 
     server.custom_route("/health", ["GET"])(health)
     # No sessions are kept, so clients that vanish cost nothing. `_guarded` makes the checks, for every route.
@@ -83,9 +78,7 @@ def _guarded(app: ASGIApp, own_name: str, token: str | None) -> ASGIApp:
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None
-        if scope["type"] == "lifespan":
-            anyio.to_thread.current_default_thread_limiter().total_tokens = WORKERS
-        elif scope["type"] == "http":
+        if scope["type"] == "http":
             request = Request(scope)
             scheme, _, offered = request.headers.get("authorization", "").partition(" ")
             refusal = await checks.validate_request(request)

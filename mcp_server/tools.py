@@ -1,18 +1,13 @@
 """The tools. Each passes its arguments to `indexer.search` and returns what comes back."""
 
-from collections.abc import Callable
-from functools import wraps
 from importlib.util import find_spec
-from typing import Annotated, ParamSpec
+from typing import Annotated
 
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
-from indexer.errors import DocdeltaError
 from indexer.search import listings
 from indexer.search.answers import Answer, read_answer, search_answer
-from indexer.search.library import Library, NoIndex
+from indexer.search.library import Library
 from mcp_server.background import Background
 from mcp_server.server import DocsServer
 from mcp_server.settings import Settings
@@ -22,29 +17,11 @@ Source = Annotated[str | None, Field(description="Only this source")]
 Version = Annotated[str | None, Field(description="This version instead of the newest")]
 Budget = Annotated[int, Field(description="The most that the answer may take")]
 _QUERY = "An exact name or symbol, a few keywords, or a question. One topic at a time."
-_P = ParamSpec("_P")
 
 
 def build_server(library: Library, background: Background, settings: Settings, record: Record) -> DocsServer:
     server = DocsServer(library, background, settings, record)
-
-    def tool(function: Callable[_P, Answer]) -> None:
-        @wraps(function)
-        def call(*args: _P.args, **kwargs: _P.kwargs) -> CallToolResult:
-            background.wait_until_loaded()
-            try:
-                answer = function(*args, **kwargs)
-            except NoIndex as error:
-                raise ToolError("; ".join(background.pending()) or str(error)) from error
-            except (DocdeltaError, OSError) as error:
-                raise ToolError(str(error)) from error
-            return CallToolResult(
-                content=[TextContent(type="text", text=answer.text)], structured_content=answer.data
-            )
-
-        hints = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
-        description = " ".join((function.__doc__ or "").split())
-        server.add_tool(call, description=description, annotations=hints, structured_output=False)
+    tool = server.offer
 
     @tool
     def search_docs(
@@ -72,16 +49,12 @@ def build_server(library: Library, background: Background, settings: Settings, r
     @tool
     def list_sources() -> Answer:
         """List the indexed sources with their versions, sizes and age."""
-        return listings.sources_answer(library.generations(), library.warnings() + background.pending())
+        return listings.sources_answer(library.status(verify=True), background.pending())
 
     @tool
     def list_changes(source: Source = None, max_tokens: Budget = 2000, offset: int = 0) -> Answer:
         """List the pages and sections that the last update added, changed and removed."""
-        return library.consistently(
-            lambda served: listings.changes_answer(
-                [generation for _, generation in served], source, max_tokens, offset
-            )
-        )
+        return listings.changes_answer(library.changes(source), max_tokens, offset)
 
     @tool
     def search_code(
@@ -108,9 +81,6 @@ def build_server(library: Library, background: Background, settings: Settings, r
             Tables: pages(source, version, path, url, title, language, chunks, text) and
             chunks(source, version, path, url, title, language, ordinal, headings[], anchor, names[], text).
             language is '' for documentation. At most 1,000 rows and 10 seconds."""
-            from indexer.search.sql import run_sql
-
-            found = library.with_snapshots(lambda snapshots: run_sql(snapshots, sql))
-            return listings.rows_answer(found.columns, found.rows, found.truncated, max_tokens)
+            return listings.rows_answer(library.sql(sql), max_tokens)
 
     return server

@@ -6,9 +6,10 @@ import shutil
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from msgspec.structs import asdict, replace
 
 from indexer.cli.common import AddCommand, Outcome, indexes_of, size
 from indexer.errors import UsageError
@@ -118,37 +119,43 @@ def _read(args: Namespace) -> Outcome:
 
 
 def _status(args: Namespace) -> Outcome:
-    from indexer.search.overview import age, describe, source_lines
+    from indexer.search.wording import age, source_lines
 
-    described, lines = [], []
-    for index in indexes_of(args):
-        generation, remote = index.require_active(), index.state().remote
-        manifest = generation.manifest
-        described.append(describe(index, generation) | {"path": str(index.path), "remote": remote})
-        kind = "partial generation" if manifest.failed_pages else "generation"
+    library = _library(args)
+    status = library.status()
+    if not status.indexes:
+        raise library.nothing_to_read(status.damaged)
+    lines = []
+    for index in status.indexes:
+        kind = "partial generation" if index.partial else "generation"
         lines += [
-            f"{index.name}: {kind} {generation.id}, built {age(generation)}",
-            f"  {size(manifest.size)} in {index.path}" + (f", from {remote}" if remote else ""),
-            f"  model {manifest.model.name}",
-            *(f"  {line}" for line in source_lines(generation)),
+            f"{index.index}: {kind} {index.generation}, built {age(index.age_seconds)}",
+            f"  {size(index.bytes)} in {index.path}" + (f", from {index.remote}" if index.remote else ""),
+            f"  model {index.model}",
+            *(f"  {line}" for line in source_lines(index)),
         ]
-    return Outcome({"indexes": described} | (described[0] if len(described) == 1 else {}), "\n".join(lines))
+    data = asdict(status) | (asdict(status.indexes[0]) if len(status.indexes) == 1 else {})
+    return Outcome(data, "\n".join(lines + status.warnings), 1 if status.damaged else 0)
 
 
 def _changes(args: Namespace) -> Outcome:
-    from indexer.search.overview import change_counts, change_line, change_totals, changes_of
+    from indexer.search.wording import change_line, change_totals
 
-    generations = [index.require_active() for index in indexes_of(args)]
-    changes = changes_of(generations, args.source)
-    ids = [generation.id for generation in generations]
-    named = [] if args.no_pages else changes
-    lines = [f"Generation {', '.join(ids)}: {change_totals(changes)}."]
+    changes = _library(args).changes(args.source)
+    if args.no_pages:
+        changes = replace(changes, pages=[])
+    lines = [f"Generation {', '.join(changes.generations)}: {change_totals(changes)}."]
     if args.markdown:
-        lines += ["", *(f"- {change_line(change, escape_markdown)}" for change in named[:MAX_SUMMARY_PAGES])]
-        lines += [f"- and {len(named) - MAX_SUMMARY_PAGES:,} more"] * (len(named) > MAX_SUMMARY_PAGES)
+        lines += [f"\n{escape_markdown(warning)}" for warning in changes.warnings]
+        lines += [
+            "",
+            *(f"- {change_line(page, escape_markdown)}" for page in changes.pages[:MAX_SUMMARY_PAGES]),
+        ]
+        if len(changes.pages) > MAX_SUMMARY_PAGES:
+            lines.append(f"- and {len(changes.pages) - MAX_SUMMARY_PAGES:,} more")
     else:
-        lines += [f"  {change_line(change)}" for change in named]
-    return Outcome({"generations": ids, "counts": change_counts(changes), "pages": named}, "\n".join(lines))
+        lines += [*(f"  {change_line(page)}" for page in changes.pages), *changes.warnings]
+    return Outcome(changes, "\n".join(lines), 1 if changes.damaged else 0)
 
 
 def _eval(args: Namespace) -> Outcome:
@@ -183,13 +190,11 @@ def _eval(args: Namespace) -> Outcome:
 
 
 def _sql(args: Namespace) -> Outcome:
-    from indexer.search.sql import MAX_ROWS, run_sql
-
-    found = _library(args).with_snapshots(lambda snapshots: run_sql(snapshots, args.sql))
+    found = _library(args).sql(args.sql)
     lines = ["\t".join(map(_cell, row)) for row in (found.columns, *found.rows)]
-    return Outcome(
-        asdict(found), "\n".join(lines + [f"(only the first {MAX_ROWS:,} rows)"] * found.truncated)
-    )
+    if found.truncated:
+        lines.append(f"(only the first {len(found.rows):,} rows)")
+    return Outcome(found, "\n".join(lines + found.warnings))
 
 
 def _cell(value: object) -> str:

@@ -15,6 +15,8 @@ from indexer.text import fenced
 
 CHARS_PER_TOKEN = 4
 MIN_TOKENS = 50
+MAX_TOKENS = 250_000
+"""A larger budget counts as this one."""
 MIN_EXCERPT = 160
 NO_HITS = "Nothing is indexed in this scope."
 NO_GOOD_MATCH = "No good match; these are only the nearest."
@@ -36,7 +38,7 @@ class Answer:
 def room_for(max_tokens: int) -> int:
     if max_tokens < MIN_TOKENS:
         raise UsageError(f"max_tokens must be at least {MIN_TOKENS}")
-    return max_tokens * CHARS_PER_TOKEN
+    return min(max_tokens, MAX_TOKENS) * CHARS_PER_TOKEN
 
 
 def place(hit: Hit) -> str:
@@ -102,10 +104,12 @@ def read_answer(reading: Reading, max_tokens: int, offset: int) -> Answer:
         raise UsageError(f"the offset must be from 0 to {len(reading.text)}")
     span = room
     while span > 0:
-        answer = _page_answer(reading, offset, page_end(reading.text, offset, span), room // 5)
+        end = page_end(reading.text, offset, span)
+        answer = _page_answer(reading, offset, end, room // 5)
         if answer.size <= room:
             return answer
-        span = min(span - 1, max(span - (answer.size - room), span // 2))
+        length = end - offset
+        span = max(length - (answer.size - room), length // 2)
     raise UsageError("not even the page's URL fits; raise max_tokens")
 
 

@@ -28,10 +28,12 @@ class Follower:
         self._refused = ("", 0.0)
 
     def peek(self) -> Generation | None:
-        """The generation to describe, without the cost of checking a first one."""
-        if not self._served:
-            with suppress(DocdeltaError):
-                return self.index.active()
+        """The generation to describe. A first one is not hashed if its files have the right sizes."""
+        if not self._served and not self.fault:
+            with suppress(DocdeltaError, OSError):
+                active = self.index.active()
+                if active is None or _has_right_sizes(active):
+                    return active
         return self.generation()
 
     def generation(self) -> Generation | None:
@@ -64,9 +66,10 @@ class Follower:
                     generation = self.index.generation(wanted)
                     require_usable(generation)
                     self._served, self.fault = generation, None
-            except DocdeltaError as error:
-                if wanted and (pointer := self.index.pointer()) and pointer.generation != wanted:
-                    continue
+            except (DocdeltaError, OSError) as error:
+                with suppress(DocdeltaError, OSError):
+                    if wanted and (pointer := self.index.pointer()) and pointer.generation != wanted:
+                        continue
                 self._refused = (wanted, time.monotonic())
                 if self._served:
                     log.warning(
@@ -75,3 +78,8 @@ class Follower:
                 else:
                     self.fault = str(error)
             return self._served
+
+
+def _has_right_sizes(generation: Generation) -> bool:
+    files = generation.manifest.files
+    return all((generation.path / name).stat().st_size == info.size for name, info in files.items())

@@ -4,9 +4,9 @@ from typing import Any
 from urllib.parse import quote
 
 from indexer.generations.manifest import label
+from indexer.search.anchors import continues
 from indexer.search.excerpts import GAP
-from indexer.search.reading import continues
-from indexer.search.results import Hit, section_url
+from indexer.search.results import Hit
 from indexer.search.snapshot import Snapshot
 
 CHUNKS_IN_A_HIT = 2
@@ -20,23 +20,23 @@ def make_hit(snapshot: Snapshot, number: int, chosen: list[int], taken: set[int]
     # A hit in code cites one range of lines, so it has one chunk.
     ordinals = sorted(map(rows.index, chosen[: 1 if page["language"] else CHUNKS_IN_A_HIT]))
     first = snapshot.sections[rows[ordinals[0]]]
-    text = first["text"]
+    text = first.text
     for ordinal in ordinals[1:]:
         text += "\n\n" if ordinal - 1 in ordinals else f"\n\n{GAP}\n\n"
-        text += snapshot.sections[rows[ordinal]]["text"]
+        text += snapshot.sections[rows[ordinal]].text
     code = _code_fields(snapshot, page, ordinals[0], text) if page["language"] else {}
     for row in () if code else rows[ordinals[-1] + 1 :]:
         if len(text) >= STUB_CHARS or row in taken:
             break
         following = snapshot.sections[row]
-        if not continues(following["headings"], following["anchor"], first["headings"], first["anchor"]):
+        if not continues(following, first.headings, first.anchor):
             break
-        text += "\n\n" + following["text"]
+        text += "\n\n" + following.text
         taken.add(row)
     return Hit(
-        url=section_url(page["url"], first["anchor"]),
+        url=snapshot.url_of(number, first.anchor),
         title=page["title"],
-        headings=first["headings"],
+        headings=first.headings,
         text=text,
         source=page["source"],
         version=page["version"],

@@ -5,58 +5,70 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import asdict
+
 from indexer.errors import UsageError
-from indexer.generations.index import Generation, Index
 from indexer.search.answers import Answer, room_for
-from indexer.search.overview import age, change_line, change_totals, changes_of, describe, source_lines
+from indexer.search.results import ChangeList, Rows, Status
+from indexer.search.wording import age, change_line, change_totals, source_lines
 
 _ORDER = ("changed", "added", "removed")
 
 
-def sources_answer(generations: list[tuple[Index, Generation]], notes: list[str]) -> Answer:
-    """The notes tell of indexes that are damaged, or still on their way."""
-    lines = [
-        f"{line} (built {age(generation)})"
-        for _, generation in generations
-        for line in source_lines(generation)
-    ]
-    sources = [
-        source | {key: described[key] for key in ("index", "generation", "created", "age_seconds")}
-        for described in (describe(*pair) for pair in generations)
-        for source in described["sources"]
-    ]
+def sources_answer(status: Status, pending: list[str]) -> Answer:
+    """`pending` tells of indexes that are still on their way."""
+    lines, sources = [], []
+    for index in status.indexes:
+        lines += [f"{line} (built {age(index.age_seconds)})" for line in source_lines(index)]
+        shared = {key: getattr(index, key) for key in ("index", "generation", "created", "age_seconds")}
+        sources += [asdict(source) | shared for source in index.sources]
+    notes = status.warnings + pending
     text = "\n".join(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
     return Answer(text, {"sources": sources} | ({"notes": notes} if notes else {}))
 
 
-def changes_answer(generations: list[Generation], source: str | None, max_tokens: int, offset: int) -> Answer:
-    changes = sorted(changes_of(generations, source), key=lambda change: _ORDER.index(change.kind))
-    if not 0 <= offset <= len(changes):
-        raise UsageError(f"the offset must be from 0 to {len(changes)}")
+def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
+    pages = sorted(changes.pages, key=lambda page: _ORDER.index(page.kind))
+    if not 0 <= offset <= len(pages):
+        raise UsageError(f"the offset must be from 0 to {len(pages)}")
     totals = change_totals(changes)
 
     def render(count: int) -> Answer:
-        lines, end = list(map(change_line, changes[offset : offset + count])), offset + count
-        cut = end < len(changes)
-        text = "\n".join([totals, *lines] + [f"Cut; go on with offset={end}."] * cut)
-        return Answer(text, {"summary": totals, "changes": lines} | ({"next_offset": end} if cut else {}))
+        end = offset + count
+        listed = [change_line(page) for page in pages[offset:end]]
+        lines = [*changes.warnings, totals, *listed]
+        data: dict[str, Any] = {"summary": totals, "changes": listed}
+        if changes.warnings:
+            data["notes"] = changes.warnings
+        if end < len(pages):
+            lines.append(f"Cut; go on with offset={end}.")
+            data["next_offset"] = end
+        return Answer("\n".join(lines), data)
 
-    return _most_that_fits(render, len(changes) - offset, max_tokens)
+    answer = _most_that_fits(render, len(pages) - offset, max_tokens)
+    if answer.data.get("next_offset") == offset:
+        raise UsageError("not even one change fits", f"raise max_tokens, or skip it with offset={offset + 1}")
+    return answer
 
 
-def rows_answer(columns: list[str], rows: list[list[Any]], truncated: bool, max_tokens: int) -> Answer:
+def rows_answer(found: Rows, max_tokens: int) -> Answer:
     def render(count: int) -> Answer:
-        cut = truncated or count < len(rows)
-        lines = [json.dumps(row, ensure_ascii=False) for row in (columns, *rows[:count])]
-        text = "\n".join(lines + [f"Cut after {count} rows; select less, or raise max_tokens."] * cut)
-        return Answer(text, {"columns": columns, "rows": rows[:count], "truncated": cut})
+        rows = found.rows[:count]
+        lines = [json.dumps(row, ensure_ascii=False) for row in (found.columns, *rows)]
+        cut = found.truncated or count < len(found.rows)
+        if cut:
+            lines.append(f"Cut after {count} rows; select less, or raise max_tokens.")
+        data: dict[str, Any] = {"columns": found.columns, "rows": rows, "truncated": cut}
+        if found.warnings:
+            data["notes"] = found.warnings
+        return Answer("\n".join(found.warnings + lines), data)
 
-    return _most_that_fits(render, len(rows), max_tokens)
+    return _most_that_fits(render, len(found.rows), max_tokens)
 
 
 def _most_that_fits(render: Callable[[int], Answer], available: int, max_tokens: int) -> Answer:
     room = room_for(max_tokens)
     fitting = bisect_right(range(min(available, room) + 1), room, key=lambda count: render(count).size)
     if not fitting:
-        raise UsageError("not even the heading fits; raise max_tokens")
+        raise UsageError("not even the heading fits", "raise max_tokens")
     return render(fitting - 1)

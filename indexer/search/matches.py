@@ -47,7 +47,7 @@ def find(snapshot: Snapshot, view: View, query: Query) -> dict[str, Found]:
 def _match(snapshot: Snapshot, view: View, query: Query, column: str) -> Found:
     """BM25, as a share of the best in view, best first."""
     depth = DEPTH[column]
-    limit = depth * len(view.page_of) // len(view.rows)
+    limit = min(depth * len(view.page_of) // len(view.rows), len(view.page_of) + 1)
     while True:
         found = snapshot.table.match(column, query.terms, limit)
         rows, values = snapshot.rows_at(found[ROW].to_numpy()), found["_score"].to_numpy()

@@ -1,99 +1,97 @@
 """What the indexes hold, and what their last updates changed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
-from typing import Any, get_args
+from typing import get_args
 
-from indexer.generations.changes import Kind, PageChange, read_changes
-from indexer.generations.index import Generation, Index
-from indexer.generations.manifest import label
-from indexer.search.scope import choose_versions
+from msgspec.structs import replace
 
-MAX_SECTIONS = 6
+from indexer.errors import DocdeltaError
+from indexer.generations.changes import Changes, Kind
+from indexer.generations.manifest import SourceInfo
+from indexer.search.results import ChangeList, Fault, IndexStatus, SourceStatus, Status
+from indexer.search.sources import Served, Source, Sources
 
 
-def age_seconds(generation: Generation) -> int:
-    return max(
-        int((datetime.now(UTC) - datetime.fromisoformat(generation.manifest.created)).total_seconds()), 0
+def status_of(served: list[Served], faults: list[Fault]) -> Status:
+    sources = Sources.of(served)
+    defaults = set(sources.defaults())
+    indexes, warnings = [], [fault.warning for fault in faults]
+    for each in served:
+        remote = None
+        try:
+            remote = each.index.state().remote
+        except (DocdeltaError, OSError) as error:
+            warnings.append(f"The index {each.name} can be read, but not updated: {error}.")
+        own = [_source_status(source, source in defaults) for source in sources if source.served is each]
+        indexes.append(_index_status(each, own, remote))
+    return Status(indexes, faults, warnings)
+
+
+def _index_status(served: Served, sources: list[SourceStatus], remote: str | None) -> IndexStatus:
+    manifest = served.generation.manifest
+    age = datetime.now(UTC) - datetime.fromisoformat(manifest.created)
+    return IndexStatus(
+        index=served.name,
+        generation=served.generation.id,
+        created=manifest.created,
+        age_seconds=max(int(age.total_seconds()), 0),
+        partial=manifest.failed_pages > 0,
+        model=manifest.model.name,
+        chunks=manifest.chunks,
+        bytes=manifest.size,
+        sources=sources,
+        path=str(served.index.path),
+        remote=remote,
     )
 
 
-def age(generation: Generation) -> str:
-    seconds = age_seconds(generation)
-    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
-        if count := seconds // length:
-            return f"{count} {unit}{'s' * (count > 1)} ago"
-    return "just now"
-
-
-def describe(index: Index, generation: Generation) -> dict[str, Any]:
-    manifest = generation.manifest
-    return {
-        "index": index.name,
-        "generation": generation.id,
-        "created": manifest.created,
-        "age_seconds": age_seconds(generation),
-        "partial": manifest.failed_pages > 0,
-        "model": manifest.model.name,
-        "chunks": manifest.chunks,
-        "bytes": manifest.size,
-        "sources": [
-            {"name": info.name, "version": info.version, "pages": info.pages, "chunks": info.chunks}
-            | {"code_pages": info.code_pages, "failed": len(info.failed)}
-            for info in manifest.sources
-        ],
-    }
-
-
-def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"
-
-
-def source_lines(generation: Generation) -> Iterator[str]:
-    """A line for each source: the default version with its size, then the others."""
-    from indexer.versions import version_key
-
-    infos = generation.manifest.sources
-    for name, version in sorted(choose_versions(infos, None, None)):
-        own = {info.version: info for info in infos if info.name == name}
-        info = own.pop(version)
-        details = [_pages(info.pages), f"{info.chunks:,} chunks"]
-        details += [f"{info.code_pages:,} of the pages are code"] * bool(info.code_pages)
-        details += [f"{_pages(len(info.failed))} stale or missing"] * bool(info.failed)
-        others = ", ".join(other or "unversioned" for other in sorted(own, key=version_key, reverse=True))
-        yield f"{info.label}: {', '.join(details)}" + (f"; also {others}" if others else "")
-
-
-def changes_of(generations: list[Generation], source: str | None) -> list[PageChange]:
-    changes = [change for generation in generations for change in read_changes(generation).pages]
-    if not source:
-        return changes
-    own = [change for change in changes if source in (change.source, label(change.source, change.version))]
-    if not own:
-        # This names the sources that exist, if the one asked for is not among them.
-        choose_versions(
-            [info for generation in generations for info in generation.manifest.sources], source, None
-        )
-    return own
-
-
-def change_counts(changes: list[PageChange]) -> dict[str, int]:
-    counts = Counter(change.kind for change in changes)
-    return {kind: counts[kind] for kind in get_args(Kind)}
-
-
-def change_totals(changes: list[PageChange]) -> str:
-    counts = change_counts(changes)
-    return f"{_pages(counts['added'])} added, {counts['changed']:,} changed, {counts['removed']:,} removed"
-
-
-def change_line(change: PageChange, quote: Callable[[str], str] = str) -> str:
-    sections = [
-        f"{part.kind} {quote(' > '.join(part.headings) or 'the opening')}" for part in change.sections
-    ]
-    shown = "; ".join(sections[:MAX_SECTIONS]) + (
-        f"; {len(sections) - MAX_SECTIONS} more" if sections[MAX_SECTIONS:] else ""
+def _source_status(source: Source, default: bool) -> SourceStatus:
+    info = source.info
+    return SourceStatus(
+        name=source.name,
+        version=info.version,
+        default=default,
+        frozen=info.frozen,
+        ref=info.ref,
+        commit=info.commit,
+        pages=info.pages,
+        chunks=info.chunks,
+        code_pages=info.code_pages,
+        failed=len(info.failed),
     )
-    where = f"{quote(change.url)} ({quote(label(change.source, change.version))})"
-    return f"{change.kind} {where}" + (f": {shown}" if shown else "")
+
+
+def changes_of(stored: dict[Served, Changes], faults: list[Fault], source: str | None) -> ChangeList:
+    sources = Sources.of(stored, [(each, info) for each in stored for info in _former(each, stored[each])])
+    wanted = sources.narrow(source)
+    pages, unnamed, warnings = [], 0, [fault.warning for fault in faults]
+    for each, changes in stored.items():
+        names = {(one.info.name, one.version): one.name for one in wanted if one.served is each}
+        for page in changes.pages:
+            if name := names.get((page.source, page.version)):
+                pages.append(replace(page, source=name))
+        # Pages without names have no source either, so they count only if the whole index is asked for.
+        if not source or (names and len(names) == sum(one.served is each for one in sources)):
+            unnamed += changes.unnamed
+        elif names and changes.unnamed:
+            warnings.append(
+                f"Not counted: {changes.unnamed:,} removed from {each.name} with no name or source."
+            )
+    counts = Counter(page.kind for page in pages)
+    counts["removed"] += unnamed
+    return ChangeList(
+        generations=[each.generation.id for each in stored],
+        counts={kind: counts[kind] for kind in get_args(Kind)},
+        pages=pages,
+        unnamed=unnamed,
+        damaged=faults,
+        warnings=warnings,
+    )
+
+
+def _former(served: Served, changes: Changes) -> list[SourceInfo]:
+    """The sources and versions that the update removed."""
+    present = {(info.name, info.version) for info in served.generation.manifest.sources}
+    gone = {(page.source, page.version) for page in changes.pages} - present
+    return [SourceInfo(name=name, version=version, config={}) for name, version in sorted(gone)]

@@ -39,7 +39,7 @@ def rank(query: Query, candidates: Candidates, limit: int) -> list[Ranked]:
     if query.quoted:
         literal = _words(query.text[1:-1])
         for position in np.argsort(-candidates.signals["text"], kind="stable")[:LITERAL_DEPTH]:
-            scores[position] += LITERAL_BONUS * (literal in _words(candidates.section(position)["text"]))
+            scores[position] += LITERAL_BONUS * (literal in _words(candidates.section(position).text))
 
     chosen = _choose(candidates, _spread(scores, candidates, max(2, limit * 2 // 5)), limit)
     # The more sections there are, the stronger the best of them is by chance alone.
@@ -61,8 +61,12 @@ def _choose(candidates: Candidates, order: list[int], limit: int) -> list[list[i
     bodies: set[object] = set()
     for position in order:
         row = candidates.section(position)
-        body = _body(row["text"])
-        section = (int(candidates.pages[position]), row["anchor"], *row["headings"])
+        body = _body(row.text)
+        section = (
+            int(candidates.pages[position]),
+            row.anchor,
+            *row.headings,
+        )
         (copies if body in bodies else sections).setdefault(section, []).append(position)
         bodies.add(body)
         if len(sections) == limit:
@@ -81,10 +85,15 @@ def merge(lists: list[list[Ranked]], limit: int) -> list[Ranked]:
         for number, ranked in enumerate(lists)
         for position, item in enumerate(ranked)
     ]
-    distinct: dict[object, Ranked] = {}
-    for *_, item in sorted(keyed, key=lambda entry: entry[:3]):
-        distinct.setdefault((item.hit.source, item.hit.url, item.hit.text), item)
-    return list(distinct.values())[:limit]
+    first_index: dict[tuple[str, str], int] = {}
+    originals: dict[object, Ranked] = {}
+    copies: dict[object, Ranked] = {}
+    for _, number, _, item in sorted(keyed, key=lambda entry: entry[:3]):
+        hit = item.hit
+        # A section that another index has already given comes after everything else.
+        is_copy = first_index.setdefault((hit.url, hit.text), number) != number
+        (copies if is_copy else originals).setdefault((hit.source, hit.url, hit.text), item)
+    return [*originals.values(), *copies.values()][:limit]
 
 
 def _words(text: str) -> str:

@@ -1,28 +1,33 @@
-"""Put a page, or one section of it, together again from its rows."""
+"""Find the page that a URL, a path or a citation names, and put its text together again."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, fields
 from urllib.parse import unquote, urlsplit
 
 import pyarrow.compute as pc
 
 from indexer.addresses import address
 from indexer.chunking import join_chunks
-from indexer.errors import DocdeltaError
-from indexer.generations.manifest import label
-from indexer.search.results import Heading, Reading, section_url
-from indexer.search.scope import choose_versions
+from indexer.errors import DocdeltaError, NotFound
+from indexer.search.anchors import section_from
+from indexer.search.results import Heading, Reading
 from indexer.search.snapshot import Snapshot
-from indexer.versions import newest
+from indexer.search.sources import Source, Sources, choose_from
 
-_COLUMNS = ["headings", "anchor", "aliases", "outer", "text", "glue", "lead", "trail"]
-_CITATION = re.compile(r"(?P<label>[^:/\s]+):(?!//)(?P<path>.+?)(?::\d+(?:-\d+)?)?")
+MAX_LABEL_COLONS = 4
+_LINES = re.compile(r":\d+(?:-\d+)?\Z")
+
+Matcher = Callable[[Snapshot, str], list[int]]
+"""Gives the pages that are at a location."""
 
 
 @dataclass(frozen=True)
-class _Row:
+class _Stored:
+    """The columns of a row that reading needs."""
+
     headings: list[str]
     anchor: str
     aliases: list[str]
@@ -37,104 +42,144 @@ class _Row:
         return self.glue, self.lead, self.trail
 
 
-def read(snapshots: list[Snapshot], url: str, source: str | None, version: str | None) -> Reading:
-    url = url.strip().encode(errors="replace").decode()
-    infos = [info for snapshot in snapshots for info in snapshot.generation.manifest.sources]
-    cited = _CITATION.fullmatch(url)
-    if cited and (named := [info for info in infos if cited["label"] in (info.label, info.name)]):
-        url, source, version = cited["path"], named[0].name, cited["label"].partition("@")[2] or version
-    chosen = choose_versions(infos, source, version)
-    exact_version = bool(version) or "@" in (source or "")
-    # A URL that only an older version has is still found.
-    allowed = {(info.name, info.version) for info in infos if info.name in dict(chosen)}
-
-    for location, anchor, loosely in _readings(url):
-        found = [
-            (snapshot, number, page)
-            for snapshot in snapshots
-            for number in _locate(snapshot, location, loosely)
-            if ((page := snapshot.page(number))["source"], page["version"])
-            in (chosen if exact_version else allowed)
-        ]
-        if len(sources := sorted({page["source"] for *_, page in found})) > 1:
-            raise DocdeltaError(f"several sources have {location}; name one of: {', '.join(sources)}")
-        if found:
-            latest = newest(page["version"] for *_, page in found)
-            return _assemble(*next(item for item in found if item[2]["version"] == latest), anchor)
-    where = f" in {', '.join(sorted(label(*pair) for pair in chosen))}" if source or version else ""
-    raise DocdeltaError(f"there is no page {url}{where}; search, and use the URL of a hit")
+def read(served: Sources, url: str, source: str | None, version: str | None) -> Reading:
+    """The most literal meaning of `url` that names a page is taken, so a hit always reads back as itself."""
+    url = url.encode(errors="replace").decode()
+    sources = served.narrow(source, version)
+    meanings = [meaning for text in dict.fromkeys([url, url.strip()]) for meaning in _meanings(sources, text)]
+    for matcher in (_exactly, _in_any_unicode_form, _loosely):
+        for among, text in meanings:
+            # A file's name may hold a `#`, so the whole is tried first. Loose matching drops fragments.
+            splits = [] if matcher is _loosely and "#" in text else [(text, "")]
+            if "#" in text:
+                location, _, fragment = text.rpartition("#")
+                splits.append((location, fragment))
+            for location, fragment in splits:
+                if found := _find(among, location, matcher):
+                    return _assemble(*found, fragment)
+    where = f" in {', '.join(each.label for each in sources.defaults())}" if source or version else ""
+    raise NotFound(f"there is no page {url}{where}", "search, and use the URL of a hit")
 
 
-def _readings(url: str) -> Iterator[tuple[str, str, bool]]:
-    """A file's name may hold a `#`, so the whole is tried first."""
-    yield url, "", False
-    location, _, anchor = url.rpartition("#") if "#" in url else (url, "", "")
-    yield location, unquote(anchor), False
-    yield location, unquote(anchor), True
+def _meanings(sources: Sources, text: str) -> Iterator[tuple[Sources, str]]:
+    """The text as a location, and then as a citation of code: `source@version:path:lines`."""
+    yield sources, text
+    colons = [position for position, character in enumerate(text) if character == ":"]
+    for colon in colons[:MAX_LABEL_COLONS]:
+        name, rest = text[:colon], text[colon + 1 :]
+        with suppress(NotFound):
+            cited = sources.narrow(name)
+            yield cited, rest
+            if lines := _LINES.search(rest):
+                # Lines come from a hit, whose citation has no version only if the hit has none.
+                yield cited.narrow(None, ""), rest[: lines.start()]
 
 
-def _locate(snapshot: Snapshot, location: str, loosely: bool) -> list[int]:
-    catalog = snapshot.catalog
-    if not loosely:
-        same = pc.or_(pc.equal(catalog["url"], location), pc.equal(catalog["key"], location))
-        numbers: list[int] = pc.indices_nonzero(same).to_pylist()
-        return numbers
+def _find(sources: Sources, location: str, matcher: Matcher) -> tuple[Source, int] | None:
+    """The page at a location, in the newest of these versions that has one."""
+    pages: dict[Source, list[int]] = {}
+    for served in dict.fromkeys(source.served for source in sources):
+        snapshot = served.snapshot()
+        own = {(source.info.name, source.version): source for source in sources if source.served is served}
+        for number in matcher(snapshot, location):
+            page = snapshot.page(number)
+            if source := own.get((page["source"], page["version"])):
+                pages.setdefault(source, []).append(number)
+    if not pages:
+        return None
+    source, *others = Sources(list(pages)).defaults()
+    if others:
+        names = ", ".join(each.name for each in (source, *others))
+        raise DocdeltaError(f"several sources have {location}", f"name one of: {names}")
+    if matcher is not _exactly and len(pages[source]) > 1:
+        urls = map(source.served.snapshot().url_of, pages[source])
+        raise DocdeltaError(f"{location} could be one of several pages", choose_from(urls))
+    return source, pages[source][0]
+
+
+def _exactly(snapshot: Snapshot, location: str) -> list[int]:
+    """Pages with this URL come before those with this path."""
+    found = (pc.indices_nonzero(pc.equal(snapshot.catalog[name], location)) for name in ("url", "key"))
+    return [number for numbers in found for number in numbers.to_pylist()]
+
+
+def _in_any_unicode_form(snapshot: Snapshot, location: str) -> list[int]:
+    wanted = _composed(location)
+    pages = enumerate(zip(snapshot.column("url"), snapshot.column("key"), strict=True))
+    return [number for number, (url, key) in pages if wanted in (_composed(url), _composed(key))]
+
+
+def _loosely(snapshot: Snapshot, location: str) -> list[int]:
+    """Letter case, an extension and an index page's name don't count, and a host only if one is given."""
     try:
-        wanted, host = address(location), urlsplit(location).netloc.lower()
+        wanted, host = _composed(address(location)), urlsplit(location).netloc.lower()
+        return [
+            number
+            for number, url in enumerate(snapshot.column("url"))
+            if _composed(address(url)) == wanted and (not host or urlsplit(url).netloc.lower() == host)
+        ]
     except ValueError:
         return []
-    urls = enumerate(snapshot.column("url"))
-    return [
-        number for number, url in urls if address(url) == wanted and (not host or f"//{host}" in url.lower())
-    ]
 
 
-def _assemble(snapshot: Snapshot, number: int, page: dict[str, Any], anchor: str) -> Reading:
-    rows = [
-        _Row(**{key: row[key] for key in _COLUMNS})
-        for row in snapshot.fetch(snapshot.rows_of(number), _COLUMNS)
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _assemble(source: Source, number: int, fragment: str) -> Reading:
+    snapshot = source.served.snapshot()
+    page, url = snapshot.page(number), snapshot.url_of(number)
+    columns = [field.name for field in fields(_Stored)]
+    chunks = [
+        _Stored(*(row[name] for name in columns)) for row in snapshot.fetch(snapshot.rows_of(number), columns)
     ]
-    if anchor:
-        rows = _section(rows, anchor, page["url"])
-    outline: list[Heading] = []
-    offset = -len(rows[0].glue)
-    for row in rows:
-        offset += len(row.glue)
-        if row.headings and (not outline or outline[-1].headings != row.headings):
-            outline.append(Heading(row.headings, row.anchor, offset))
-        offset += len(row.text) - row.lead - row.trail
+    if anchor := unquote(fragment):
+        section = _section(chunks, anchor)
+        if section is None:
+            anchors = [chunk.anchor for chunk in chunks if chunk.anchor]
+            remedy = f"read the whole page, or {choose_from(anchors)}" if anchors else "read the whole page"
+            raise NotFound(f"{url} has no section #{fragment}", remedy)
+        chunks = chunks[section.start : section.stop]
     return Reading(
-        url=section_url(page["url"], anchor),
+        url=snapshot.url_of(number, anchor),
         title=page["title"],
-        text=join_chunks(rows),
-        source=page["source"],
-        version=page["version"],
+        text=join_chunks(chunks),
+        source=source.name,
+        version=source.version,
         generation=snapshot.generation.id,
         language=page["language"],
-        outline=outline,
+        outline=_outline(chunks),
     )
 
 
-def _section(rows: list[_Row], anchor: str, url: str) -> list[_Row]:
-    """The rows from the one that the anchor lands on, through its subsections."""
-    for fold in (str, str.casefold):
-        for start, row in enumerate(rows):
-            # From the section itself outwards, through the parents whose headings the row starts with.
-            levels = [[row.anchor, *row.aliases], *([parent] for parent in reversed(row.outer))]
-            for outwards, anchors in enumerate(levels):
-                if fold(anchor) in map(fold, anchors):
-                    path = row.headings[: len(row.headings) - outwards]
-                    end, own = start + 1, None if outwards else row.anchor
-                    while end < len(rows) and continues(rows[end].headings, rows[end].anchor, path, own):
-                        end += 1
-                    return rows[start:end]
-    anchors = list(dict.fromkeys(row.anchor for row in rows if row.anchor))
-    listed = ", ".join(anchors[:40]) + (", …" if len(anchors) > 40 else "")
-    raise DocdeltaError(
-        f"{url} has no section #{anchor}; read the whole page{f', or one of: {listed}' * bool(anchors)}"
-    )
+def _section(chunks: list[_Stored], anchor: str) -> range | None:
+    """The chunks that an anchor stands for. A section's own anchor comes before an alias like it."""
+    folded = _composed(anchor).casefold()
+    known = (name for chunk in chunks for name in (chunk.anchor, *chunk.outer, *chunk.aliases))
+    for spelling in (anchor, *(name for name in known if _composed(name).casefold() == folded)):
+        sections: list[range] = []
+        for start, chunk in enumerate(chunks):
+            if sections and start in sections[-1]:
+                continue
+            if spelling in chunk.outer:
+                # It is the anchor of a parent with nothing but a heading, which this chunk starts with.
+                sections.append(section_from(chunks, start, len(chunk.outer) - chunk.outer.index(spelling)))
+            elif spelling == chunk.anchor:
+                sections.append(section_from(chunks, start))
+        if sections:
+            return range(sections[0].start, sections[-1].stop)
+        for start, chunk in enumerate(chunks):
+            if spelling in chunk.aliases:
+                return section_from(chunks, start)
+    return None
 
 
-def continues(headings: list[str], anchor: str, path: list[str], own: str | None) -> bool:
-    """Whether a row is in the section at `path`. A sibling with the same heading has another anchor."""
-    return headings[: len(path)] == path and (len(headings) > len(path) or not path or own in (None, anchor))
+def _outline(chunks: list[_Stored]) -> list[Heading]:
+    outline: list[Heading] = []
+    offset = -len(chunks[0].glue)
+    for chunk in chunks:
+        offset += len(chunk.glue)
+        if chunk.headings and (not outline or outline[-1].headings != chunk.headings):
+            outline.append(Heading(chunk.headings, chunk.anchor, offset))
+        offset += len(chunk.text) - chunk.lead - chunk.trail
+    return outline

@@ -27,7 +27,7 @@ def read_ahead(snapshot: Snapshot, matches: Found, query: Query, until: Event) -
     for row in matches.rows[:READ_AHEAD].tolist() if query.pairs else ():
         if until.is_set():
             return
-        terms(snapshot.sections[row]["text"])
+        terms(snapshot.sections[row].text)
 
 
 def _best_of_each_page(candidates: Candidates, scores: Floats, count: int) -> list[int]:
@@ -54,6 +54,6 @@ def _phrase(candidates: Candidates, scores: Floats, query: Query) -> Floats:
         best = _best_of_each_page(candidates, scores, READ_PAGES)
         best = list(dict.fromkeys([*best, *np.argsort(-scores, kind="stable")[:READ_SECTIONS].tolist()]))
         for position in best:
-            shared = query.pairs.intersection(word_pairs(candidates.section(position)["text"]))
+            shared = query.pairs.intersection(word_pairs(candidates.section(position).text))
             shares[position] = (len(shared) / len(query.pairs)) ** 0.5
     return shares

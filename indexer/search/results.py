@@ -1,9 +1,15 @@
-"""What a search and a read return."""
+"""What a library's methods return."""
+
+from typing import Any
 
 from msgspec import Struct
 
+from indexer.generations.changes import Kind, PageChange
+
 
 class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A section that answers a query. Its `url`, `source` and `version` read back as that section."""
+
     url: str
     title: str
     headings: list[str]
@@ -29,9 +35,12 @@ class Heading(Struct, frozen=True):
     headings: list[str]
     anchor: str
     offset: int
+    """Where its section starts in the text that was read."""
 
 
 class Reading(Struct, frozen=True, kw_only=True):
+    """A page, a section or a source file."""
+
     url: str
     title: str
     text: str
@@ -42,5 +51,73 @@ class Reading(Struct, frozen=True, kw_only=True):
     outline: list[Heading]
 
 
-def section_url(url: str, anchor: str) -> str:
-    return f"{url}#{anchor.replace('%', '%25').replace(' ', '%20').replace('#', '%23')}" if anchor else url
+class Fault(Struct, frozen=True):
+    """Why an index cannot be read."""
+
+    index: str
+    error: str
+
+    @property
+    def warning(self) -> str:
+        return f"The index {self.index} was left out: {self.error}."
+
+
+class SourceStatus(Struct, frozen=True, kw_only=True):
+    """One version of one source."""
+
+    name: str
+    version: str
+    default: bool
+    """Whether this version answers when none is named."""
+    frozen: bool
+    """Whether updates leave it as it is, because its origin has moved on to a later version."""
+    ref: str | None
+    commit: str | None
+    pages: int
+    chunks: int
+    code_pages: int
+    failed: int
+
+
+class IndexStatus(Struct, frozen=True, kw_only=True):
+    index: str
+    generation: str
+    created: str
+    age_seconds: int
+    partial: bool
+    """Whether some pages failed, and are stale or missing."""
+    model: str
+    chunks: int
+    bytes: int
+    sources: list[SourceStatus]
+    path: str
+    remote: str | None
+    """Where it was downloaded from."""
+
+
+class Status(Struct, frozen=True):
+    indexes: list[IndexStatus]
+    damaged: list[Fault]
+    warnings: list[str]
+
+
+class ChangeList(Struct, frozen=True, kw_only=True):
+    """What the last update of each index changed."""
+
+    generations: list[str]
+    counts: dict[Kind, int]
+    pages: list[PageChange]
+    unnamed: int
+    """How many of the removed pages are not in `pages`, because their names are withheld."""
+    damaged: list[Fault]
+    warnings: list[str]
+
+
+class Rows(Struct, frozen=True):
+    """The result of a SELECT."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+    truncated: bool
+    """Whether there are more rows than these."""
+    warnings: list[str] = []

@@ -1,15 +1,15 @@
-"""Which sources, versions and files a request is about."""
+"""Which pages of a generation a search is about."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
 
-from indexer.errors import DocdeltaError, UsageError
-from indexer.generations.manifest import SourceInfo
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
+from indexer.errors import UsageError
+
+MAX_GLOB_CHARS = 1000
 
 
 @dataclass(frozen=True)
@@ -20,54 +20,34 @@ class Scope:
     language: str | None = None
     path: str | None = None
 
-    def holds(self, source: str, version: str, key: str, language: str) -> bool:
-        return (
-            bool(language) == self.code
-            and (source, version) in self.versions
-            and self.language in (None, language)
-            and (self._paths is None or self._paths.match_file(key))
+    def holds(self, catalog: pa.Table) -> NDArray[np.bool_]:
+        """For each page of a catalog, whether it is in the scope."""
+        pages = zip(*(catalog[name].to_pylist() for name in ("source", "version", "language")), strict=True)
+        inside = np.array(
+            [
+                (source, version) in self.versions
+                and bool(language) == self.code
+                and self.language in (None, language)
+                for source, version, language in pages
+            ],
+            bool,
         )
-
-    @cached_property
-    def _paths(self) -> "GitIgnoreSpec | None":
-        if not self.path:
-            return None
-        from pathspec import GitIgnoreSpec
-
-        try:
-            return GitIgnoreSpec.from_lines([self.path])
-        except ValueError as error:
-            raise UsageError(f"{self.path!r} is no path pattern; write one such as src/**/*.py") from error
+        if self.path:
+            inside &= _matches(catalog["key"], self.path)
+        return inside
 
 
-def choose_versions(
-    infos: Sequence[SourceInfo], source: str | None, version: str | None
-) -> frozenset[tuple[str, str]]:
-    """One version of each source: the named one, or else the newest."""
-    from indexer.versions import newest
+def _matches(paths: pa.ChunkedArray, glob: str) -> NDArray[np.bool_]:
+    """Arrow runs the pattern in linear time, where Python's `re` could backtrack for hours."""
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-    if source:
-        if "@" in source and not version:
-            source, _, version = source.partition("@")
-        named = [info for info in infos if info.name == source]
-        named = named or [
-            info for info in infos if source.casefold() in (info.name.casefold(), info.declared_name)
-        ]
-        if not named:
-            raise DocdeltaError(
-                f"there is no source {source!r}; choose from: {_listed(info.name for info in infos)}"
-            )
-        infos = named
-    if version:
-        named = [info for info in infos if info.version.removeprefix("v") == version.removeprefix("v")]
-        if not named:
-            raise DocdeltaError(
-                f"there is no version {version!r}; choose from: {_listed(info.label for info in infos)}"
-            )
-        infos = named
-    names = {info.name for info in infos}
-    return frozenset((name, newest(info.version for info in infos if info.name == name)) for name in names)
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(dict.fromkeys(names)) or "(none)"
+    if len(glob) > MAX_GLOB_CHARS:
+        raise UsageError(f"the path pattern is over {MAX_GLOB_CHARS:,} characters", "shorten it")
+    invalid = UsageError(f"{glob!r} is no path pattern", "write one such as src/**/*.py")
+    try:
+        pattern, includes = GitIgnoreSpecPattern.pattern_to_regex(glob)
+        if not includes:
+            raise invalid
+        return np.asarray(pc.match_substring_regex(paths, pattern).to_numpy())
+    except ValueError as error:
+        raise invalid from error

@@ -1,7 +1,7 @@
 """What ranking reads of a generation's rows, held in memory: LanceDB takes milliseconds for each lookup."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,16 +9,20 @@ from numpy.typing import NDArray
 from indexer.generations.table import ROW, ChunkTable
 from indexer.generations.vectors import Vectors
 
-_TEXTS = ["headings", "anchor", "text"]
+
+class Chunk(NamedTuple):
+    headings: list[str]
+    anchor: str
+    text: str
 
 
 class Sections:
     def __init__(
         self, table: ChunkTable, dimensions: int, rows_at: Callable[[NDArray[np.uint64]], NDArray[np.int64]]
     ) -> None:
-        texts = table.read(_TEXTS)
+        texts = table.read(Chunk._fields)
         self._positions = np.argsort(rows_at(texts[ROW].to_numpy()))
-        self._columns = {name: texts[name] for name in _TEXTS}
+        self._columns = [texts[name] for name in Chunk._fields]
 
         stored = np.empty((len(texts), dimensions), np.int8)
         for batch in table.scan(["vector"]):
@@ -29,6 +33,6 @@ class Sections:
     def __len__(self) -> int:
         return len(self._positions)
 
-    def __getitem__(self, row: int) -> dict[str, Any]:
+    def __getitem__(self, row: int) -> Chunk:
         position = int(self._positions[row])
-        return {name: column[position].as_py() for name, column in self._columns.items()}
+        return Chunk(*(column[position].as_py() for column in self._columns))

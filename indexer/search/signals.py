@@ -7,6 +7,7 @@ import numpy as np
 
 from indexer.search.matches import DEPTH, Floats, Found
 from indexer.search.query import Query
+from indexer.search.sections import Chunk
 from indexer.search.snapshot import RELEASE_NOTES, Integers, Snapshot, View
 from indexer.search.weights import WEIGHTS
 
@@ -23,8 +24,7 @@ class Candidates:
     cosines: Floats
     signals: dict[str, Floats]
 
-    def section(self, position: int) -> dict[str, Any]:
-        """Its headings, anchor and text."""
+    def section(self, position: int) -> Chunk:
         return self.snapshot.sections[self.rows[position]]
 
     def scores(self, short: bool) -> Floats:

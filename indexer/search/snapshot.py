@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from indexer.generations.catalog import read_catalog
 from indexer.generations.index import Generation
 from indexer.generations.table import ROW, ChunkTable
+from indexer.search.anchors import section_url
 from indexer.search.names import Names
 from indexer.search.scope import Scope
 from indexer.search.sections import Sections
@@ -102,6 +103,24 @@ class Snapshot:
         found = [pc.match_substring_regex(self.catalog[name], pattern).to_numpy() for name, pattern in tests]
         return np.asarray(np.any(found, axis=0))
 
+    @cached_property
+    def _locations_with_hash(self) -> set[str]:
+        """The URLs and paths of pages that hold a `#`, which could be taken for those of sections."""
+        columns = (self.catalog[name] for name in ("url", "key"))
+        return {text for each in columns for text in each.filter(pc.match_substring(each, "#")).to_pylist()}
+
+    @cached_property
+    def _shadowed(self) -> set[int]:
+        """The pages whose URL an earlier page of the same source and version has."""
+        first: dict[tuple[str, ...], int] = {}
+        pages = zip(self.column("source"), self.column("version"), self.column("url"), strict=True)
+        return {number for number, page in enumerate(pages) if first.setdefault(page, number) != number}
+
+    def url_of(self, page: int, anchor: str = "") -> str:
+        """What to cite a page or section by. A page's path stands in for a URL that leads to another."""
+        url = self.catalog["key" if page in self._shadowed else "url"][page].as_py()
+        return section_url(url, anchor, self._locations_with_hash)
+
     def column(self, name: str) -> list[Any]:
         values: list[Any] = self.catalog[name].to_pylist()
         return values
@@ -124,8 +143,7 @@ class Snapshot:
         return found
 
     def _make_view(self, scope: Scope) -> View:
-        columns = (self.column(name) for name in ("source", "version", "key", "language"))
-        inside = np.fromiter(map(scope.holds, *columns), bool, self.catalog.num_rows)
+        inside = scope.holds(self.catalog)
         pages = np.repeat(np.arange(len(inside)), np.diff(self.offsets))
         page_of = np.full(len(self._addresses), -1)
         page_of[self.slots[inside[pages]]] = pages[inside[pages]]

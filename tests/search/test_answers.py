@@ -3,7 +3,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from indexer.errors import UsageError
+from indexer.generations.changes import PageChange
 from indexer.search.answers import read_answer, search_answer
 from indexer.search.listings import changes_answer
 from indexer.text import open_fence
@@ -70,10 +73,16 @@ def test_a_cut_page_has_an_outline_whose_offsets_land_on_headings(manual):
 
 
 def test_changes_are_listed_in_parts(manual):
-    generations, offset, lines = [generation for _, generation in manual.generations()], 0, []
+    changes, offset, lines = manual.changes(), 0, []
     while offset is not None:
-        answer = changes_answer(generations, None, 60, offset)
+        answer = changes_answer(changes, 60, offset)
         assert answer.size <= 240
         lines += answer.data["changes"]
         offset = answer.data.get("next_offset")
     assert len(set(lines)) == len(lines) == len(MANUAL)
+
+
+def test_a_change_too_long_for_the_budget_is_no_endless_loop(manual):
+    changes = replace(manual.changes(), pages=[PageChange("added", "manual", "", "long/" * 100, "Long")])
+    with pytest.raises(UsageError, match="offset=1"):
+        changes_answer(changes, 60, 0)

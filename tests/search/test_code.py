@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, UsageError
 from indexer.update import builder
-from tests.support.docs import active, contents, library
+from tests.support.docs import active, contents, library, write
 from tests.support.git import Repo
 
 CLIENT = '''"""A client."""
@@ -102,3 +102,18 @@ def test_a_definition_stays_with_its_long_comment_and_build_output_is_skipped(up
     assert update()["skipped"]["sdk@2.0.0"] == {"build/": "generated", "dist/": "generated"}
     hit = library("sdk").search("retry", code=True).hits[0]
     assert (hit.path, hit.lines) == ("src/build/retry.ts", (1, 153))
+
+
+@pytest.mark.parametrize("glob", ["[z-a]", "!src", "#", "x" * 1001])
+def test_a_path_that_is_no_pattern_is_refused(manual, glob):
+    with pytest.raises(UsageError, match="pattern"):
+        manual.search("pool", path=glob)
+
+
+def test_no_path_pattern_takes_long(docdelta, tmp_path, model):
+    name = "a b-é/" + "x" * 100 + ".md"
+    docdelta("update", write(tmp_path / "long", {name: "# Long", "b.md": "# B"}), "--model", model)
+    searched = library("long")
+    assert searched.search("long", path="*?" * 30 + "Z").hits == []
+    for glob in ("*?" * 30 + "d", "a b-é/", "/a*/**", "**/[v-y]*.md"):
+        assert [hit.url for hit in searched.search("long", path=glob).hits] == [name]

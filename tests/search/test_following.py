@@ -35,7 +35,7 @@ def test_an_index_that_cannot_be_described_is_named_and_the_others_are_listed(bu
     (active("docs").path / name).write_bytes(b"{")
     searched = library("docs", manual_path)
     assert [index.path for index, _ in searched.generations()] == [manual_path]
-    assert Path(name).name in searched.warnings()[0]
+    assert Path(name).name in searched.status().warnings[0]
 
 
 def test_a_warmed_library_answers_as_a_cold_one_does(manual_path):

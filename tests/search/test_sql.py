@@ -1,22 +1,21 @@
 import sys
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
+import psutil
 import pytest
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Busy, DocdeltaError
 from indexer.search import sql
+from indexer.search.sql import worker
 from tests.search.conftest import MANUAL
-
-
-def run(manual, text, **options):
-    return manual.with_snapshots(lambda snapshots: sql.run_sql(snapshots, text, **options))
 
 
 def test_both_tables_have_the_documented_columns(manual):
     columns = "source, version, url, language, text"
-    assert run(manual, f"SELECT {columns} FROM pages WHERE path = 'long.md'").rows == [
+    assert manual.sql(f"SELECT {columns} FROM pages WHERE path = 'long.md'").rows == [
         ["manual", "", "long.md", "", MANUAL["long.md"]]
     ]
-    found = run(manual, f"SELECT ordinal, headings, {columns} FROM chunks WHERE anchor = 'sizing';").rows
+    found = manual.sql(f"SELECT ordinal, headings, {columns} FROM chunks WHERE anchor = 'sizing';").rows
     assert [row[:2] for row in found] == [[1, ["Sizing"]]]
 
 
@@ -29,6 +28,7 @@ def test_both_tables_have_the_documented_columns(manual):
         "SELECT * FROM glob('{0}/*')",
         "SELECT * FROM read_csv('http://127.0.0.1:9/a.csv')",
         "SELECT getenv('HOME')",
+        "SELECT * FROM enable_logging()",
         "SELECT 1; SELECT 2",
         "ATTACH '{0}/new.db'",
         "INSTALL httpfs",
@@ -41,19 +41,40 @@ def test_both_tables_have_the_documented_columns(manual):
 def test_anything_but_one_select_on_the_index_is_refused(manual, tmp_path, text):
     (tmp_path / "secret.csv").write_text("a\n1")
     with pytest.raises(DocdeltaError):
-        run(manual, text.format(tmp_path))
+        manual.sql(text.format(tmp_path))
     assert [path.name for path in tmp_path.iterdir()] == ["secret.csv"]
 
 
-def test_rows_cells_time_and_memory_are_limited(manual, monkeypatch):
-    many = run(manual, "SELECT * FROM range(1000000000)")
-    assert (len(many.rows), many.truncated) == (sql.MAX_ROWS, True)
-    assert len(run(manual, "SELECT repeat('x', 1000000)").rows[0][0]) == sql.MAX_CELL_CHARS + 1
-    with pytest.raises(DocdeltaError, match="seconds"):
-        run(manual, "SELECT sum(hash(range)) FROM range(100000000000)", seconds=0.2)
-    monkeypatch.setitem(sql._SETTINGS, "memory_limit", "30MB")
-    with pytest.raises(DocdeltaError, match="memory"):
-        run(manual, "SELECT list(range) FROM range(100000000)")
+def test_rows_cells_and_the_whole_result_are_limited(manual):
+    many = manual.sql("SELECT * FROM range(1000000000)")
+    assert (len(many.rows), many.truncated) == (worker.MAX_ROWS, True)
+    wide = manual.sql("SELECT repeat('x', 30000), repeat('y', 30000) FROM range(1000)")
+    assert (len(wide.rows[0][0]), wide.truncated) == (worker.MAX_CELL_CHARS + 1, True)
+    assert 0 < sum(len(cell) for row in wide.rows for cell in row) <= worker.MAX_RESULT_CHARS
+
+
+@pytest.mark.parametrize(
+    ("text", "limit", "value", "cause"),
+    [
+        ("SELECT levenshtein(repeat('a', 400000), repeat('b', 400000))", "MAX_SECONDS", 0.3, "seconds"),
+        ("SELECT len(range(100000000))", "MAX_MEGABYTES", 50, "50 MB"),
+        ("SELECT list(range) FROM range(100000000)", "MAX_MEGABYTES", 50, "50 MB"),
+    ],
+)
+def test_a_query_is_stopped_at_its_limits(manual, monkeypatch, text, limit, value, cause):
+    monkeypatch.setattr(sql, limit, value)
+    with pytest.raises(DocdeltaError, match=cause):
+        manual.sql(text)
+    assert not [child for child in psutil.Process().children() if worker.__file__ in child.cmdline()]
+
+
+def test_only_a_few_queries_wait_for_their_turn(manual):
+    with ThreadPoolExecutor(sql.MAX_QUERIES + 1) as pool:
+        with sql._turn:
+            calls = [pool.submit(manual.sql, "SELECT 1") for _ in range(sql.MAX_QUERIES + 1)]
+            refused = next(as_completed(calls))
+        assert isinstance(refused.exception(), Busy)
+        assert [call.result().rows for call in calls if call is not refused] == [[[1]]] * sql.MAX_QUERIES
 
 
 def test_a_missing_extra_is_named(docdelta, manual_path, monkeypatch):

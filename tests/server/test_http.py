@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 
@@ -77,3 +78,22 @@ def test_metrics_are_off_unless_asked_for():
     script = "import sys; from mcp_server.telemetry import metrics\nwith metrics(): print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "opentelemetry.sdk" not in loaded
+
+
+def test_clashing_sources_are_told_apart_and_a_damaged_index_is_named(built, home):
+    for name in ("copy", "broken"):
+        shutil.copytree(home / "docs", home / name)
+    (active("broken").path / "pages.parquet").write_bytes(b"")
+    with http_server("--index", "broken", "--index", "docs", "--index", "copy") as (_, url):
+        with connect(f"{url}/mcp") as session:
+            description = session.tools()["search_docs"].description
+            assert description.endswith("Indexed: copy/docs, docs/docs. Damaged, and left out: broken.")
+            for tool in ("list_sources", "list_changes"):
+                text = session.call(tool).content[0].text
+                assert all(part in text for part in ("copy/docs", "docs/docs", "broken was left out"))
+                assert "broken/docs" not in text
+        health = httpx.get(f"{url}/health").json()
+    assert ([index["index"] for index in health["indexes"]], health["damaged"]) == (
+        ["docs", "copy"],
+        ["broken"],
+    )

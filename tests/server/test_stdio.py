@@ -1,10 +1,14 @@
 import json
+import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+
+from mcp import StdioServerParameters
 
 from tests.support.docs import active, write
-from tests.support.mcp import stdio
+from tests.support.mcp import connect, stdio
 
 
 def test_the_docs_tools_answer_and_follow_a_new_generation(built, docs):
@@ -116,3 +120,39 @@ def test_a_remote_is_awaited_downloaded_refreshed_and_served_offline(docdelta, b
     remote.rename(tmp_path / "gone")
     with stdio("--remote", remote, env=reader) as session:
         assert session.urls("zebra")[0] == "zebra.md"
+
+
+def test_null_means_the_default_and_no_argument_makes_a_long_answer(built):
+    with stdio() as session:
+        required = {"query": "pool", "url": "pool.md", "sql": "SELECT 1"}
+        for name, tool in session.tools().items():
+            nulls = {key: required.get(key) for key in tool.input_schema["properties"]}
+            given = {key: value for key, value in nulls.items() if value}
+            result = session.call(name, **nulls)
+            assert not result.is_error
+            assert result.content == session.call(name, **given).content
+        for name, arguments, cause in (
+            ("read_docs", {"url": "x" * 9000}, "use the URL of a hit"),
+            ("read_docs", {"url": "x" * 100_000}, "`url` is over"),
+            ("query_sql", {"sql": " " * 100_001}, "shorten"),
+            ("x" * 100_000, {}, "Unknown tool"),
+        ):
+            text = session.call(name, **arguments).content[0].text
+            assert (cause in text, len(text) <= 2000) == (True, True)
+
+
+def test_calls_that_never_end_fail_while_the_server_goes_on(built):
+    script = """
+import threading
+from indexer.search.library import Library
+from mcp_server import main, server
+server.MAX_CALL_SECONDS = 1
+Library.warm_up = lambda self: None
+Library.read = lambda *arguments: threading.Event().wait()
+main.main([])
+"""
+    command = StdioServerParameters(command=sys.executable, args=["-c", script], env=dict(os.environ))
+    with connect(command) as session, ThreadPoolExecutor(50) as pool:
+        calls = [pool.submit(session.call, "read_docs", url="pool.md") for _ in range(50)]
+        assert all("took over 1 seconds" in call.result(60).content[0].text for call in calls)
+        assert "search_docs" in session.tools()

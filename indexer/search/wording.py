@@ -1,0 +1,66 @@
+"""Sources and changes as lines of text, the same for the terminal and for an agent."""
+
+from collections.abc import Callable, Iterator
+
+from indexer.generations.changes import PageChange
+from indexer.generations.manifest import label
+from indexer.search.results import ChangeList, IndexStatus, SourceStatus
+from indexer.search.sources import UNVERSIONED
+
+MAX_SECTIONS = 6
+COMMIT_CHARS = 12
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def age(seconds: int) -> str:
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{counted(seconds // length, unit)} ago"
+    return "just now"
+
+
+def source_lines(index: IndexStatus) -> Iterator[str]:
+    """A line for each source: the default version with its size, then the others."""
+    from indexer.versions import version_key
+
+    newest_first = sorted(index.sources, key=lambda source: version_key(source.version), reverse=True)
+    for source in sorted((source for source in index.sources if source.default), key=lambda one: one.name):
+        details = [counted(source.pages, "page"), counted(source.chunks, "chunk")]
+        if source.code_pages:
+            details.append(f"{source.code_pages:,} of the pages are code")
+        if source.failed:
+            details.append(f"{counted(source.failed, 'page')} stale or missing")
+        line = f"{label(source.name, source.version)}: {', '.join([*details, *_origin(source)])}"
+        others = [_other(other) for other in newest_first if other.name == source.name and not other.default]
+        yield f"{line}; also {', '.join(others)}" if others else line
+
+
+def _origin(source: SourceStatus) -> list[str]:
+    details = [f"commit {source.commit[:COMMIT_CHARS]}"] if source.commit else []
+    return [*details, "frozen"] if source.frozen else details
+
+
+def _other(source: SourceStatus) -> str:
+    version, details = source.version or UNVERSIONED, _origin(source)
+    return f"{version} ({', '.join(details)})" if details else version
+
+
+def change_totals(changes: ChangeList) -> str:
+    added, changed, removed = changes.counts["added"], changes.counts["changed"], changes.counts["removed"]
+    totals = f"{counted(added, 'page')} added, {changed:,} changed, {removed:,} removed"
+    return f"{totals} ({changes.unnamed:,} not named)" if changes.unnamed else totals
+
+
+def change_line(change: PageChange, quote: Callable[[str], str] = str) -> str:
+    """`quote` is applied to the text that comes from pages."""
+    sections = [
+        f"{part.kind} {quote(' > '.join(part.headings) or 'the opening')}"
+        for part in change.sections[:MAX_SECTIONS]
+    ]
+    if len(change.sections) > MAX_SECTIONS:
+        sections.append(f"{len(change.sections) - MAX_SECTIONS} more")
+    line = f"{change.kind} {quote(change.url)} ({quote(label(change.source, change.version))})"
+    return f"{line}: {'; '.join(sections)}" if sections else line
