@@ -12,6 +12,8 @@ from indexer.errors import DocdeltaError
 from indexer.sources.bindings import bind, check_name
 from indexer.sources.locations import SECRET_PARAMETER, is_web
 
+REDACTED = "REDACTED"
+
 # Hosts that take a token in place of the user's name ask for one of these as the password.
 _PLACEHOLDER_PASSWORDS = ("", "x", "x-oauth-basic")
 # Every parser of URLs finds the same host in what this matches.
@@ -65,7 +67,12 @@ class Credentials:
     def redact(self, data: bytes) -> bytes:
         """Remove the secrets that a server echoes. Values that could be ordinary words are left."""
         for secret in sorted(self._secrets(), key=lambda secret: (-len(secret), secret)):
-            data = data.replace(secret.encode(), b"REDACTED")
+            data = data.replace(secret.encode(), REDACTED.encode())
+        # However plain its value, a parameter of the URL gives itself away by its name.
+        for parameter in filter(None, self.query.split("&")):
+            blanked = f"{parameter.partition('=')[0]}={REDACTED}".encode()
+            echo = rb"(?<=[?&;])" + re.escape(parameter.encode()) + rb"(?![\w%-])"
+            data = re.sub(echo, blanked.replace(b"\\", b"\\\\"), data)
         return data
 
     def _secrets(self) -> set[str]:

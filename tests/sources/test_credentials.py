@@ -140,6 +140,11 @@ def test_a_password_is_blanked_in_a_page_but_a_user_s_name_is_not(site, login, t
     assert found.pages == {"/": page("Home", text=expected)}
 
 
+def test_a_plain_secret_in_the_url_is_blanked_where_links_repeat_it(crawl):
+    found = crawl({"/docs/": page("Home", "a?token=open", text="An open door.")}, "/docs/?token=open")
+    assert found.pages == {"/docs/": page("Home", "a?token=REDACTED", text="An open door.")}
+
+
 def test_each_cookie_is_blanked(crawl, monkeypatch):
     monkeypatch.setenv("DOCDELTA_COOKIE", f"session={TOKEN}; theme=dark")
     found = crawl({"/docs/": page("Home", text=f"{TOKEN} dark")}, headers_env={"Cookie": "DOCDELTA_COOKIE"})

@@ -29,6 +29,8 @@ FAULTS = {
     "sign-in sentence": page("Acme", text="Please log in to continue."),
     "error page": page("Service Unavailable"),
     "plain error": Answer("Internal Server Error", type="text/plain"),
+    "German notice": WALL,
+    "to a German notice": redirect("/docs/hinweis"),
     "challenge": page("Just a moment..."),
     "says not found": page("Page not found"),
     "bare not found": "<title>Acme</title><article>404 - Not found</article>",
@@ -45,6 +47,7 @@ FAULTS = {
 @pytest.fixture(params=FAULTS)
 def fault(request, site, monkeypatch):
     site.routes |= {"/docs/login": LOGIN, "/login": LOGIN, "/docs/broken": Answer(status=500)}
+    site.routes["/docs/hinweis"] = WALL
     site.routes["/notice.html"] = page("Down for maintenance")
 
     def inflict(path):

@@ -1,14 +1,20 @@
 """How the crawler treats a host, and its user's secrets."""
 
+import os
+import threading
 import time
 from base64 import b64encode
+from contextlib import closing
 from email.utils import formatdate
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import httpx
 import pytest
 
 from indexer.errors import DocdeltaError
+from indexer.sources.credentials import Credentials
 from indexer.sources.site import fetching
+from indexer.sources.site.halting import Halt
 from indexer.sources.site.pacing import MAX_CONCURRENCY, Pace
 from tests.support.scans import Scans
 from tests.support.site import Answer, page, redirect, sitemap
@@ -27,6 +33,79 @@ def test_robots_txt_is_obeyed(crawl, site):
         site.routes["/robots.txt"] = answer
         with pytest.raises(DocdeltaError, match=r"robots\.txt"):
             found.run()
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_us"),
+    [("DOC", False), ("docdelta-beta", False), ("d*", False), ("DocDelta/1.0", True), ("* # all", True)],
+)
+def test_robots_txt_names_us_by_our_whole_name(crawl, agent, is_us):
+    rules = f"User-agent: Zealbot\nUser-agent: {agent}\nDisallow: /docs/a\n"
+    found = crawl({"/docs/": page("Home", "a"), "/docs/a": page("A"), "/robots.txt": Answer(rules)})
+    assert ("/docs/a" not in found.pages) is is_us
+
+
+def test_robots_txt_may_be_on_another_host_which_gets_no_credential(crawl, elsewhere, monkeypatch):
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", TOKEN)
+    elsewhere.routes["/rules"] = Answer("User-agent: *\nDisallow: /docs/a")
+    routes = {"/docs/": page("Home", "a"), "/robots.txt": redirect(elsewhere.url("/rules"), 301)}
+    found = crawl(routes, token_env="DOCDELTA_SOURCE_TOKEN")
+    assert found.skipped == {"/docs/a": "forbidden by robots.txt"}
+    assert [request.headers["Authorization"] for request in elsewhere.requests] == [None]
+
+
+def test_a_public_site_cannot_send_us_into_a_private_network(monkeypatch):
+    monkeypatch.setattr(fetching, "is_public", lambda host: host.endswith(".example"))
+    with closing(fetching.Fetcher("https://a.example/", Credentials(None, None, {}, ""), Halt())) as fetcher:
+        assert fetcher.may_follow("https://b.example/robots.txt")
+        assert not fetcher.may_follow("http://localhost/robots.txt")
+
+
+def test_the_start_of_a_huge_robots_txt_is_obeyed(crawl):
+    agents = "".join(f"User-agent: bot{number}\n" for number in range(10_000))
+    rules = agents + "User-agent: *\n" + "Disallow: /docs/a\n" * 1_200_000
+    found = crawl({"/docs/": page("Home", "a"), "/robots.txt": Answer(rules)})
+    assert found.skipped == {"/docs/a": "forbidden by robots.txt"}
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda value: monkeypatch.setenv("ALL_PROXY", value)
+
+
+@pytest.mark.parametrize("value", ["socks4://me:hunter2@127.0.0.1:9", "http://me:hunter2@127.0.0.1:port"])
+def test_a_bad_proxy_setting_is_one_line_without_its_password(crawl, proxy, value):
+    proxy(value)
+    with pytest.raises(DocdeltaError, match=r"^a proxy setting .*ALL_PROXY.*$") as error:
+        crawl({})
+    assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize("speaks_socks", [True, False])
+def test_a_socks_proxy_is_used(crawl, proxy, speaks_socks):
+    class Socks(BaseRequestHandler):
+        """Grants any connection, and then answers for the site itself."""
+
+        def handle(self):
+            self.request.recv(999)
+            self.request.sendall(b"\5\0" if speaks_socks else b"HTTP/1.1 400 Bad Request\r\n\r\n")
+            if self.request.recv(999):
+                self.request.sendall(b"\5\0\0\1" + bytes(6))
+                found = self.request.recv(9999).startswith(b"GET /docs/ ")
+                head = f"HTTP/1.0 {200 if found else 404} -\r\nContent-Type: text/html\r\n\r\n"
+                self.request.sendall((head + page("Proxied")).encode())
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Socks) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        proxy(f"socks5://127.0.0.1:{server.server_address[1]}")
+        if speaks_socks:
+            assert crawl({}).pages == {"/docs/": page("Proxied")}
+        else:
+            with pytest.raises(DocdeltaError, match="the proxy did not connect"):
+                crawl({})
+        server.shutdown()
 
 
 def test_a_passing_fault_is_retried_when_the_server_says(crawl):
@@ -59,7 +138,7 @@ def test_a_host_that_wants_a_long_rest_gets_it(crawl, site):
 
 
 def test_concurrency_follows_latency():
-    pace = Pace()
+    pace = Pace(Halt())
     for _ in range(20):
         pace.answered(0.05)
     assert pace.limit == MAX_CONCURRENCY

@@ -1,7 +1,11 @@
 """Sites that are built in the browser."""
 
 import json
+import os
+import re
+import shlex
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -99,6 +103,31 @@ def test_without_the_extra_a_shell_is_reported_with_the_remedy(crawl, no_playwri
     assert found.pages == {} and "docdelta[browser]" in found.failed["/docs/"]
     with pytest.raises(DocdeltaError, match=r"docdelta\[browser\]"):
         found.run(render="always")
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """An empty folder, as the only place where a browser could be."""
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    return tmp_path
+
+
+def test_the_command_that_installs_a_browser_needs_nothing_on_the_path(crawl, programs):
+    command = re.search("`(.*)`", crawl({"/docs/": SHELL}).failed["/docs/"])[1]
+    done = subprocess.run([*shlex.split(command), "--help"], capture_output=True, text=True, check=True)
+    assert "install" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a shell script")
+@pytest.mark.parametrize("user", [0, 1000])
+def test_only_root_goes_without_the_sandbox(crawl, programs, monkeypatch, user):
+    chromium = programs / "chromium"
+    chromium.write_text(f'#!/bin/sh\necho "$@" >> {programs}/calls\necho "No usable sandbox!" >&2\nexit 1')
+    chromium.chmod(0o755)
+    monkeypatch.setattr(os, "geteuid", lambda: user)
+    assert "could not set up its sandbox" in crawl({"/docs/": SHELL}).failed["/docs/"]
+    assert ("--no-sandbox" in (programs / "calls").read_text()) is (user == 0)
 
 
 def test_a_shell_with_a_twin_needs_no_browser(crawl, no_playwright):

@@ -4,9 +4,13 @@ import hashlib
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from indexer.config import SourceConfig
+from indexer.pages import Note, Page, Workspace
+from indexer.sources.site import SiteSource
 
 
 @dataclass
@@ -131,3 +135,18 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def scan(url, known=None, workspace=None, allow_shrink=False, **settings):
+    """One scan of a site, as the event for each key. A new page has its text in place of `load`."""
+    source = SiteSource(
+        SourceConfig(name="docs", site=url, **settings), workspace or Workspace(), allow_shrink
+    )
+    found = {}
+    for event in source.scan(known or {}):
+        if isinstance(event, Page):
+            held = known and event.key in known and known[event.key].hash == event.hash
+            found[event.key] = replace(event, load=None if held else event.load().decode())
+        elif not isinstance(event, Note):
+            found[event.key] = event
+    return found

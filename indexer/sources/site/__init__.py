@@ -1,16 +1,19 @@
 """Pages from a site. The whole site is crawled first, since copies and walls show only side by side."""
 
-from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 
 from indexer.config import SourceConfig
-from indexer.errors import DocdeltaError
-from indexer.pages import Event, Known, Note, Page, Workspace
+from indexer.errors import DocdeltaError, TimeLimitReached
+from indexer.pages import Event, Failed, Known, Note, Page, Workspace
 from indexer.sources.credentials import Credentials
 from indexer.sources.locations import without_credentials
 from indexer.sources.site.crawl import Crawl
 from indexer.sources.site.fetching import MAX_REDIRECTS, Fetcher
+from indexer.sources.site.halting import Halt, Halted
+from indexer.sources.site.journal import Journal, open_journal
 from indexer.sources.site.outcome import outcome
 from indexer.sources.site.pacing import MAX_CONCURRENCY
 from indexer.sources.site.scope import Filter, Scope
@@ -19,31 +22,61 @@ from indexer.sources.site.urls import normalise, origin_of, same_site
 from indexer.sources.site.visitor import Visitor
 from indexer.sources.site.visits import last_scope
 
+_SAVED = "the work is saved, so run the same command again"
+
 
 class SiteSource:
     ref = commit = permalink = None
 
-    def __init__(self, config: SourceConfig, workspace: Workspace) -> None:
+    def __init__(self, config: SourceConfig, workspace: Workspace, allow_shrink: bool = False) -> None:
         self.config = config
-        self._workspace = workspace
+        self._workspace, self._allow_shrink = workspace, allow_shrink
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
-        url = _address(self.config.location)
-        with _connect(self.config) as (fetcher, visitor):
+        with _connect(self.config, self._workspace, known) as (fetcher, visitor, journal):
             pool = ThreadPoolExecutor(MAX_CONCURRENCY)
+            crawl = partial(self._crawl, known, fetcher, visitor, journal, pool)
             try:
-                start = find_start(self.config, url, known, fetcher, visitor)
-                yield Note(f"crawling {start.memory.scope}")
-                crawl = Crawl(start, visitor, pool)
-                yield from crawl.explore()
-                crawl.screen.together(crawl.visits)
-                if crawl.limits() or any(visit.kind == "failed" for visit in crawl.visits.values()):
-                    yield from crawl.recheck()
-                    crawl.screen.together(crawl.visits)
-                yield from outcome(crawl, visitor, pool)
+                if answers := len(journal):
+                    yield Note(f"going on from the {answers:,} answers of an earlier run")
+                events, failures = yield from crawl()
+                # A wall that an earlier run met may be gone by now.
+                if journal.forget(failures) and not journal.is_asking_again:
+                    journal.is_asking_again = True
+                    events, failures = yield from crawl()
+                    journal.forget(failures)
+                journal.is_asking_again = False
+                fetcher.halt.lift_deadline()
+                yield from events
             finally:
-                fetcher.pace.stop()
+                fetcher.halt.stop()
                 pool.shutdown(cancel_futures=True)
+
+    def _crawl(
+        self, known: Mapping[str, Known], fetcher: Fetcher, visitor: Visitor, journal: Journal, pool: Executor
+    ) -> Generator[Note, None, tuple[list[Event], set[str]]]:
+        """Crawl to the end. Returns the events, and the URLs whose answers led to failures."""
+        url = _address(self.config.location)
+        try:
+            with journal.forgetting_on_error():
+                start = find_start(self.config, url, known, fetcher, visitor, journal, self._allow_shrink)
+            yield Note(f"crawling {start.memory.scope}")
+            crawl = Crawl(start, visitor, pool)
+            yield from crawl.explore()
+            crawl.screen.together(crawl.visits)
+            if crawl.limits() or any(visit.kind == "failed" for visit in crawl.visits.values()):
+                yield from crawl.recheck()
+                crawl.screen.together(crawl.visits)
+            events = list(outcome(crawl, visitor, pool))
+        except Halted:
+            saved = "nothing is saved in a dry run" if self._workspace.folder is None else _SAVED
+            raise TimeLimitReached(
+                f"stopped at the time limit after {len(journal):,} addresses of {self.config.name}; {saved}"
+            ) from None
+        if not any(isinstance(event, Page) for event in events):
+            return events, set(crawl.visits)
+        failed = [crawl.visits[e.key] for e in events if isinstance(e, Failed) and e.key in crawl.visits]
+        return events, {url for visit in failed for url in (visit.url, visit.target, visit.twin) if url}
 
 
 def excluded_keys(config: SourceConfig, known: Mapping[str, Known]) -> set[str]:
@@ -57,7 +90,7 @@ def fetch_one(location: str, config: SourceConfig | None) -> Page:
     url = _address(location)
     if config is None or config.site is None or origin_of(_address(config.site)) != origin_of(url):
         config = SourceConfig(name="preview", site=location, render=config.render if config else "auto")
-    with _connect(config) as (_, visitor):
+    with _connect(config, Workspace(), {}) as (_, visitor, _):
         visit = visitor.page(url)
         for _ in range(MAX_REDIRECTS):
             if visit.kind == "redirect" and same_site(visit.target, url):
@@ -76,17 +109,24 @@ def fetch_one(location: str, config: SourceConfig | None) -> Page:
 
 
 def _address(location: str) -> str:
-    url = normalise(location, routes=True)
+    address, hash, route = location.partition("#")
+    url = normalise(without_credentials(address) + hash + route, routes=True)
     if url is None:
         raise DocdeltaError(f"{without_credentials(location)!r} is not an http(s) address; check it")
     return url
 
 
 @contextmanager
-def _connect(config: SourceConfig) -> Iterator[tuple[Fetcher, Visitor]]:
+def _connect(
+    config: SourceConfig, workspace: Workspace, known: Mapping[str, Known]
+) -> Iterator[tuple[Fetcher, Visitor, Journal]]:
     home = _address(config.location)
     with (
-        closing(Fetcher(home, Credentials.of(config))) as fetcher,
-        closing(Visitor(config, fetcher)) as visitor,
+        closing(Fetcher(home, Credentials.of(config), Halt(workspace.deadline))) as fetcher,
+        open_journal(workspace.folder, config, known) as journal,
+        closing(Visitor(config, fetcher, journal)) as visitor,
     ):
-        yield fetcher, visitor
+        try:
+            yield fetcher, visitor, journal
+        finally:
+            fetcher.halt.stop()

@@ -1,22 +1,24 @@
 """Rendering in Chromium. The browser has no network of its own: the crawler makes its requests."""
 
 import asyncio
-import ipaddress
 import os
+import re
+import shlex
 import shutil
-import socket
+import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import AsyncExitStack, suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from indexer.errors import DocdeltaError
-from indexer.sources.site.fetching import Fetcher, Reply
+from indexer.pages import MAX_PAGE_BYTES
+from indexer.sources.site.fetching import Fetcher, Reply, is_public
+from indexer.sources.site.halting import Halted, in_own_thread
 from indexer.sources.site.markup import read_html
 from indexer.sources.site.urls import normalise, origin_of
 
@@ -33,6 +35,8 @@ QUIET_SECONDS = 0.4
 BUSY_SECONDS = 4.0
 """The same while it is still loading something, which may be a poll that never ends."""
 MAX_TABS = 4
+MAX_CACHED_BYTES = 200_000_000
+"""How much of a site's scripts and styles is kept for its next pages."""
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _ARGUMENTS = [
@@ -77,8 +81,9 @@ class Browser:
                 self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
                 self._thread.start()
                 self._launched = asyncio.run_coroutine_threadsafe(self._launch(), self._loop)
-        rendering = self._render(self._launched.result(), url, shell)
-        return asyncio.run_coroutine_threadsafe(rendering, self._loop).result()
+        halt = self._fetcher.halt
+        rendering = self._render(halt.result(self._launched), url, shell)
+        return halt.result(asyncio.run_coroutine_threadsafe(rendering, self._loop))
 
     def close(self) -> None:
         if self._loop:
@@ -88,7 +93,8 @@ class Browser:
             self._loop.close()
 
     async def _shut_down(self) -> None:
-        await self._exits.aclose()
+        with suppress(Exception):  # Ctrl-C reaches the browser too, which may be gone already.
+            await self._exits.aclose()
         unfinished = asyncio.all_tasks() - {asyncio.current_task()}
         for task in unfinished:
             task.cancel()
@@ -100,20 +106,34 @@ class Browser:
         except ImportError as error:
             raise NoBrowser("reinstall docdelta with the 'browser' extra, as 'docdelta[browser]'") from error
         chromium = (await self._exits.enter_async_context(async_playwright())).chromium
-        own = Path(chromium.executable_path).exists()
-        program = chromium.executable_path if own else next(filter(None, map(shutil.which, _PROGRAMS)), None)
-        if program is None:
-            raise NoBrowser("put Chromium on the PATH, or run `playwright install chromium`")
+        own = chromium.executable_path
+        programs = [own] if Path(own).exists() else []
+        programs += filter(None, map(shutil.which, _PROGRAMS))
+        if not programs:
+            raise NoBrowser(f"put Chromium on the PATH, or run `{_playwright('install', 'chromium')}`")
         # The variables that hold credentials are none of the browser's business.
         environment = {name: value for name, value in os.environ.items() if not name.startswith("DOCDELTA_")}
-        try:
-            browser = await chromium.launch(executable_path=program, args=_ARGUMENTS, env={**environment})
-        except Error as error:
-            raise NoBrowser(
-                "Chromium did not start: run `playwright install --with-deps chromium`"
-            ) from error
-        self._exits.push_async_callback(browser.close)
-        return browser
+        # Chromium refuses to run as root in its sandbox. Anyone else gets the sandbox, or no browser.
+        is_root = sys.platform != "win32" and os.geteuid() == 0
+        remedy = f"Chromium did not start: run `{_playwright('install', '--with-deps', 'chromium')}`"
+        for program in programs:
+            try:
+                browser = await chromium.launch(
+                    executable_path=program,
+                    args=_ARGUMENTS,
+                    env={**environment},
+                    chromium_sandbox=not is_root,
+                )
+            except Error as error:
+                if re.search("sandboxing failed|no usable sandbox", error.message, re.I):
+                    remedy = (
+                        "Chromium could not set up its sandbox: put your system's own Chromium or Chrome "
+                        "on the PATH, or in a container allow user namespaces"
+                    )
+            else:
+                self._exits.push_async_callback(browser.close)
+                return browser
+        raise NoBrowser(remedy)
 
     async def _render(self, browser: "Chromium", url: str, shell: Reply) -> tuple[str, bytes]:
         from playwright.async_api import Error
@@ -141,10 +161,13 @@ class _Tab:
         await page.goto(self._url, wait_until="commit")
         began = changed = time.monotonic()
         text, body = None, b""
-        while not self._left_for and not self._fetcher.pace.stopped.is_set():
+        while not self._left_for:
+            self._fetcher.halt.check()
             await asyncio.sleep(0.1)
             with suppress(Error):  # It has no content while it navigates.
                 body = (await page.content()).encode(errors="replace")
+            if len(body) > MAX_PAGE_BYTES:
+                raise CannotRender(f"it grew past {MAX_PAGE_BYTES // 1_000_000} MB in the browser")
             markup, now = read_html(body, "utf-8"), time.monotonic()
             blank = markup.is_shell or not markup.text.strip()
             if markup.text != text or (blank and self._loading):
@@ -153,6 +176,7 @@ class _Tab:
             settled = now - changed >= patience and now - self._loaded >= QUIET_SECONDS / 2
             if settled or now - changed >= max(patience, BUSY_SECONDS) or now - began > CONTENT_SECONDS:
                 break
+        self._fetcher.halt.check()  # A halt may have kept a part of the page from loading.
         if self._trouble:
             raise CannotRender(f"a part of the page could not be loaded: {self._trouble}")
         return normalise(self._left_for or page.url, routes=True) or self._url, body
@@ -160,7 +184,7 @@ class _Tab:
     async def serve(self, route: "Route") -> None:
         from playwright.async_api import Error
 
-        with suppress(Error):  # The tab may close first.
+        with suppress(Error, Halted):  # The tab may close first.
             reply = await self._answer(route.request)
             if reply is None or reply.status < 200 or reply.location or reply.too_large:
                 await route.abort("aborted")
@@ -186,13 +210,15 @@ class _Tab:
             return self._assets[request.url]
         self._loading += 1
         try:
-            reply = await _in_own_thread(partial(self._load, request))
+            reply = await asyncio.wrap_future(in_own_thread(partial(self._load, request)))
         finally:
             self._loading -= 1
             self._loaded = time.monotonic()
         if reply and own and reply.transient and request.method == "GET":
             self._trouble = reply.reason
         if reply and reply.status == 200 and request.resource_type in ("script", "stylesheet"):
+            if sum(len(asset.body) for asset in self._assets.values()) > MAX_CACHED_BYTES:
+                self._assets.clear()
             self._assets[request.url] = reply
         return reply
 
@@ -209,27 +235,10 @@ class _Tab:
     def _may_reach(self, url: str) -> bool:
         """Scripts and data come from the site's own host or from public ones, not from a private network."""
         host = urlsplit(url).hostname or ""
-        return host == urlsplit(self._url).hostname or _is_public(host)
+        return host == urlsplit(self._url).hostname or is_public(host)
 
 
-def _in_own_thread(load: Callable[[], Reply | None]) -> "asyncio.Future[Reply | None]":
-    """In a pool, polls that never end would hold up other requests, and then the program's exit."""
-    future: Future[Reply | None] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(load())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return asyncio.wrap_future(future)
-
-
-@cache
-def _is_public(host: str) -> bool:
-    try:
-        return all(ipaddress.ip_address(found[4][0]).is_global for found in socket.getaddrinfo(host, None))
-    except (OSError, ValueError):
-        return False
+def _playwright(*arguments: str) -> str:
+    """A command line for Playwright, whose own script is not on the PATH when docdelta is a tool."""
+    command = [sys.executable, "-m", "playwright", *arguments]
+    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)

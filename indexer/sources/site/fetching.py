@@ -1,6 +1,8 @@
 """Bounded, paced and retried requests. No other module of the crawler talks to the network."""
 
+import ipaddress
 import re
+import socket
 import string
 import time
 from base64 import b64encode
@@ -8,13 +10,17 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.utils import mktime_tz, parsedate_tz
-from urllib.parse import quote
+from functools import cache, partial
+from urllib.parse import quote, urlsplit
 
 import httpx
+from socksio import SOCKSError
 from tenacity import RetryCallState, Retrying, retry_if_result
 
+from indexer.errors import DocdeltaError
 from indexer.pages import MAX_PAGE_BYTES
 from indexer.sources.credentials import Credentials
+from indexer.sources.site.halting import Halt, in_own_thread
 from indexer.sources.site.pacing import Pace
 from indexer.sources.site.urls import origin_of, resolve
 
@@ -38,6 +44,7 @@ class Reply:
     body: bytes = b""
     charset: str | None = None
     too_large: bool = False
+    """The body is cut off at the limit."""
 
     @property
     def media_type(self) -> str:
@@ -67,8 +74,9 @@ class Reply:
 class Fetcher:
     """Credentials go to the origin of `home` alone, or to the same host over HTTPS."""
 
-    def __init__(self, home: str, credentials: Credentials) -> None:
-        self.pace = Pace()
+    def __init__(self, home: str, credentials: Credentials, halt: Halt) -> None:
+        self.halt, self.pace = halt, Pace(halt)
+        self._host = urlsplit(home).hostname or ""
         self._credentials = credentials
         self._trusted = {origin_of(home), origin_of(home).replace("http://", "https://")}
         self._private = httpx.Headers()
@@ -80,19 +88,9 @@ class Fetcher:
             )
         self._private.update(credentials.headers)
         self._failures = self._silences = 0
-        self._client = httpx.Client(
-            headers={
-                "User-Agent": f"{AGENT} (documentation indexer)",
-                "Accept": "text/html, */*;q=0.8",
-                "Accept-Encoding": "gzip",
-            },
-            timeout=SILENCE_SECONDS,
-            # Without this httpx parses each `Location`, and raises on those it would not follow.
-            event_hooks={"response": [_hide_location]},
-        )
+        self._client = _open_client()
 
     def close(self) -> None:
-        self.pace.stop()
         self._client.close()
 
     def get(
@@ -131,14 +129,11 @@ class Fetcher:
                 or self._failures >= FAILURES_TO_STOP_RETRYING
             )
 
-        def sleep(seconds: float) -> None:
-            self.pace.stopped.wait(seconds)
-
         reply: Reply = Retrying(
             retry=retry_if_result(lambda reply: reply.transient),
             stop=hopeless,
             wait=lambda state: BACKOFF_SECONDS * 2 ** (state.attempt_number - 1),
-            sleep=sleep,
+            sleep=self.halt.sleep,
             retry_error_callback=last,
         )(attempt)
         self._failures = self._failures + 1 if reply.transient else 0
@@ -147,6 +142,11 @@ class Fetcher:
         )
         self._silences = self._silences + 1 if silent else 0
         return reply
+
+    def may_follow(self, url: str) -> bool:
+        """Whether the site may send us to another host: a public site may not lead into a private network."""
+        host = urlsplit(url).hostname or ""
+        return host == self._host or is_public(host) or not is_public(self._host)
 
     def follow(
         self, url: str, allowed: Callable[[str], bool], fetch: Callable[[str], Reply]
@@ -170,8 +170,22 @@ class Fetcher:
         wanted: Callable[[Reply], bool] = lambda reply: True,
     ) -> Reply:
         """One attempt, at once."""
-        if self.pace.stopped.is_set():
-            return Reply(problem="interrupted")
+        self.halt.check()
+        exchange = in_own_thread(partial(self._exchange, method, url, headers, content, limit, wanted))
+        try:
+            return self.halt.result(exchange, RESPONSE_SECONDS)
+        except TimeoutError:
+            return Reply(problem="timed out")
+
+    def _exchange(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        content: bytes | None,
+        limit: int,
+        wanted: Callable[[Reply], bool],
+    ) -> Reply:
         url, sent = url.partition("#")[0], httpx.Headers(headers, encoding="utf-8")
         if origin_of(url) in self._trusted:
             sent.update(self._private)
@@ -182,6 +196,8 @@ class Fetcher:
                 return self._read(response, limit, wanted)
         except httpx.TimeoutException:
             return Reply(problem="timed out")
+        except (httpx.ProxyError, SOCKSError) as error:
+            return Reply(problem=f"the proxy did not connect ({error})")
         except httpx.ConnectError as error:
             return Reply(problem=f"cannot connect ({error})")
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
@@ -201,11 +217,45 @@ class Fetcher:
             body += part
             if len(body) > limit:
                 reply.too_large = True
-                return reply
-            if time.monotonic() > deadline or self.pace.stopped.is_set():
+                del body[limit:]
+                break
+            self.halt.check()
+            if time.monotonic() > deadline:
                 return Reply(problem="timed out")
         reply.body = self._credentials.redact(bytes(body))
         return reply
+
+
+@cache
+def is_public(host: str) -> bool:
+    try:
+        return all(ipaddress.ip_address(found[4][0]).is_global for found in socket.getaddrinfo(host, None))
+    except (OSError, ValueError):
+        return False
+
+
+def _open_client() -> httpx.Client:
+    try:
+        return httpx.Client(
+            headers={
+                "User-Agent": f"{AGENT} (documentation indexer)",
+                "Accept": "text/html, */*;q=0.8",
+                "Accept-Encoding": "gzip",
+            },
+            timeout=SILENCE_SECONDS,
+            # Without this httpx parses each `Location`, and raises on those it would not follow.
+            event_hooks={"response": [_hide_location]},
+        )
+    except (ValueError, httpx.InvalidURL):
+        # The library's message may quote the proxy's password.
+        raise DocdeltaError(
+            "a proxy setting cannot be used; give ALL_PROXY, HTTPS_PROXY and HTTP_PROXY as http://HOST:PORT "
+            "or socks5://HOST:PORT, and NO_PROXY as a list of hosts, or unset them"
+        ) from None
+    except OSError as error:
+        raise DocdeltaError(
+            f"cannot read the trusted certificates ({error}); correct SSL_CERT_FILE or SSL_CERT_DIR"
+        ) from error
 
 
 def _hide_location(response: httpx.Response) -> None:

@@ -4,14 +4,17 @@ import html
 import re
 import zlib
 from collections import Counter
+from itertools import chain
 
 from indexer.decoding import decode_unicode
 from indexer.sources.site.markup import markdown_links
-from indexer.sources.site.urls import origin_of, resolve, same_site, target_of
+from indexer.sources.site.urls import origin_of, resolve_all, same_site, target_of
 
 MAX_LISTING_BYTES = 60_000_000
 
 _ROOT = re.compile(r"<((?:\w+:)?)(urlset|sitemapindex)\b([^<>]*)>")
+_ENTITY = re.compile(r"&#?\w{1,32};")
+_BARE_URL = re.compile(r"(?<![^\s])https?://[^\s<>]+")
 
 
 class NotAListing(Exception):
@@ -43,12 +46,9 @@ def read_listing(url: str, data: bytes) -> tuple[list[str], list[str]]:
     prefix, kind, attributes = root.groups()
     if not attributes.endswith("/") and f"</{prefix}{kind}" not in text:
         raise BrokenListing("the sitemap is cut short")
-    found = re.findall(rf"<{prefix}loc>\s*+(?:<!\[CDATA\[([^<]*?)\]\]>|([^<]*))", text)
-    # `html.unescape` alone would take the `&copy=` of a query for an entity.
-    hrefs = [
-        raw or re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), escaped) for raw, escaped in found
-    ]
-    urls = [rehome(url, link) for href in hrefs if (link := resolve(url, href))]
+    found = re.finditer(rf"<{prefix}loc>\s*+(?:<!\[CDATA\[([^<]*?)\]\]>|([^<]*))", text)
+    hrefs = (match[1] or _unescape(match[2] or "") for match in found)
+    urls = [rehome(url, link) for link in resolve_all(url, hrefs)]
     return ([], urls) if kind == "sitemapindex" else (urls, [])
 
 
@@ -56,9 +56,14 @@ def rehome(home: str, url: str) -> str:
     return origin_of(home) + target_of(url)
 
 
+def _unescape(text: str) -> str:
+    """Replace whole entities only: `html.unescape` would take the `&copy=` of a query for one."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text, count=1000)
+
+
 def _read_plain(url: str, text: str) -> list[str]:
-    hrefs = markdown_links(text) + re.findall(r"(?<![^\s])https?://[^\s<>]+", text)
-    links = [link for href in hrefs if (link := resolve(url, href))]
+    bare = (match[0] for match in _BARE_URL.finditer(text))
+    links = resolve_all(url, chain(markdown_links(text), bare))
     if not links and not text.lstrip().startswith("#"):
         raise NotAListing
     if not links or any(same_site(url, link) for link in links):

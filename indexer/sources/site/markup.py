@@ -1,16 +1,19 @@
 """What the crawler needs to know of a page: where it leads, and whether it is one."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from selectolax.lexbor import LexborHTMLParser
 
 from indexer.decoding import decode
 from indexer.documents import NotIndexable, Unreadable
 from indexer.html_tree import APP_ROOTS, parse
+from indexer.sources.site.notices import NOTICE_CHARACTERS, mentions_signing_in
 
 BRIEF_CHARACTERS = 1500
 
+_MAX_BASE_LENGTH = 2000
 _REFRESH = "meta[http-equiv=refresh i]"
 _UNSEEN = ["script", "style", "noscript", "template", "svg"]
 _FURNITURE = ["nav", "footer", "aside", "dialog"]
@@ -28,9 +31,12 @@ class Markup:
     text: str
     """All that a reader sees."""
     titles: list[str]
-    hrefs: list[str] = field(default_factory=list)
+    hrefs: Iterable[str] = ()
     content: str = ""
     """The text without menus, cut off once it is no longer brief."""
+    size: int = 0
+    """The length of the main part of `content`."""
+    mentions_signing_in: bool = False
     base: str = ""
     canonical: str = ""
     twin: str = ""
@@ -47,8 +53,8 @@ class Markup:
         return len(self.content) < BRIEF_CHARACTERS and not self.has_code
 
 
-def markdown_links(text: str) -> list[str]:
-    return [inline or reference for inline, reference in _MARKDOWN_LINK.findall(text)]
+def markdown_links(text: str) -> Iterator[str]:
+    return (match[1] or match[2] for match in _MARKDOWN_LINK.finditer(text))
 
 
 def read_text(data: bytes, charset: str | None) -> Markup:
@@ -56,11 +62,14 @@ def read_text(data: bytes, charset: str | None) -> Markup:
         text = decode(data, charset)
     except NotIndexable:
         return Markup("", titles=[])
+    content = _squeeze(text)
     return Markup(
         text,
         titles=[text.lstrip("# \n")[:200].partition("\n")[0]],
         hrefs=markdown_links(text),
-        content=_squeeze(text),
+        content=content,
+        size=len(content),
+        mentions_signing_in=len(content) < NOTICE_CHARACTERS and mentions_signing_in(content, ()),
         has_code="```" in text,
     )
 
@@ -88,7 +97,7 @@ def read_html(data: bytes, charset: str | None) -> Markup:
         "",
         titles=[],
         hrefs=[href for href in hrefs if href],
-        base=first("base[href]", "href"),
+        base=first("base[href]", "href")[:_MAX_BASE_LENGTH],
         canonical=first("link[rel=canonical i]", "href"),
         twin=first("link[rel~=alternate i][type^='text/markdown' i]", "href"),
     )
@@ -101,22 +110,41 @@ def read_html(data: bytes, charset: str | None) -> Markup:
     if not markup.has_code and tree.body:
         tree.strip_tags(_FURNITURE)
         markup.content = tree.body.text(separator=" ")
-        markup.asks_password = tree.css_first("input[type=password i]:not(header *)") is not None
     markup.content = _squeeze(markup.content)
+    main = tree.css_first("main, [role=main]")
+    main_text = (_squeeze(main.text(separator=" ")) if main else "") or markup.content
+    markup.size = len(main_text)
+    may_be_shell = scripted and markup.is_brief and not _shows_pictures(tree)
+    if not markup.has_code:
+        # A header may offer every page's reader to sign in. It is removed, since a selector that looks
+        # at ancestors takes time in the square of the depth.
+        tree.strip_tags(["header"])
+        markup.asks_password = tree.css_first("input[type=password i]") is not None
+        if markup.size < NOTICE_CHARACTERS:
+            markup.mentions_signing_in = mentions_signing_in(main_text, _addresses_in_main_part(tree))
     if refresh and (at_once or len(markup.content) < 300):
         markup.refresh = refresh[2]
-    markup.is_shell = scripted and markup.is_brief and _awaits_scripts(tree, markup)
+    markup.is_shell = may_be_shell and not markup.asks_password and _awaits_scripts(tree)
     return markup
+
+
+def _addresses_in_main_part(tree: LexborHTMLParser) -> list[str]:
+    part = tree.css_first("main, [role=main]") or tree.body
+    leads = part.css("a[href], form[action]")[:100] if part else []
+    return [node.attrs.get("href") or node.attrs.get("action") or "" for node in leads]
+
+
+def _shows_pictures(tree: LexborHTMLParser) -> bool:
+    parts = tree.css("main, article")[:20]
+    return tree.css_first("frame") is not None or any(part.css_first("img") for part in parts)
 
 
 def _squeeze(text: str) -> str:
     return " ".join(text.split(maxsplit=BRIEF_CHARACTERS)[:BRIEF_CHARACTERS])
 
 
-def _awaits_scripts(tree: LexborHTMLParser, markup: Markup) -> bool:
-    if markup.asks_password or tree.css_first("frame, main img, article img"):
-        return False
-    tree.strip_tags(["header", "button"])
+def _awaits_scripts(tree: LexborHTMLParser) -> bool:
+    tree.strip_tags(["button"])
 
     def blank(text: str) -> bool:
         return _PLACEHOLDER.fullmatch(_squeeze(text)) is not None

@@ -5,13 +5,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from indexer.sources.site.halting import POLL_SECONDS, Halt
+
 MAX_CONCURRENCY = 8
 
 
 class Pace:
     """Admits more requests at once while answers stay quick, and fewer when they slow down or fail."""
 
-    def __init__(self) -> None:
+    def __init__(self, halt: Halt) -> None:
+        self._halt = halt
         self.limit = 2
         self.delay = 0.0
         """Seconds between requests, when robots.txt asks for some."""
@@ -19,16 +22,16 @@ class Pace:
         self._active = 0
         self._not_before = 0.0
         self._changed = threading.Condition()
-        self.stopped = threading.Event()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._changed:
-            while not self.stopped.is_set():
+            while True:
+                self._halt.check()
                 pause = self._not_before - time.monotonic()
                 if pause <= 0 and self._active < self.limit:
                     break
-                self._changed.wait(pause if pause > 0 else None)
+                self._changed.wait(pause if 0 < pause < POLL_SECONDS else POLL_SECONDS)
             self._active += 1
             self._not_before = time.monotonic() + self.delay
         try:
@@ -50,9 +53,3 @@ class Pace:
         with self._changed:
             self.limit = max(1, self.limit // 2)
             self._not_before = max(self._not_before, time.monotonic() + pause)
-
-    def stop(self) -> None:
-        """End every wait."""
-        with self._changed:
-            self.stopped.set()
-            self._changed.notify_all()

@@ -11,6 +11,7 @@ from indexer.sources.site.visitor import NOT_A_LISTING, NOT_FOUND, STAYED_EMPTY
 from indexer.sources.site.visits import Visit
 
 SOFT_404 = "answered as unknown paths are"
+NOTICE = "it has turned into a short notice; if that is now the page, pass --allow-shrink"
 _CROWD = 3
 
 
@@ -35,15 +36,23 @@ class Screen:
                 visit.become("failed", f"the answer is now {visit.reason}")
         elif visit.kind == "page":
             new = self._memory.fact(visit.url, "refusal") != visit.refusal
-            if visit.brief and visit.refusal != NOT_FOUND and (visit.certain or (held and new)):
+            doubted = held and new and not self._memory.allow_shrink
+            is_notice = self._memory.is_replaced_by_notice(visit.url, visit)
+            if visit.brief and visit.refusal != NOT_FOUND and visit.certain:
                 self._refuse(visit, visit.refusal)
+            elif visit.brief and visit.refusal != NOT_FOUND and doubted:
+                self._refuse(visit, f"{visit.refusal}; if that is now the page, pass --allow-shrink")
             elif self._is_unknown_path(visit) and stem(visit.url) != stem(self._scope.root):
                 if visit.brief and visit.refusal != NOT_FOUND:
                     self._refuse(visit, visit.refusal)
+                elif is_notice and visit.mentions_signing_in and visit.refusal != NOT_FOUND:
+                    self._refuse(visit, NOTICE)
                 else:
                     _void(visit).become("skipped", SOFT_404)
-            elif visit.brief and (visit.certain or (held and new)):
+            elif visit.brief and (visit.certain or doubted):
                 _void(visit).become("failed" if held else "skipped", "a page that says it was not found")
+            elif is_notice:
+                self._refuse(visit, NOTICE)
 
     def listing(self, visit: Visit, guessed: bool, child: bool) -> bool:
         """Whether the visit is worth reporting. Most sites lack most of the listings that are tried."""
@@ -134,6 +143,11 @@ class Screen:
                 if last.kind == "page":
                     _void(last).become("skipped", last.refusal)
                 return f"redirects to a page that is not documentation ({last.refusal})"
+            is_new_page = last.kind == "page" and not self._memory.was_page(last.url)
+            passing = held and is_new_page and redirect.status not in (301, 308)
+            if passing and self._memory.is_replaced_by_notice(redirect.url, last):
+                _void(last).become("skipped", "stands in for other pages")
+                return NOTICE
             return f"redirects to a page that failed: {last.reason}" if held and last.kind == "failed" else ""
         if last.target in visits:
             return f"more than {MAX_REDIRECTS} redirects"

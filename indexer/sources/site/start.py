@@ -7,6 +7,7 @@ from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.pages import Known
 from indexer.sources.site.fetching import MAX_REDIRECTS, Fetcher
+from indexer.sources.site.journal import Journal
 from indexer.sources.site.listings import is_listing
 from indexer.sources.site.refusals import leads_to_wall
 from indexer.sources.site.robots import Robots
@@ -31,14 +32,20 @@ class Start:
 
 
 def find_start(
-    config: SourceConfig, url: str, known: Mapping[str, Known], fetcher: Fetcher, visitor: Visitor
+    config: SourceConfig,
+    url: str,
+    known: Mapping[str, Known],
+    fetcher: Fetcher,
+    visitor: Visitor,
+    journal: Journal,
+    allow_shrink: bool,
 ) -> Start:
     """Raises `DocdeltaError` unless the URL leads to a page of the same site."""
-    last = Memory(config, url, known, last_scope(known) or Scope(origin_of(url), ("/",)))
-    robots, chain, at = Robots(url, fetcher), list[Visit](), url
+    last = Memory(config, url, known, last_scope(known) or Scope(origin_of(url), ("/",)), allow_shrink)
+    robots, chain, at = Robots(url, fetcher, journal), list[Visit](), url
     while True:
         if origin_of(at) != robots.origin:
-            robots = Robots(at, fetcher)
+            robots = Robots(at, fetcher, journal)
         if not robots.allows(at):
             raise DocdeltaError(
                 f"robots.txt forbids crawling {at}; index the site's repository or a folder instead"
@@ -63,10 +70,14 @@ def find_start(
             raise DocdeltaError(f"{url} redirects more than {MAX_REDIRECTS} times; {PRIVATE}")
 
     _check(url, visit, last, visitor)
+    if visit.kind == "page" and _is_notice(chain, last):
+        raise DocdeltaError(
+            f"{url} has turned into a short notice; if that is now the page, pass --allow-shrink; {PRIVATE}"
+        )
     unchanged = visit.status == 304 or (visit.kind == "failed" and last.recall(at) is not None)
     scope = last.scope if unchanged else Scope.around(url, at, visit.links)
     visit.prefixes = scope.prefixes
-    return Start(chain, Memory(config, url, known, scope), robots)
+    return Start(chain, Memory(config, url, known, scope, allow_shrink), robots)
 
 
 def _check(url: str, landing: Visit, last: Memory, visitor: Visitor) -> None:
@@ -77,7 +88,7 @@ def _check(url: str, landing: Visit, last: Memory, visitor: Visitor) -> None:
         return
     if landing.brief and last.fact(landing.url, "refusal") != landing.refusal:
         doubted = landing.url != url or not landing.links or last.was_page(landing.url)
-        if landing.certain or doubted:
+        if landing.certain or (doubted and not last.allow_shrink):
             remedy = PRIVATE if landing.refusal == "sign-in page" else "check the address, or try again later"
             raise DocdeltaError(
                 f"{url} answers with a page that is not documentation ({landing.refusal}); {remedy}"
@@ -97,6 +108,17 @@ def _check(url: str, landing: Visit, last: Memory, visitor: Visitor) -> None:
             raise DocdeltaError(
                 f"{url} now gives the same page for every address; try again later, or {PRIVATE}"
             )
+
+
+def _is_notice(chain: list[Visit], last: Memory) -> bool:
+    """Whether a page that was on the way to the landing page, or was that page, now gives a notice."""
+    landing = chain[-1]
+    if landing.status == 304:
+        return False
+    if last.was_page(landing.url):
+        return last.is_replaced_by_notice(landing.url, landing)
+    passing = (visit for visit in chain if visit.status not in (301, 308))
+    return any(last.is_replaced_by_notice(visit.url, landing) for visit in passing)
 
 
 def _leads_to(redirect: Visit, landing: Visit, last: Memory) -> bool:

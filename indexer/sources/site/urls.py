@@ -2,16 +2,43 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
+from indexer.sources.credentials import REDACTED
 from indexer.sources.locations import SECRET_PARAMETER
+
+MAX_LINKS = 200_000
+MAX_LINK_CHARACTERS = 40_000_000
+"""The most that the links of one page or listing may add up to, once they are resolved."""
+_MAX_HREF_LENGTH = 4000
 
 _TRACKING = re.compile(
     r"(utm_\w+|gclid|fbclid|msclkid|mc_[ce]id|_ga|_gl|phpsessid|jsessionid|sessionid)=", re.I
 )
 _ROUTE = re.compile(r"#!?/[^?#]+")
 _PORTS = {"http": 80, "https": 443}
+
+
+class TooManyLinks(Exception):
+    def __init__(self) -> None:
+        super().__init__(f"it has over {MAX_LINKS:,} links, or {MAX_LINK_CHARACTERS // 1_000_000} MB of them")
+
+
+def resolve_all(base: str, hrefs: Iterable[str], routes: bool = False) -> list[str]:
+    """Where a page's links lead, each place once and in order. Raises `TooManyLinks`."""
+    distinct: dict[str, None] = {}
+    characters = 0
+    for href in hrefs:
+        href = href if routes else href.partition("#")[0]
+        if href not in distinct and len(href) <= _MAX_HREF_LENGTH:
+            distinct[href] = None
+            characters += len(base) + len(href)
+            if len(distinct) > MAX_LINKS or characters > MAX_LINK_CHARACTERS:
+                raise TooManyLinks
+    links = (resolve(base, href, routes) for href in distinct)
+    return list(dict.fromkeys(filter(None, links)))
 
 
 def resolve(base: str, href: str, routes: bool = False) -> str | None:
@@ -46,11 +73,13 @@ def _join(base: str, href: str) -> str | None:
     path = re.sub(r"(?i);jsessionid=[^/]*", "", url.path) or "/"
     if "/." in path:  # `urljoin` leaves the dot segments of an absolute URL.
         path = urlsplit(urljoin(origin, "/" + path.lstrip("/"))).path
-    kept = [
-        part for part in url.query.split("&") if not (_TRACKING.match(part) or SECRET_PARAMETER.match(part))
-    ]
+    kept = [part for part in url.query.split("&") if not (_TRACKING.match(part) or _is_secret(part))]
     query = _escape("&".join(kept))
     return sys.intern(origin + _escape(path) + (f"?{query}" if query else ""))
+
+
+def _is_secret(parameter: str) -> bool:
+    return SECRET_PARAMETER.match(parameter) is not None or parameter.endswith(f"={REDACTED}")
 
 
 def _escape(text: str) -> str:

@@ -1,25 +1,28 @@
 """Turns the answer for one URL into a `Visit`."""
 
-import threading
 from collections.abc import Callable
-from tempfile import TemporaryFile
+from functools import partial
 from urllib.parse import unquote
+
+import msgspec
 
 from indexer.config import SourceConfig
 from indexer.formats import extension_of, format_of
 from indexer.pages import MAX_PAGE_BYTES, Format, content_hash
 from indexer.sources.site.browser import Browser, CannotRender, NoBrowser
 from indexer.sources.site.fetching import ATTEMPTS, Fetcher, Reply
+from indexer.sources.site.journal import Journal
 from indexer.sources.site.listings import MAX_LISTING_BYTES, BrokenListing, NotAListing, read_listing
 from indexer.sources.site.markup import Markup, read_html, read_text
 from indexer.sources.site.refusals import recognise
-from indexer.sources.site.urls import path_of, resolve, stem
+from indexer.sources.site.urls import TooManyLinks, path_of, resolve, resolve_all, stem
 from indexer.sources.site.visits import Visit
 
 NOT_FOUND = "not found"
 NOT_A_LISTING = "not a list of pages"
 STAYED_EMPTY = "the page stayed empty in the browser"
 PROBE = "docdelta-no-such-page"
+_MAX_ECHO_CHARACTERS = 100_000
 
 _FORMATS: dict[str, Format] = {
     "text/html": "html",
@@ -33,20 +36,48 @@ _FORMATS: dict[str, Format] = {
 
 
 class Visitor:
-    """Safe to share between threads. Bodies wait in a temporary file until the crawl has been judged."""
+    """Safe to share between threads. Answers go to the journal, and are not asked for twice."""
 
-    def __init__(self, config: SourceConfig, fetcher: Fetcher) -> None:
-        self._render, self._fetcher = config.render, fetcher
+    def __init__(self, config: SourceConfig, fetcher: Fetcher, journal: Journal) -> None:
+        self._render, self._fetcher, self._journal = config.render, fetcher, journal
         self._browser = Browser(fetcher)
-        self._spool, self._spool_lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
         self._echo: tuple[str, str] | None = None
 
     def close(self) -> None:
         self._browser.close()
-        self._spool.close()
 
     def page(self, url: str, before: Visit | None = None, attempts: int = ATTEMPTS) -> Visit:
         """With `before`, the request is conditional, and that is what a 304 returns."""
+        request = "page if changed" if _conditions(before) else "page"
+        visit = self._once(url, request, partial(self._ask_for_page, url, before, attempts))
+        if visit.echo:
+            self._echo = (unquote(path_of(url)).removesuffix(PROBE), visit.echo)
+        return visit
+
+    def listing(self, url: str, before: Visit | None, allowed: Callable[[str], bool]) -> Visit:
+        request = "listing if changed" if _conditions(before) else "listing"
+        return self._once(url, request, partial(self._ask_for_listing, url, before, allowed))
+
+    def _once(self, url: str, request: str, ask: Callable[[], Visit]) -> Visit:
+        saved = self._journal.find(url, request)
+        if saved is None:
+            try:
+                visit = ask()
+            except (TooManyLinks, BrokenListing) as error:
+                return Visit(url, "failed", str(error))
+            if visit.kind == "failed" and not visit.is_shell:  # A shell's twin may yet stand in for it.
+                return visit
+            body = visit.load() if visit.load else b""
+            visit.load = None
+            saved = self._journal.save(url, request, msgspec.msgpack.encode(visit), body)
+            self._fetcher.halt.note_progress()
+        else:
+            visit = msgspec.msgpack.decode(saved.answer, type=Visit)
+        if visit.hash and visit.status != 304:
+            visit.load = saved.load_body
+        return visit
+
+    def _ask_for_page(self, url: str, before: Visit | None, attempts: int) -> Visit:
         reply = self._fetcher.get(
             url, _conditions(before), wanted=lambda reply: _format(url, reply) is not None, attempts=attempts
         )
@@ -71,7 +102,7 @@ class Visitor:
             self._describe(visit, markup, reply.body)
         return visit
 
-    def listing(self, url: str, before: Visit | None, allowed: Callable[[str], bool]) -> Visit:
+    def _ask_for_listing(self, url: str, before: Visit | None, allowed: Callable[[str], bool]) -> Visit:
         final, reply = self._fetcher.follow(
             url, allowed, lambda hop: self._fetcher.get(hop, _conditions(before), MAX_LISTING_BYTES)
         )
@@ -82,8 +113,6 @@ class Visitor:
             return visit.become("failed", f"larger than {MAX_LISTING_BYTES // 1_000_000} MB")
         try:
             pages, sitemaps = read_listing(final, reply.body)
-        except BrokenListing as error:
-            return visit.become("failed", str(error))
         except NotAListing:
             self._describe(visit, read_html(reply.body, reply.charset), reply.body)
             return visit.become("skipped", NOT_A_LISTING)
@@ -117,39 +146,31 @@ class Visitor:
     def _describe(self, visit: Visit, markup: Markup, body: bytes, routes: bool = False) -> None:
         url = visit.url
         base = resolve(url, markup.base) or url
-        hrefs = set(markup.hrefs) if routes else {href.partition("#")[0] for href in markup.hrefs}
-        links = {resolve(base, href, routes) for href in hrefs}
+        links = resolve_all(base, markup.hrefs, routes)
         visit.canonical, visit.twin = (
             (href and resolve(base, href)) or "" for href in (markup.canonical, markup.twin)
         )
-        visit.links = tuple(link for link in links if link and link != url)
+        visit.links = tuple(link for link in links if link != url)
         visit.hash = content_hash(f"{visit.format} {visit.charset} ".encode() + body)
         seen = "\n".join((*markup.titles, markup.text))
         visit.text, visit.title = _digest(seen), _digest("\n".join(markup.titles))
         visit.refusal, visit.certain = recognise(url, markup.titles, markup.content, markup.asks_password)
         visit.brief = bool(visit.refusal) and markup.is_brief
-        visit.load = self._keep(body)
+        visit.heading = _digest("".join(markup.titles[-1:]))[:8]
+        visit.size, visit.has_code = markup.size, markup.has_code
+        visit.mentions_signing_in = markup.mentions_signing_in
+        visit.load = lambda: body
         if markup.titles and markup.titles[0].startswith(("Index of /", "Directory listing for /")):
             visit.reason = "directory index"
         elif not markup.text.strip():
             visit.kind, visit.reason = "skipped", "empty"
         elif url.endswith(PROBE):
-            self._echo = (unquote(path_of(url)).removesuffix(PROBE), seen) if PROBE in seen else None
+            if PROBE in seen and len(seen) < _MAX_ECHO_CHARACTERS:
+                visit.echo = seen.encode(errors="replace").decode()
         elif self._echo:  # The site's page for unknown paths quotes the path.
             root, template = self._echo
             if seen == template.replace(PROBE, unquote(path_of(url)).removeprefix(root)):
                 visit.quotes_path = True
-
-    def _keep(self, body: bytes) -> Callable[[], bytes]:
-        with self._spool_lock:
-            offset, size = self._spool.seek(0, 2), self._spool.write(body)
-
-        def load() -> bytes:
-            with self._spool_lock:
-                self._spool.seek(offset)
-                return self._spool.read(size)
-
-        return load
 
 
 def _digest(text: str) -> str:

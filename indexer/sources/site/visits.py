@@ -1,13 +1,16 @@
 """What a request for a URL found, and how that is remembered for the next crawl."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import msgspec
 
 from indexer.config import SourceConfig
 from indexer.pages import Format, Known, Memo, content_hash
+from indexer.sources.site.notices import NOTICE_CHARACTERS, has_collapsed
 from indexer.sources.site.refusals import Refusal
 from indexer.sources.site.scope import Scope
 from indexer.sources.site.urls import origin_of
@@ -35,6 +38,11 @@ class Visit(msgspec.Struct, omit_defaults=True):
     refusal: Refusal = ""
     brief: bool = False
     """With `refusal`: there is too little else for it to be plainly a page about that subject."""
+    heading: str = ""
+    """A hash of the page's main heading, or else its title."""
+    size: int = 0
+    """The length of its main text, up to a few thousand characters."""
+    mentions_signing_in: bool = False
     links: tuple[str, ...] = ()
     rejected: int = 0
     """How many more links lead out of the scope."""
@@ -51,6 +59,9 @@ class Visit(msgspec.Struct, omit_defaults=True):
     status: int = 0
     certain: bool = False
     is_shell: bool = False
+    has_code: bool = False
+    echo: str = ""
+    """On the answer for a path that does not exist: its text, if that quotes the path."""
     quotes_path: bool = False
     """It is the site's page for unknown paths, with this path in it."""
     load: Callable[[], bytes] | None = None
@@ -81,6 +92,8 @@ class Memory:
     start: str
     known: Mapping[str, Known]
     scope: Scope
+    allow_shrink: bool = False
+    """The user vouches that pages which look like notices have really become that short."""
     _stamp: str = field(init=False)
 
     def __post_init__(self) -> None:
@@ -97,6 +110,22 @@ class Memory:
     def can_reuse(self, url: str) -> bool:
         """Whether a 304 is likely to be enough."""
         return url in self.known and (self.known[url].reusable or not self.was_page(url))
+
+    def is_replaced_by_notice(self, url: str, visit: Visit) -> bool:
+        """Whether the page that was at `url` seems to have given way to a notice, in whatever language."""
+        if self.allow_shrink or visit.has_code or not 0 < visit.size < NOTICE_CHARACTERS:
+            return False
+        if self.fact(url, "text") in (None, visit.text):
+            return False
+        if visit.mentions_signing_in and not self.fact(url, "mentions_signing_in"):
+            return True
+        # A heading that other pages have too says nothing of which page this is.
+        keeps_heading = visit.heading == self.fact(url, "heading") and self._headings[visit.heading] < 3
+        return has_collapsed(self.fact(url, "size") or 0, visit.size) and not keeps_heading
+
+    @cached_property
+    def _headings(self) -> Counter[str]:
+        return Counter(self.fact(url, "heading") for url in self.known if self.was_page(url))
 
     def fact(self, url: str, name: str) -> Any:
         """One field of a memo that does not depend on the scope."""
@@ -123,6 +152,8 @@ class Memory:
             status=0,
             certain=False,
             is_shell=False,
+            has_code=False,
+            echo="",
             quotes_path=False,
             load=None,
             aside=aside,
