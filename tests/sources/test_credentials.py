@@ -145,6 +145,14 @@ def test_a_plain_secret_in_the_url_is_blanked_where_links_repeat_it(crawl):
     assert found.pages == {"/docs/": page("Home", "a?token=REDACTED", text="An open door.")}
 
 
+def test_a_key_in_the_start_url_is_sent_but_not_kept(crawl, site):
+    key = "AIzaSy0123456789abc"
+    found = crawl({"/docs/": page("Home", f"a?key={key}"), "/docs/a": page("A")}, f"/docs/?key={key}")
+    assert found.pages.keys() == {"/docs/", "/docs/a"}
+    assert f"/docs/a?key={key}" in site.paths()
+    assert key not in repr((found.events, found.pages))
+
+
 def test_each_cookie_is_blanked(crawl, monkeypatch):
     monkeypatch.setenv("DOCDELTA_COOKIE", f"session={TOKEN}; theme=dark")
     found = crawl({"/docs/": page("Home", text=f"{TOKEN} dark")}, headers_env={"Cookie": "DOCDELTA_COOKIE"})

@@ -15,6 +15,7 @@ import pytest
 
 from indexer.errors import DocdeltaError, TimeLimitReached
 from indexer.pages import Failed, Known, Page, Workspace
+from indexer.sources import fetch_page
 from indexer.sources.site import journal
 from tests.conftest import ROOT
 from tests.support.site import Answer, page, redirect, scan, sitemap
@@ -103,6 +104,20 @@ def test_failures_that_last_do_not_keep_a_crawl_from_ending(site, run):
     site.routes |= {"/docs/b": Answer(status=500), "/docs/c": page("Bad gateway")}
     site.routes["/docs/listed"] = page("Access denied")
     assert run_until_done(run)[0] == scan(site.url("/docs/"))
+
+
+def test_each_run_gets_the_cookie_that_the_start_page_redirects_for(site, run):
+    def with_cookie(answer):
+        return lambda request: answer if request.headers["Cookie"] else redirect("/cookie")
+
+    site.routes |= {path: with_cookie(answer) for path, answer in DOCS.items() if path.startswith("/docs/")}
+    site.routes["/cookie"] = Answer(
+        status=302, headers={"Location": "/docs/", "Set-Cookie": "seen=1; Path=/"}
+    )
+    found, _ = run_until_done(run)
+    assert found[site.url("/docs/e")].load == page("e")
+    assert found == scan(site.url("/docs/"))
+    assert fetch_page(site.url("/docs/")).load().decode() == DOCS["/docs/"]
 
 
 def test_a_start_page_that_was_refused_is_asked_for_again(site, run):

@@ -94,7 +94,7 @@ def fetch_one(location: str, config: SourceConfig | None) -> Page:
         visit = visitor.page(url)
         for _ in range(MAX_REDIRECTS):
             if visit.kind == "redirect" and same_site(visit.target, url):
-                visit = visitor.page(visit.target)
+                visit = visitor.page_anew(visit.target)
         content = visit
         if visit.twin and same_site(visit.twin, url) and config.content is None and not config.remove:
             twin = visitor.page(visit.twin)

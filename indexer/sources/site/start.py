@@ -53,12 +53,12 @@ def find_start(
         before = last.recall(at)
         if before and before.kind != "redirect" and not (before.prefixes and last.can_reuse(at)):
             before = None
-        listed = is_listing(at)
-        visit = (
-            visitor.listing(at, before, lambda hop: same_site(hop, url))
-            if listed
-            else visitor.page(at, before)
-        )
+        if is_listing(at):
+            visit = visitor.listing(at, before, lambda hop: same_site(hop, url))
+        elif any(earlier.url == at for earlier in chain):
+            visit = visitor.page_anew(at, before)
+        else:
+            visit = visitor.page(at, before)
         chain.append(visit)
         if visit.kind != "redirect":
             break

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
-from indexer.sources.credentials import REDACTED
 from indexer.sources.locations import SECRET_PARAMETER
 
 MAX_LINKS = 200_000
@@ -73,13 +72,11 @@ def _join(base: str, href: str) -> str | None:
     path = re.sub(r"(?i);jsessionid=[^/]*", "", url.path) or "/"
     if "/." in path:  # `urljoin` leaves the dot segments of an absolute URL.
         path = urlsplit(urljoin(origin, "/" + path.lstrip("/"))).path
-    kept = [part for part in url.query.split("&") if not (_TRACKING.match(part) or _is_secret(part))]
+    kept = [
+        part for part in url.query.split("&") if not (_TRACKING.match(part) or SECRET_PARAMETER.match(part))
+    ]
     query = _escape("&".join(kept))
     return sys.intern(origin + _escape(path) + (f"?{query}" if query else ""))
-
-
-def _is_secret(parameter: str) -> bool:
-    return SECRET_PARAMETER.match(parameter) is not None or parameter.endswith(f"={REDACTED}")
 
 
 def _escape(text: str) -> str:

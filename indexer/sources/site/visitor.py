@@ -54,6 +54,10 @@ class Visitor:
             self._echo = (unquote(path_of(url)).removesuffix(PROBE), visit.echo)
         return visit
 
+    def page_anew(self, url: str, before: Visit | None = None) -> Visit:
+        """Ask past the journal, for a URL whose redirects have led back to it, perhaps with a cookie."""
+        return _guarded(url, partial(self._ask_for_page, url, before, ATTEMPTS))
+
     def listing(self, url: str, before: Visit | None, allowed: Callable[[str], bool]) -> Visit:
         request = "listing if changed" if _conditions(before) else "listing"
         return self._once(url, request, partial(self._ask_for_listing, url, before, allowed))
@@ -61,10 +65,7 @@ class Visitor:
     def _once(self, url: str, request: str, ask: Callable[[], Visit]) -> Visit:
         saved = self._journal.find(url, request)
         if saved is None:
-            try:
-                visit = ask()
-            except (TooManyLinks, BrokenListing) as error:
-                return Visit(url, "failed", str(error))
+            visit = _guarded(url, ask)
             if visit.kind == "failed" and not visit.is_shell:  # A shell's twin may yet stand in for it.
                 return visit
             body = visit.load() if visit.load else b""
@@ -171,6 +172,13 @@ class Visitor:
             root, template = self._echo
             if seen == template.replace(PROBE, unquote(path_of(url)).removeprefix(root)):
                 visit.quotes_path = True
+
+
+def _guarded(url: str, ask: Callable[[], Visit]) -> Visit:
+    try:
+        return ask()
+    except (TooManyLinks, BrokenListing) as error:
+        return Visit(url, "failed", str(error))
 
 
 def _digest(text: str) -> str:
