@@ -1,6 +1,7 @@
 """Rendering in Chromium. The browser has no network of its own: the crawler makes its requests."""
 
 import asyncio
+import logging
 import os
 import re
 import shlex
@@ -25,6 +26,8 @@ from indexer.sources.site.urls import normalise, origin_of
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium
     from playwright.async_api import Page, Request, Route
+
+log = logging.getLogger(__name__)
 
 CONTENT_SECONDS = 15.0
 """How long a page may take to show its content."""
@@ -78,6 +81,8 @@ class Browser:
         with self._lock:
             if self._loop is None:
                 self._loop = asyncio.new_event_loop()
+                # Ctrl-C ends Playwright's driver too, and asyncio would print each call that it left open.
+                self._loop.set_exception_handler(lambda _, context: log.debug("%s", context["message"]))
                 self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
                 self._thread.start()
                 self._launched = asyncio.run_coroutine_threadsafe(self._launch(), self._loop)
