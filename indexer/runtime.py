@@ -2,6 +2,37 @@
 
 import atexit
 import gc
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from indexer.text import printable
+
+
+class _PrintableFormatter(logging.Formatter):
+    """Log lines quote pages and servers, which must not steer a terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record))
+
+
+@contextmanager
+def logging_to_stderr(program: str, verbose: bool) -> Iterator[None]:
+    """Show our own warnings, or with `verbose` all that we log. Libraries' logs may hold credentials."""
+    handler = logging.StreamHandler(sys.stderr)
+    layout = "%(asctime)s %(name)s: %(message)s" if verbose else f"{program}: %(message)s"
+    handler.setFormatter(_PrintableFormatter(layout))
+    loggers = [logging.getLogger(name) for name in ("indexer", "mcp_server")]
+    for logger in loggers:
+        logger.addHandler(handler)
+        logger.setLevel(logging.DEBUG if verbose else logging.WARNING)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeHandler(handler)
+            logger.setLevel(logging.NOTSET)
 
 
 def collect_garbage_rarely() -> None:

@@ -50,6 +50,14 @@ def model():
     return Path(found.stdout.strip())
 
 
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """A model with random weights, for tests in which ranking does not matter."""
+    from tests.support.tiny_model import write_tiny_model
+
+    return write_tiny_model(tmp_path_factory.mktemp("tiny") / "tiny.gguf")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """An empty DOCDELTA_HOME."""

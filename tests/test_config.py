@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.config import load_config
+from indexer.config import load_config, load_project
 from indexer.errors import DocdeltaError
 
 SOURCE = '[[sources]]\nname = "a"\nfolder = "docs"\n'
@@ -20,7 +20,6 @@ SOURCE = '[[sources]]\nname = "a"\nfolder = "docs"\n'
         ('cache = "../cache.json"', "inside"),
         ('cache = "link/cache.json"', "inside"),
         ('cache = ".git/config"', "inside"),
-        ('remote = "/elsewhere"', "inside"),
         ("name = ", "line 1|end of document"),
     ],
 )
@@ -28,7 +27,7 @@ def test_a_bad_config_names_its_fault(tmp_path, text, cause):
     (tmp_path / "link").symlink_to(tmp_path.parent)
     (tmp_path / "docdelta.toml").write_text(text)
     with pytest.raises(DocdeltaError, match=cause):
-        load_config(tmp_path / "docdelta.toml")
+        load_project(tmp_path / "docdelta.toml").cache_copy()
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])

@@ -1,6 +1,7 @@
 """The `docdelta` command: arguments, progress and printing."""
 
 import json
+import logging
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -12,8 +13,10 @@ from indexer import __version__
 from indexer.cli import building, distribution, reading
 from indexer.cli.common import Outcome
 from indexer.errors import DocdeltaError, TimeLimitReached, UsageError
-from indexer.runtime import collect_garbage_rarely
+from indexer.runtime import collect_garbage_rarely, logging_to_stderr
 from indexer.text import one_line, printable
+
+log = logging.getLogger(__name__)
 
 
 def build_parser() -> ArgumentParser:
@@ -26,6 +29,7 @@ def build_parser() -> ArgumentParser:
         command.add_argument("--index", help="a name under DOCDELTA_HOME, or a path if it has a slash")
         command.add_argument("--config", metavar="FILE", help="the config (default: ./docdelta.toml)")
         command.add_argument("--json", action="store_true", help="print one JSON object")
+        command.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
         command.set_defaults(handler=handler)
         return command
 
@@ -37,6 +41,11 @@ def build_parser() -> ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
     args = build_parser().parse_args(arguments)
+    with logging_to_stderr("docdelta", args.verbose):
+        return _run(args)
+
+
+def _run(args: Namespace) -> int:
     try:
         outcome: Outcome = args.handler(args)
         if args.json:
@@ -62,5 +71,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int) -> int:
+    log.debug("the command ends with status %d", status, exc_info=True)
     print("docdelta:", one_line(message), file=sys.stderr)
     return status

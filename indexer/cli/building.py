@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from indexer.cli.common import AddCommand, Outcome, config_of, one_index, positive, progress_bar
-from indexer.config import Config, SourceConfig
+from indexer.choosing import choose_for_update
+from indexer.cli.common import AddCommand, Outcome, one_index, positive, progress_bar
+from indexer.config import SourceConfig, find_project
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.cache import is_replaceable
 from indexer.generations.files import write_atomically
-from indexer.generations.home import locate
 from indexer.generations.manifest import CACHE
 from indexer.text import printable
 
@@ -35,6 +35,7 @@ def register(add: AddCommand) -> None:
     command.add_argument("--version", metavar="V", help="the source's version")
     command.add_argument("--include", action="append", metavar="GLOB", help="index only these paths")
     command.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
+    command.add_argument("--clear-exclude", action="store_true", help="forget the earlier --exclude globs")
     command.add_argument("--ref", help="a git branch, tag or commit")
     command.add_argument("--tags", metavar="GLOB", help="make each matching git tag a version")
     command.add_argument("--code", action="store_true", default=None, help="index source files too")
@@ -83,16 +84,17 @@ def _update(args: Namespace) -> Outcome:
         raise UsageError(
             f"--{next(iter(overrides)).replace('_', '-')} needs a SOURCE; a config has its own settings"
         )
-    config = _config_for(args) or Config()
-    name = args.index or config.name or overrides.get("name") or (source and source.name)
-    index = locate(name) if name else one_index(args)
+    if args.clear_exclude and not source:
+        raise UsageError("--clear-exclude needs a SOURCE", "a config has its own settings")
+    index, project = choose_for_update(args.index, args.config, source, overrides)
+    cache_copy = project.cache_copy() if project else None
     request = Request(
-        sources=config.sources if config.sources and not source else None,
+        project=project,
         source=source,
         overrides=overrides,
-        model=args.model or config.model,
-        query_prefix=config.query_prefix,
-        document_prefix=config.document_prefix,
+        clear_exclude=args.clear_exclude,
+        named_after_source=not (args.index or project),
+        model=args.model or (project.config.model if project else None),
         dry_run=args.dry_run,
         allow_shrink=args.allow_shrink,
         deadline=args.time_limit and started + args.time_limit * 60,
@@ -100,25 +102,12 @@ def _update(args: Namespace) -> Outcome:
         progress=progress_bar,
         note=lambda text: print(printable(text), file=sys.stderr),
     )
-    if config.cache:
-        _check_cache_target(Path(config.cache))
+    if cache_copy:
+        _check_cache_target(cache_copy)
     report = update(index, request)
-    if config.cache and report.generation and not args.dry_run:
-        _copy_cache(report.generation.path / CACHE, Path(config.cache))
+    if cache_copy and report.generation and not args.dry_run:
+        _copy_cache(report.generation.path / CACHE, cache_copy)
     return _outcome(report, index.name, time.monotonic() - started, args.dry_run)
-
-
-def _config_for(args: Namespace) -> Config | None:
-    """The working directory's config is not applied to an index that is named for another purpose."""
-    if args.config or not args.index:
-        return config_of(args)
-    if args.source is not None or (config := config_of(args)) is None:
-        return None
-    held = locate(args.index).active()
-    if held is None or args.index == config.name:
-        return config
-    names = {source.name for source in config.sources}
-    return config if any(info.declared_name in names for info in held.manifest.sources) else None
 
 
 def _copy_cache(source: Path, target: Path) -> None:
@@ -208,12 +197,14 @@ def _preview(args: Namespace) -> Outcome:
 
     from indexer.documents import NotIndexable, Unreadable
     from indexer.sources import fetch_page
+    from indexer.sources.credentials import authorize
     from indexer.update.rows import build_page
 
-    config = config_of(args)
-    source = (
-        next((source for source in config.sources if _holds(source, args.page)), None) if config else None
-    )
+    project = find_project(args.config)
+    sources = project.config.sources if project else ()
+    source = next((source for source in sources if _holds(source, args.page)), None)
+    if source and source.site:
+        authorize(sources)
     page = fetch_page(args.page, source)
     settings = replace(source or SourceConfig(name="preview", folder="."), **_overrides(args))
     try:

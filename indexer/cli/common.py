@@ -5,12 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from indexer.config import CONFIG_NAME, Config, load_config
-from indexer.errors import DocdeltaError, UsageError
-from indexer.generations.home import default_indexes, home, locate
+from indexer.choosing import choose_index, choose_indexes
 from indexer.generations.index import Index
 
 
@@ -38,28 +35,12 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
     return positive_number
 
 
-def config_of(args: Namespace) -> Config | None:
-    path = Path(args.config or CONFIG_NAME)
-    return load_config(path) if args.config or path.is_file() else None
-
-
 def indexes_of(args: Namespace) -> list[Index]:
-    if args.index:
-        return [locate(args.index)]
-    config = config_of(args)
-    indexes = [locate(config.name)] if config and config.name else default_indexes()
-    if not indexes:
-        raise DocdeltaError(
-            f"there is no index in {home()}; run `docdelta update SOURCE` or `docdelta download`"
-        )
-    return indexes
+    return choose_indexes(args.index, args.config)
 
 
 def one_index(args: Namespace) -> Index:
-    indexes = indexes_of(args)
-    if len(indexes) > 1:
-        raise UsageError(f"choose an index with --index: {', '.join(index.name for index in indexes)}")
-    return indexes[0]
+    return choose_index(args.index, args.config)
 
 
 @contextmanager

@@ -5,13 +5,15 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from indexer import remotes
-from indexer.cli.common import AddCommand, Outcome, config_of, indexes_of, one_index, progress_bar, size
-from indexer.config import Config
+from indexer.cli.common import AddCommand, Outcome, indexes_of, one_index, progress_bar, size
+from indexer.config import Project, find_project
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations import maintenance
 from indexer.generations.files import disk_usage
-from indexer.generations.home import all_indexes, locate
+from indexer.generations.home import all_indexes, index_of, locate
 from indexer.generations.index import Index
+from indexer.generations.ownership import owner_for
+from indexer.generations.state import Owner
 
 _REMOTE = (
     "owner/name on the Hub, s3://…, a path from / or ., or https://… (default: DOCDELTA_REMOTE, the config's)"
@@ -46,8 +48,12 @@ def register(add: AddCommand) -> None:
     add("verify", "check every file of the active generation against its SHA-256", _verify)
 
 
-def _remote_of(args: Namespace, config: Config | None) -> str | None:
-    return args.remote or os.environ.get("DOCDELTA_REMOTE") or (config.remote if config else None)
+def _remote_of(args: Namespace, project: Project | None) -> str | None:
+    return _named_remote(args) or (project.config.remote if project else None)
+
+
+def _named_remote(args: Namespace) -> str | None:
+    return args.remote or os.environ.get("DOCDELTA_REMOTE")
 
 
 def _moved(transfer: remotes.Transfer) -> str:
@@ -56,16 +62,17 @@ def _moved(transfer: remotes.Transfer) -> str:
 
 
 def _publish(args: Namespace) -> Outcome:
-    config = config_of(args)
-    if not (remote := _remote_of(args, config)):
+    project = find_project(args.config)
+    if not (remote := _remote_of(args, project)):
         raise UsageError(f"there is nowhere to publish to; {_NO_REMOTE}")
     with progress_bar("publishing", "B") as progress:
         transfer = remotes.publish(
             one_index(args),
             remote,
+            chosen_by=None if _named_remote(args) else project,
             public=args.public,
             allow_partial=args.allow_partial,
-            max_failed_pages=config.max_failed_pages if config else 0,
+            max_failed_pages=project.config.max_failed_pages if project else 0,
             force=args.force,
             progress=progress,
         )
@@ -76,15 +83,13 @@ def _publish(args: Namespace) -> Outcome:
 
 
 def _download(args: Namespace) -> Outcome:
-    config = config_of(args)
-    if remote := _remote_of(args, config):
+    project = find_project(args.config)
+    if remote := _remote_of(args, project):
         # A config in the working directory names the index, unless it is about another remote.
-        named = (
-            config.name
-            if config and (args.config or config.remote in (None, remote) or not args.remote)
-            else None
-        )
-        return _download_one(args, locate(args.index or named or remotes.index_name(remote)), remote)
+        is_about_it = project and (args.config or project.config.remote in (None, remote) or not args.remote)
+        if project and is_about_it and not args.index:
+            return _download_one(args, index_of(project), remote, owner_for(project))
+        return _download_one(args, locate(args.index or remotes.index_name(remote)), remote)
 
     indexes = indexes_of(args) if args.index or args.config else all_indexes()
     origins = {index: origin for index in indexes if (origin := index.state().remote)}
@@ -115,16 +120,17 @@ def _refresh(args: Namespace, origins: dict[Index, str]) -> Outcome:
     return Outcome(data, "\n".join(lines), 1 if failures else 0)
 
 
-def _download_one(args: Namespace, index: Index, remote: str) -> Outcome:
-    transfer = _transfer(args, index, remote)
+def _download_one(args: Namespace, index: Index, remote: str, owner: Owner | None = None) -> Outcome:
+    transfer = _transfer(args, index, remote, owner)
     return Outcome({"index": index.name, **asdict(transfer)}, _describe(index, remote, transfer))
 
 
-def _transfer(args: Namespace, index: Index, remote: str) -> remotes.Transfer:
+def _transfer(args: Namespace, index: Index, remote: str, owner: Owner | None = None) -> remotes.Transfer:
     with progress_bar(f"downloading {index.name}", "B") as progress:
         return remotes.download(
             index,
             remote,
+            owner=owner,
             generation=args.generation,
             allow_missing=args.allow_missing,
             force=args.force,
@@ -169,10 +175,17 @@ def _gc(args: Namespace) -> Outcome:
 
 
 def _verify(args: Namespace) -> Outcome:
-    verdicts = {index: maintenance.verify(index) for index in indexes_of(args)}
-    lines = []
-    for index, verdict in verdicts.items():
-        subject = f"{index.name}: generation {verdict.generation}"
+    indexes = indexes_of(args)
+    verdicts, lines = {}, []
+    for index in indexes:
+        try:
+            verdict = maintenance.verify(index)
+        except (DocdeltaError, OSError) as error:
+            if len(indexes) == 1:
+                raise
+            verdict = maintenance.Verdict(None, 0, {".": str(error)})
+        verdicts[index] = verdict
+        subject = f"{index.name}: generation {verdict.generation}" if verdict.generation else index.name
         if verdict.damaged:
             lines.append(f"{subject} is damaged; run `docdelta download` or `docdelta rollback`")
             lines += [f"  {name}: {problem}" for name, problem in verdict.damaged.items()]

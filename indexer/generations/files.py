@@ -1,8 +1,11 @@
 """Durable file operations."""
 
+import errno
 import os
 import shutil
 from pathlib import Path
+
+_LITTER = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini", ".directory", "icon\r"})
 
 
 def sync(path: Path) -> None:
@@ -43,6 +46,27 @@ def list_files(root: Path) -> list[str]:
     """Everything under a directory but directories, as sorted relative paths with forward slashes."""
     found = (path for path in root.rglob("*") if path.is_symlink() or not path.is_dir())
     return sorted(path.relative_to(root).as_posix() for path in found)
+
+
+def is_litter(path: str) -> bool:
+    """Whether a file is one that a desktop leaves in any folder that it shows or copies."""
+    name = path.rpartition("/")[2].lower()
+    return name in _LITTER or name.startswith("._") or "/@eaDir/" in f"/{path}"
+
+
+def has_hard_links(folder: Path) -> bool:
+    probe, link = folder / ".probe", folder / ".link"
+    probe.touch()
+    try:
+        link.hardlink_to(probe)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        return False
+    finally:
+        probe.unlink()
+    link.unlink()
+    return True
 
 
 def remove(path: Path) -> None:

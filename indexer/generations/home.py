@@ -5,10 +5,11 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from indexer.config import CONFIG_NAME, NAME, load_config
+from indexer.config import NAME, Project, find_project
 from indexer.errors import UsageError
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
+from indexer.generations.ownership import belongs
 
 
 def home() -> Path:
@@ -28,10 +29,13 @@ def all_indexes() -> list[Index]:
     return [Index(pointer.parent) for pointer in sorted(home().resolve().glob(f"*/{POINTER}"))]
 
 
+def index_of(project: Project) -> Index:
+    """The index with the config's name, unless that is another's. Then the config gets one of its own."""
+    plain, qualified = map(locate, project.index_names)
+    return plain if not qualified.path.exists() and belongs(plain, project) else qualified
+
+
 def default_indexes() -> list[Index]:
     """What readers use unless told: the working directory's config's index, else every index."""
-    if Path(CONFIG_NAME).is_file():
-        name = load_config(Path(CONFIG_NAME)).name
-        assert name
-        return [locate(name)]
-    return all_indexes()
+    project = find_project()
+    return [index_of(project)] if project else all_indexes()

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Busy, Damaged, DocdeltaError, NotFound
 from indexer.generations import files
 from indexer.generations.manifest import (
     FORMAT,
@@ -26,48 +26,16 @@ from indexer.generations.manifest import (
     parse_manifest,
     pointer_to,
 )
+from indexer.generations.state import STATE, State, remember
 
 LOCK = "docdelta.lock"
 HISTORY = "history.json"
-REMEMBERED = 100
-"""How many generation IDs each local list holds."""
-
-
-class State(Struct, kw_only=True):
-    """`state.json`: what this machine knows about an index. It is never published."""
-
-    format: int = FORMAT
-    remote: str | None = None
-    """Where the index was downloaded from."""
-    published: dict[str, list[str]] = {}
-    """Generations known to have been on each remote, newest first."""
-    rolled_back: list[str] = []
-    paths: dict[str, str] = {}
-    """The location of each local source, by `label(group, version)`."""
-    cache_base: str | None = None
-    cache_overlay: msgspec.Raw = msgspec.Raw(b"{}")
-    """Page cache entries newer than those of generation `cache_base`, for pages whose text is the same."""
-
-    def overlay_on(self, generation: str) -> msgspec.Raw:
-        return self.cache_overlay if self.cache_base == generation else msgspec.Raw(b"{}")
-
-    def note_published(self, remote: str, generation: str) -> None:
-        self.published[remote] = _remember(generation, self.published.get(remote, []))
-
-    def note_restored(self, generation: "Generation") -> None:
-        """What becomes active is no longer rolled back, and neither is what it was built on."""
-        restored = {generation.id, *generation.manifest.ancestors}
-        self.rolled_back = [old for old in dict.fromkeys(self.rolled_back) if old not in restored]
 
 
 class _History(Struct, kw_only=True):
     format: int = FORMAT
     replaced: list[GenerationId] = []
     """Generations that were once active here, newest first."""
-
-
-def _remember(generation: str, earlier: list[str]) -> list[str]:
-    return list(dict.fromkeys([generation, *earlier]))[:REMEMBERED]
 
 
 def check_readable(manifest: Manifest) -> None:
@@ -100,10 +68,21 @@ class Generation:
     path: Path
     manifest: Manifest
 
+    @property
+    def lineage(self) -> tuple[str, ...]:
+        """Its ID, then those of its ancestors."""
+        return (self.id, *self.manifest.ancestors)
+
+    @property
+    def edition(self) -> str:
+        """The ID of the generation that first had its pages. In history, a copy counts as its original."""
+        return self.manifest.copy_of or self.id
+
     def damage(self) -> dict[str, str]:
         """Hash every file; return what is wrong, by path."""
         expected, present = self.manifest.files, set(files.list_files(self.path)) - {MANIFEST}
-        found = dict.fromkeys(sorted(present - expected.keys()), "not in the manifest")
+        strays = (name for name in sorted(present - expected.keys()) if not files.is_litter(name))
+        found = dict.fromkeys(strays, "not in the manifest")
         for name, info in expected.items():
             if name not in present:
                 found[name] = "missing"
@@ -154,7 +133,7 @@ class Index:
         try:
             data = (path / MANIFEST).read_bytes()
         except FileNotFoundError as error:
-            raise DocdeltaError(f"{self.name} has no generation {generation}; download it again") from error
+            raise Damaged(f"{self.name} has no generation {generation}", "download it again") from error
         return Generation(generation, path, parse_manifest(data, generation, path / MANIFEST))
 
     def active(self) -> Generation | None:
@@ -164,19 +143,17 @@ class Index:
     def require_active(self) -> Generation:
         if active := self.active():
             return active
-        raise DocdeltaError(f"there is no index at {self.path}; run `docdelta update` or `docdelta download`")
+        raise NotFound(f"there is no index at {self.path}", "run `docdelta update` or `docdelta download`")
 
     def state(self) -> State:
-        path = self.path / "state.json"
+        path = self.path / STATE
         try:
             return decode(path.read_bytes(), State, path) if path.exists() else State()
         except DocdeltaError as error:
-            raise DocdeltaError(
-                f"{path} is damaged or from a newer release; delete it, or upgrade"
-            ) from error
+            raise Damaged(f"{path} is damaged or from a newer release", "delete it, or upgrade") from error
 
     def save_state(self, state: State) -> None:
-        files.write_atomically(self.path / "state.json", encode(state))
+        files.write_atomically(self.path / STATE, encode(replace(state, format=FORMAT)))
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -190,7 +167,7 @@ class Index:
         try:
             lock.acquire(blocking=False)
         except Timeout as error:
-            raise DocdeltaError(f"another process is writing to {self.name}; retry when it ends") from error
+            raise Busy(f"another process is writing to {self.name}", "retry when it ends") from error
         try:
             yield
         finally:
@@ -205,7 +182,8 @@ class Index:
     def _refuse_foreign_directory(self) -> None:
         if self.path.is_file():
             raise DocdeltaError(f"{self.path} is a file; give --index a directory")
-        names = {path.name for path in self.path.glob("[!.]*")} - {self.pending.name, "lost+found"}
+        names = {path.name for path in self.path.glob("[!.]*") if not files.is_litter(path.name)}
+        names -= {self.pending.name, "lost+found"}
         if names and LOCK not in names and not {POINTER, self.generations.name} <= names:
             raise DocdeltaError(f"{self.path} holds other files and is no index; choose another --index")
 
@@ -245,7 +223,7 @@ class Index:
             if (old := self.pointer()) == pointer:
                 return
             if old:
-                history = _History(replaced=_remember(old.generation, self.history()))
+                history = _History(replaced=remember(old.generation, self.history()))
                 files.write_atomically(self.path / HISTORY, encode(history))
         files.write_atomically(self.path / POINTER, encode(pointer))
 

@@ -4,15 +4,16 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Damaged, DocdeltaError, NotFound
 from indexer.generations import files
 from indexer.generations.index import Generation, Index, check_readable
 from indexer.generations.manifest import MANIFEST, POINTER, REPAIR, pointer_to
+from indexer.generations.withdrawals import put_back
 
 
 @dataclass(frozen=True)
 class Verdict:
-    generation: str
+    generation: str | None
     files: int
     damaged: dict[str, str]
     """What is wrong, by path."""
@@ -28,17 +29,21 @@ def clean_up(index: Index, keep: int = 2) -> list[str]:
     held = index.held()
     recent = dict.fromkeys([active.id, *index.history(), *active.manifest.ancestors])
     spared = [generation for generation in recent if generation in held][: max(keep, 1)]
+    return discard(index, [generation for generation in held if generation not in spared])
+
+
+def discard(index: Index, generations: list[str]) -> list[str]:
+    """Delete generations that are not active; return the IDs that went. The caller holds the lock."""
     trash = index.path / "trash"
     shutil.rmtree(trash, ignore_errors=True)
     removed = []
-    for generation in held:
-        if generation not in spared:
-            with suppress(OSError):
-                # One rename takes it away whole, so `generations` never holds part of one.
-                trash.mkdir(exist_ok=True)
-                (index.generations / generation).rename(trash / generation)
-                files.sync(index.generations)
-                removed.append(generation)
+    for generation in generations:
+        with suppress(OSError):
+            # One rename takes it away whole, so `generations` never holds part of one.
+            trash.mkdir(exist_ok=True)
+            (index.generations / generation).rename(trash / generation)
+            files.sync(index.generations)
+            removed.append(generation)
     shutil.rmtree(trash, ignore_errors=True)
     return removed
 
@@ -65,16 +70,21 @@ def rollback(index: Index, generation: str | None = None) -> Generation:
             earlier = [*lineage[1:], *(old for old in index.history() if old not in state.rolled_back)]
             generation = next((old for old in earlier if old in held and old not in lineage[:1]), None)
             if generation is None:
-                raise DocdeltaError(
-                    f"{index.name} holds no earlier generation; fetch one with `download --generation ID`"
+                raise NotFound(
+                    f"{index.name} holds no earlier generation", "fetch one with `download --generation ID`"
                 )
         elif generation not in held:
-            raise DocdeltaError(f"{index.name} has no generation {generation}; choose from {', '.join(held)}")
+            raise NotFound(f"{index.name} has no generation {generation}", f"choose from {', '.join(held)}")
         target = index.generation(generation)
         check_readable(target.manifest)
         require_whole(target, f"repair it with `docdelta download --generation {generation}`")
         state.rolled_back += lineage
-        state.note_restored(target)
+        state.note_restored(target.lineage)
+        if named:
+            # Asking for a withdrawn generation by its ID is asking to have it back.
+            state.withdrawals = {
+                remote: put_back(record, target.lineage) for remote, record in state.withdrawals.items()
+            }
         if lineage and lineage[0] in target.manifest.ancestors and not named:
             # This undoes a download that went back in time, which the next refresh must not repeat.
             state.rolled_back.append(lineage[0])
@@ -96,7 +106,7 @@ def _lineage(index: Index) -> list[str]:
 def require_whole(generation: Generation, remedy: str) -> None:
     if damage := generation.damage():
         name, problem = next(iter(damage.items()))
-        raise DocdeltaError(f"generation {generation.id} is damaged ({name}: {problem}); {remedy}")
+        raise Damaged(f"generation {generation.id} is damaged ({name}: {problem})", remedy)
 
 
 def require_usable(generation: Generation) -> None:
@@ -108,7 +118,10 @@ def require_usable(generation: Generation) -> None:
 def verify(index: Index) -> Verdict:
     """Hash the active generation. It takes no lock, so it starts again if a writer moves the pointer."""
     while True:
-        pointer = index.pointer()
+        try:
+            pointer = index.pointer()
+        except Damaged:
+            return Verdict(None, 0, {POINTER: "malformed"})
         if pointer is None:
             index.require_active()
             continue

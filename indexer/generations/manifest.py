@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Damaged, DocdeltaError
 
 FORMAT = 2
 """What this release writes. It reads every format up to this one."""
@@ -86,6 +86,11 @@ class SourceInfo(Struct, frozen=True, kw_only=True):
     def declared(self) -> str:
         return label(self.declared_name, self.setting("version"))
 
+    @property
+    def address(self) -> str:
+        """Where anyone can read it; empty for a path on its writer's machine."""
+        return self.setting("site") or self.setting("git")
+
     def setting(self, key: str) -> str:
         """A setting whose value is text; empty if it is not set."""
         return str(self.config.get(key) or "")
@@ -96,6 +101,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     created: str
     ancestors: tuple[GenerationId, ...] = ()
     """The parent first."""
+    copy_of: GenerationId | None = None
+    """The generation whose pages it repeats, if it was made only to leave deleted text behind."""
     sources: tuple[SourceInfo, ...]
     model: ModelInfo
     terms: str = "2"
@@ -106,6 +113,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     min_lancedb: str
     files: dict[str, FileInfo] = {}
     """Every file but the manifest, by its path in the generation, with forward slashes."""
+    fragments: dict[str, tuple[str, ...]] = {}
+    """For each fragment of the table, by its number, the data files among which it is."""
 
     @property
     def failed_pages(self) -> int:
@@ -136,8 +145,8 @@ def label(name: str, version: str) -> str:
     return f"{name}@{version}" if version else name
 
 
-def damaged(path: Path) -> DocdeltaError:
-    return DocdeltaError(f"{path} does not match the manifest; {REPAIR}")
+def damaged(path: Path) -> Damaged:
+    return Damaged(f"{path} does not match the manifest", REPAIR)
 
 
 def encode(value: object) -> bytes:
@@ -150,11 +159,11 @@ def decode(data: bytes, kind: type[_T], where: object) -> _T:
         found = msgspec.json.decode(data, type=_Versioned).format
         if not 1 <= found <= FORMAT:
             raise DocdeltaError(
-                f"{where} has format {found}, and this release reads up to {FORMAT}; upgrade docdelta"
+                f"{where} has format {found}, and this release reads up to {FORMAT}", "upgrade docdelta"
             )
         return msgspec.json.decode(data, type=kind)
     except _MALFORMED as error:
-        raise DocdeltaError(f"{where} is malformed ({error}); download or build the index again") from error
+        raise Damaged(f"{where} is malformed ({error})", "download or build the index again") from error
 
 
 def pointer_to(manifest: bytes) -> Pointer:
@@ -169,7 +178,7 @@ def pointer_to(manifest: bytes) -> Pointer:
 def parse_manifest(data: bytes, generation: str, where: object) -> Manifest:
     """Parse a manifest, which must be the one that the ID was made from."""
     if pointer_to(data).generation != generation:
-        raise DocdeltaError(f"{where} does not match its SHA-256; download or build the index again")
+        raise Damaged(f"{where} does not match its SHA-256", "download or build the index again")
     return decode(data, Manifest, where)
 
 

@@ -71,6 +71,13 @@ def _translated(remedy: str = "run `docdelta verify`") -> Iterator[None]:
         raise DocdeltaError(f"LanceDB failed: {cause}; {remedy}") from error
 
 
+def _fragment_of(addresses: Any) -> Any:
+    """A row's address is its fragment's number in the upper half, and its place there in the lower."""
+    import pyarrow.compute as pc
+
+    return pc.shift_right(addresses, pa.scalar(32, pa.uint64()))
+
+
 def _connect(folder: Path) -> Any:
     os.environ.setdefault("LANCEDB_LOG", "off")
     import lancedb
@@ -133,6 +140,21 @@ class ChunkTable:
         with _translated():
             stats = self._table.stats()
         return stats["num_deleted_rows"], stats["fragment_stats"]["num_fragments"]
+
+    def fragments(self) -> set[int]:
+        return set(_fragment_of(self.read(["id"])[ROW]).unique().to_pylist())
+
+    def rewrite(self, fragments: set[int], original: Path) -> None:
+        """Move these fragments' rows to a new file, without the dead ones. `original` has the same table."""
+        import pyarrow.compute as pc
+
+        wanted, columns = pa.array(fragments, pa.uint64()), self._table.schema.names
+
+        def rows_in(batch: pa.RecordBatch) -> pa.RecordBatch:
+            return batch.filter(pc.is_in(_fragment_of(batch[ROW]), wanted))
+
+        ids = [row for batch in self.scan(["id"]) for row in rows_in(batch)["id"].to_pylist()]
+        self.change(ids, (rows_in(batch).select(columns) for batch in ChunkTable(original).scan(columns)))
 
     def change(self, delete: Iterable[int], add: Iterable[pa.RecordBatch]) -> None:
         """Delete and add rows, rebuild the full-text indexes, and drop the files that this orphans."""

@@ -3,16 +3,19 @@
 from contextlib import closing
 from dataclasses import replace
 
-from indexer.errors import DocdeltaError, UsageError
+from indexer.errors import Damaged, DocdeltaError, NotFound, Refused, UsageError
 from indexer.generations import files
-from indexer.generations.index import Generation, Index, State, check_readable
+from indexer.generations.index import Generation, Index, check_readable
 from indexer.generations.maintenance import clean_up, verify
-from indexer.generations.manifest import MANIFEST, POINTER, Pointer, decode, parse_manifest, pointer_to
+from indexer.generations.manifest import MANIFEST, POINTER, decode, parse_manifest, pointer_to
+from indexer.generations.state import Owner, State
+from indexer.generations.withdrawals import merge
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import Remote, remote_path
 from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
 from indexer.remotes.errors import Missing
 from indexer.remotes.fetching import assemble
+from indexer.remotes.history import Head, History
 from indexer.remotes.transfer import ATTEMPTS, Meter, Progress, Transfer, with_retries
 
 
@@ -20,12 +23,16 @@ def download(
     index: Index,
     remote: str,
     *,
+    owner: Owner | None = None,
     generation: str | None = None,
     allow_missing: bool = False,
     force: bool = False,
     progress: Progress | None = None,
 ) -> Transfer:
-    """Make the remote's generation, or the one named, the active one. This also repairs it."""
+    """Make the remote's generation, or the one named, the active one. This also repairs it.
+
+    `owner` is the config whose index this is, if there is one.
+    """
     if generation is not None and not GENERATION_ID.fullmatch(generation):
         raise UsageError(f"{generation!r} is no generation ID; those are 16 hexadecimal digits")
     meter = Meter(progress)
@@ -35,10 +42,10 @@ def download(
             if head is None:
                 if allow_missing and generation is None:
                     return Transfer(_active_id(index), missing=True)
-                raise DocdeltaError(f"nothing is published at {origin.name}; check the name and your access")
-            pointer = decode(head, Pointer, f"{origin.name}/{POINTER}")
+                raise NotFound(f"nothing is published at {origin.name}", "check the name and your access")
+            pointer = decode(head, Head, f"{origin.name}/{POINTER}")
             try:
-                return _download(index, origin, pointer, generation, force, meter)
+                return _download(index, origin, pointer, generation, owner, force, meter)
             except Missing as error:
                 # If newer publishes expired this generation, follow them. The finished files still count.
                 seen, head = head, with_retries(origin.head)
@@ -50,30 +57,47 @@ def download(
 
 
 def _download(
-    index: Index, remote: Remote, pointer: Pointer, pinned: str | None, force: bool, meter: Meter
+    index: Index,
+    remote: Remote,
+    head: Head,
+    pinned: str | None,
+    owner: Owner | None,
+    force: bool,
+    meter: Meter,
 ) -> Transfer:
-    wanted, active, state = pinned or pointer.generation, _active_id(index), index.state()
+    wanted, active, state = pinned or head.generation, _active_id(index), index.state()
     if active and wanted != active and wanted in state.rolled_back and not (force or pinned):
         if verify(index).damaged:
-            return replace(_download(index, remote, pointer, active, force, meter), skipped=wanted)
+            return replace(_download(index, remote, head, active, owner, force, meter), skipped=wanted)
         return Transfer(active, skipped=wanted)
 
     where = f"{remote.name}/{remote_path(wanted, MANIFEST)}"
     data = obtain_manifest(index, remote, wanted, meter)
-    if wanted == pointer.generation and pointer_to(data) != pointer:
-        raise DocdeltaError(f"{where} does not match the pointer's SHA-256; publish it again with --force")
+    if wanted == head.generation and pointer_to(data) != head.pointer:
+        raise Damaged(f"{where} does not match the pointer's SHA-256", "publish it again with --force")
     target = Generation(wanted, index.generations / wanted, parse_manifest(data, wanted, where))
     check_files(target.manifest, where)
     check_readable(target.manifest)
-    if objection := _objection(index, state, remote, target):
-        if not force:
-            raise DocdeltaError(f"{objection}; choose another --index, or add --force to replace it")
-        if state.remote != remote.name:
-            state = State(published=state.published)
 
-    state.remote = remote.name
-    state.note_published(remote.name, wanted)
-    state.note_restored(target)
+    record = merge(state.withdrawals.get(remote.name, {}), head.withdrawals)
+    if not force:
+        _check_replaceable(index, History(index.name, remote.name, state, record), target, bool(pinned))
+    elif _is_unrelated(index, state, remote, target):
+        # Paths and credentials were chosen for the sources that go, whatever the new ones are called.
+        state = State(
+            owner=state.owner,
+            exclusions=state.exclusions,
+            published=state.published,
+            withdrawals=state.withdrawals,
+        )
+    if isinstance(held := _read(index, active or ""), Generation) and active != wanted:
+        # A source that was removed here does not get its folder back by being named in a manifest.
+        labels = {info.declared for info in held.manifest.sources}
+        state.paths = {name: path for name, path in state.paths.items() if name in labels}
+    state.remote, state.owner = remote.name, owner or state.owner
+    state.withdrawals[remote.name] = record
+    state.note_published(remote.name, wanted, target.manifest.sources)
+    state.note_restored(target.lineage)
     if _is_whole(target, data):
         if state != index.state():
             index.save_state(state)
@@ -96,18 +120,33 @@ def _active_id(index: Index) -> str | None:
     return pointer.generation if pointer else None
 
 
-def _objection(index: Index, state: State, remote: Remote, target: Generation) -> str | None:
-    """Why the target should not replace what the index holds."""
+def _read(index: Index, generation: str) -> Generation | str:
+    try:
+        return index.generation(generation)
+    except DocdeltaError:
+        return generation
+
+
+def _check_replaceable(index: Index, history: History, target: Generation, pinned: bool) -> None:
     active = _active_id(index)
     if active == target.id or not (index.path / POINTER).exists():
-        return None
-    if state.remote not in (None, remote.name):
-        return f"{index.name} was downloaded from {state.remote}"
-    safe = {target.id, *target.manifest.ancestors, *state.published.get(remote.name, [])}
+        return
+    if history.state.remote not in (None, history.remote):
+        raise Refused(
+            f"{index.name} was downloaded from {history.state.remote}",
+            "choose another --index, or add --force to replace it",
+        )
     # With a damaged pointer, any generation may have been the active one.
-    if not safe.issuperset([active] if active else index.held()):
-        return f"{index.name} holds work that was not published to {remote.name}"
-    return None
+    for generation in [active] if active else index.held():
+        history.check_download(_read(index, generation), target, pinned=pinned)
+
+
+def _is_unrelated(index: Index, state: State, remote: Remote, target: Generation) -> bool:
+    """Whether the index has had nothing to do with this remote, or with this line of generations."""
+    active = _active_id(index)
+    held = _read(index, active) if active else None
+    shares_history = isinstance(held, Generation) and not set(held.lineage).isdisjoint(target.lineage)
+    return remote.name not in state.published and not shares_history
 
 
 def _is_whole(target: Generation, manifest: bytes) -> bool:

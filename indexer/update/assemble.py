@@ -14,11 +14,11 @@ from indexer import __version__, terms
 from indexer.generations import manifest as layout
 from indexer.generations.cache import Cache, encode_cache
 from indexer.generations.catalog import read_catalog, write_catalog
-from indexer.generations.changes import Changes
-from indexer.generations.files import link_or_copy, list_files
+from indexer.generations.deriving import ancestors_after, describe_files, locate_fragments
+from indexer.generations.files import link_or_copy
 from indexer.generations.index import Generation, Index
 from indexer.generations.maintenance import clean_up, require_usable
-from indexer.generations.manifest import FileInfo, Manifest, SourceInfo, describe_file
+from indexer.generations.manifest import Manifest, SourceInfo
 from indexer.generations.table import MIN_LANCEDB, ChunkTable
 from indexer.update.builder import Builder
 from indexer.update.diff import Pages, Side, compare
@@ -26,7 +26,7 @@ from indexer.update.draft import Draft
 from indexer.update.links import Links
 from indexer.update.model import Model
 from indexer.update.pending import open_pending
-from indexer.update.plan import Request
+from indexer.update.request import Request
 from indexer.update.rows import PageRecord
 from indexer.update.table_edit import TableEdit
 
@@ -46,7 +46,7 @@ def assemble(
     index: Index, draft: Draft, builder: Builder, model: Model | None, request: Request
 ) -> Assembled:
     parent = draft.parent
-    old_pages, records = _inherit(parent, draft.published) if parent else ({}, {})
+    old_pages, records = _inherit(parent, draft.parent_cache) if parent else ({}, {})
     records |= builder.records
     pages = {
         (info.name, info.version): {
@@ -64,20 +64,20 @@ def assemble(
         missing = edit.unembedded - pending.places.keys()
         texts = edit.texts(missing, model.info.document_prefix)
         tokens = pending.embed(model.path, texts, len(missing), request) if missing else 0
-        table = edit.write(folder, model.info.dimensions, pending, draft.purge)
+        table = edit.write(folder, model.info.dimensions, pending, draft.erase)
         _write_catalog(folder, pages, table)
-        changes = Changes(layout.FORMAT, compare(Side(old_pages, edit.old), Side(pages, table)))
+        changes = compare(Side(old_pages, edit.old), Side(pages, table), draft.withheld)
         (folder / layout.CHANGES).write_bytes(msgspec.json.encode(changes))
-        (folder / layout.CACHE).write_bytes(encode_cache(draft.cache))
+        (folder / layout.CACHE).write_bytes(encode_cache(draft.shared_cache()))
         # A link to the user's own file would let an edit of it change the generation.
         inherited = parent and model.path == parent.path / layout.MODEL
         (link_or_copy if inherited else shutil.copyfile)(model.path, folder / layout.MODEL)
-        files = {name: _describe(folder, name, parent) for name in list_files(folder)}
+        files = describe_files(folder, parent)
         if files[layout.MODEL].sha256 != model.sha256:
             raise layout.damaged(model.path)
         manifest = Manifest(
             created=datetime.now(UTC).isoformat(timespec="seconds"),
-            ancestors=(parent.id, *parent.manifest.ancestors)[: layout.MAX_ANCESTORS] if parent else (),
+            ancestors=ancestors_after(parent),
             sources=tuple(_counted(info, pages) for _, info in sorted(draft.sources.items())),
             model=model.info,
             terms=terms.identity(),
@@ -85,9 +85,9 @@ def assemble(
             writer={"docdelta": __version__} | {name: version(name) for name in _LIBRARIES},
             min_lancedb=MIN_LANCEDB,
             files=files,
+            fragments=locate_fragments(table, files, parent),
         )
         generation = index.commit(folder, layout.encode(manifest))
-    shutil.rmtree(index.pending, ignore_errors=True)
     clean_up(index)
     return Assembled(generation, len(wanted), len(missing), tokens)
 
@@ -108,13 +108,6 @@ def _inherit(parent: Generation, cache: Cache) -> tuple[Pages, dict[str, PageRec
                 records[digest] = msgspec.convert(row, PageRecord)
             pages[row["source"], row["version"]][row["key"]] = records[digest]
     return pages, records
-
-
-def _describe(folder: Path, name: str, parent: Generation | None) -> FileInfo:
-    """A link to a file of the parent keeps the hash that was checked."""
-    if parent and name in parent.manifest.files and (folder / name).samefile(parent.path / name):
-        return parent.manifest.files[name]
-    return describe_file(folder / name)
 
 
 def _write_catalog(folder: Path, pages: Pages, table: ChunkTable) -> None:

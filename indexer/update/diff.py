@@ -1,12 +1,13 @@
 """Name the pages and sections that differ between two generations."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from xxhash import xxh3_64_intdigest
 
-from indexer.generations.changes import PageChange, SectionChange
+from indexer.generations.changes import Changes, PageChange, SectionChange
+from indexer.generations.manifest import FORMAT, label
 from indexer.generations.table import ROW, ChunkTable
 from indexer.update.rows import PageRecord
 
@@ -35,13 +36,16 @@ class Side:
         }
 
 
-def compare(old: Side, new: Side) -> list[PageChange]:
-    changes, edited = [], []
+def compare(old: Side, new: Side, withheld: Collection[tuple[str, str]]) -> Changes:
+    """Removed pages whose label and key are `withheld` are only counted."""
+    changes, edited, unnamed = [], [], 0
     for source in sorted({*old.pages, *new.pages}):
         before, after = old.pages.get(source, {}), new.pages.get(source, {})
         for key in sorted({*before, *after}):
             if key not in before:
                 changes.append(PageChange("added", *source, after[key].url, after[key].title))
+            elif key not in after and (label(*source), key) in withheld:
+                unnamed += 1
             elif key not in after:
                 changes.append(PageChange("removed", *source, before[key].url, before[key].title))
             elif before[key] != after[key]:
@@ -51,7 +55,7 @@ def compare(old: Side, new: Side) -> list[PageChange]:
     for source, was, page in edited:
         sections = tuple(_compare_sections(_sections(was, old_rows), _sections(page, new_rows)))
         changes.append(PageChange("changed", *source, page.url, page.title, sections))
-    return changes
+    return Changes(FORMAT, changes, unnamed)
 
 
 def _sections(page: PageRecord, rows: dict[int, tuple[_Section, int]]) -> dict[_Section, list[int]]:

@@ -4,76 +4,93 @@ from collections import Counter
 from collections.abc import Iterable
 
 import msgspec
+from msgspec.structs import replace
 
-from indexer.errors import DocdeltaError
+from indexer.config import SourceConfig
 from indexer.generations.cache import Cache, Entry, read_cache
-from indexer.generations.index import Generation, State
-from indexer.generations.manifest import SourceInfo, label
-from indexer.sources import open_sources
-from indexer.update.builder import Builder
-from indexer.update.plan import Request, Target, recorded
-from indexer.update.scan import Outcomes, Scan, scan_source
+from indexer.generations.index import Generation
+from indexer.generations.manifest import SourceInfo
+from indexer.generations.state import State
+from indexer.pages import Known
+from indexer.update.scan import Outcomes, Scan, texts_of
+from indexer.update.settings import Target, recorded
+
+_Overlay = dict[str, dict[str, Entry | None]]
 
 
 class Draft:
     def __init__(self, parent: Generation | None, state: State) -> None:
-        self.parent, self.state = parent, state
-        self.published: Cache = read_cache(parent) if parent else {}
-        self._inherited = {info.label: info for info in parent.manifest.sources} if parent else {}
-        self.sources = dict(self._inherited)
-        self.cache = {name: dict(entries) for name, entries in self.published.items()}
+        self.parent = parent
+        self.parent_cache: Cache = read_cache(parent) if parent else {}
+        self._parent_sources = {info.label: info for info in parent.manifest.sources} if parent else {}
+        self.sources = dict(self._parent_sources)
+        self.cache = {name: dict(entries) for name, entries in self.parent_cache.items()}
         if parent:
             for name, entries in msgspec.json.decode(state.overlay_on(parent.id), type=_Overlay).items():
                 merged = self.cache[name] | entries
                 self.cache[name] = {key: entry for key, entry in merged.items() if entry is not None}
         self.scans: dict[str, Scan] = {}
-        self.purge = False
-        """Whether what is removed must also become unreadable."""
+        self.erase = False
+        """Whether what is removed must leave no trace in the table's files."""
+        self.withheld: set[tuple[str, str]] = set()
+        """The labels and keys of removed pages that the new generation must not name."""
 
-    def refresh(self, target: Target, builder: Builder, request: Request) -> None:
-        """Scan every version that a declared source has now, and drop those that it no longer has."""
-        former = {name for name, info in self.sources.items() if info.declared == target.label}
-        outcomes: dict[str, Outcomes] = {}
-        with open_sources(target.config) as sources:
-            for source in sources:
-                config = source.config
-                name = label(config.name, config.version)
-                old = self.sources.get(name)
-                if name in self.scans or (old and name not in former and not target.from_config):
-                    raise DocdeltaError(f"two sources are both called {name}; give one of them another name")
-                if config.name not in outcomes:
-                    outcomes[config.name] = self._outcomes(config.name)
-                scan = scan_source(source, self.cache.get(name, {}), outcomes[config.name], builder, request)
-                info = SourceInfo(
-                    name=config.name,
-                    version=config.version,
-                    config=recorded(target.config),
-                    from_config=target.from_config,
-                    permalink=source.permalink,
-                    skipped=dict(Counter(scan.skipped.values())),
-                    failed=scan.failed,
-                )
-                _guard(name, scan, request.allow_shrink)
-                if old and scan.lost():
-                    self.purge |= old.config != info.config or (
-                        config.kind != "site" and scan.excludes_old_page()
-                    )
-                self.sources[name], self.cache[name], self.scans[name] = info, scan.entries, scan
-        scans = [scan for name, scan in self.scans.items() if self.sources[name].declared == target.label]
-        # A source that had pages may end up with none: `_guard` has judged that.
-        if not (former and scans) and not any(_count(scan.entries) for scan in scans):
-            raise _nothing_to_index(target, scans)
-        self.drop(former - self.scans.keys())
+    def declared_as(self, declared: str) -> list[SourceInfo]:
+        return [info for info in self.sources.values() if info.declared == declared]
+
+    def add(self, info: SourceInfo, scan: Scan) -> None:
+        """Take a version as it was just read."""
+        old = self.sources.get(info.label)
+        if old and old.config != info.config:
+            self._withhold(info.label, scan.lost())
+        elif "site" not in info.config:
+            # A site's pages are skipped for many passing reasons, and its names are no secret.
+            self._withhold(info.label, scan.left_out())
+        self.sources[info.label], self.cache[info.label], self.scans[info.label] = info, scan.entries, scan
+        for other in self.sources.values():
+            if other.name == info.name and other.frozen and other.label not in self.scans:
+                self._take_out(other.label, scan.private_among(self.cache[other.label]))
+
+    def keep(self, target: Target) -> None:
+        """Give new settings to a source that is not read. Its pages stay, but for those now excluded."""
+        for old in self.declared_as(target.label):
+            info = replace(
+                old, config=recorded(target.config), from_config=target.from_config, frozen=target.frozen
+            )
+            self.sources[info.label] = info
+            if info.config != old.config:
+                self.exclude(info.label, target.config)
+
+    def exclude(self, name: str, config: SourceConfig) -> None:
+        from indexer.sources.excluding import excluded_keys
+
+        known = {key: Known(entry.hash, entry.memo, reusable=True) for key, entry in self.cache[name].items()}
+        self._take_out(name, excluded_keys(config, known))
+
+    def rename(self, old: str, new: str) -> None:
+        for info in [info for info in self.sources.values() if info.declared_name == old]:
+            name = new if info.name == old else info.name
+            renamed = replace(info, name=name, config=info.config | {"name": new})
+            del self.sources[info.label]
+            self.sources[renamed.label], self.cache[renamed.label] = renamed, self.cache.pop(info.label)
 
     def drop(self, labels: Iterable[str]) -> None:
         for name in labels:
             del self.sources[name], self.cache[name]
 
+    def outcomes(self, source: str) -> Outcomes:
+        return {
+            (key, entry.hash, entry.fingerprint): entry
+            for name, info in self.sources.items()
+            if info.name == source
+            for key, entry in self.cache[name].items()
+        }
+
     def tally(self) -> Counter[str]:
         """Pages by what happened to them. A page that failed counts only as that."""
         counts = Counter(dict.fromkeys(("added", "changed", "removed", "unchanged", "failed"), 0))
-        for name in self.cache.keys() | self.published.keys():
-            old, new = _texts(self.published.get(name, {})), _texts(self.cache.get(name, {}))
+        for name in self.cache.keys() | self.parent_cache.keys():
+            old, new = texts_of(self.parent_cache.get(name, {})), texts_of(self.cache.get(name, {}))
             failed = self.sources[name].failed if name in self.sources else {}
             counts["failed"] += len(failed)
             counts["removed"] += len(old.keys() - new.keys())
@@ -86,63 +103,52 @@ class Draft:
 
     def differs(self) -> bool:
         """Whether a reader could tell it from the parent."""
+        return _visible(self.sources, self.cache) != _visible(self._parent_sources, self.parent_cache)
 
-        def visible(sources: dict[str, SourceInfo], cache: Cache) -> object:
-            return {
-                name: (info.config, info.from_config, info.permalink, info.failed.keys(), _texts(cache[name]))
-                for name, info in sources.items()
-            }
+    def shared_cache(self) -> Cache:
+        """The page cache as a generation holds it. A file with no text, such as a draft, is not named."""
+        return {
+            name: {key: entry for key, entry in entries.items() if entry.text or entry.memo}
+            for name, entries in self.cache.items()
+        }
 
-        return visible(self.sources, self.cache) != visible(self._inherited, self.published)
-
-    def overlay(self) -> msgspec.Raw:
-        """What the parent's page cache lacks: new hashes and validators of pages whose text is the same."""
+    def overlay(self, stored: Cache) -> msgspec.Raw:
+        """What this machine knows beyond a generation's page cache, which has the same texts."""
         newer = {
             name: {
                 key: entries.get(key)
-                for key in entries.keys() | old.keys()
-                if entries.get(key) != old.get(key)
+                for key in entries.keys() | stored[name].keys()
+                if entries.get(key) != stored[name].get(key)
             }
             for name, entries in self.cache.items()
-            if entries != (old := self.published[name])
+            if entries != stored[name]
         }
         return msgspec.Raw(msgspec.json.encode(newer, order="deterministic"))
 
-    def _outcomes(self, source: str) -> Outcomes:
-        return {
-            (key, entry.hash, entry.fingerprint): entry
-            for name, info in self.sources.items()
-            if info.name == source
-            for key, entry in self.cache[name].items()
-        }
+    def _take_out(self, name: str, keys: Iterable[str]) -> None:
+        gone = set(keys)
+        self._withhold(name, gone & texts_of(self.cache[name]).keys())
+        self.cache[name] = {key: entry for key, entry in self.cache[name].items() if key not in gone}
+        failed = {key: reason for key, reason in self.sources[name].failed.items() if key not in gone}
+        self.sources[name] = replace(self.sources[name], failed=failed)
+
+    def _withhold(self, name: str, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.withheld.add((name, key))
+            self.erase = True
 
 
-_Overlay = dict[str, dict[str, Entry | None]]
-
-
-def _texts(entries: dict[str, Entry]) -> dict[str, str]:
-    return {key: entry.text for key, entry in entries.items() if entry.text}
-
-
-def _count(entries: dict[str, Entry]) -> int:
-    return len(_texts(entries))
-
-
-def _nothing_to_index(target: Target, scans: list[Scan]) -> DocdeltaError:
-    for scan in scans:
-        for key, reason in scan.failed.items():
-            return DocdeltaError(f"no page of {target.label} could be read; {key}: {reason}")
-    reasons = Counter(reason for scan in scans for reason in scan.skipped.values())
-    skipped = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common(3))
-    return DocdeltaError(
-        f"{target.label} has no page to index{f' (skipped: {skipped})' if skipped else ''}; "
-        "check its location, `include` and `exclude`"
-    )
-
-
-def _guard(name: str, scan: Scan, allow_shrink: bool) -> None:
-    lost, had = scan.lost_for_good(), _count(scan.before)
-    if lost * 2 > had and not allow_shrink:
-        raise DocdeltaError(
-            f"{name} would lose {lost:,} of its {had:,} pages; if that is right, pass --allow-shrink"
+def _visible(sources: dict[str, SourceInfo], cache: Cache) -> object:
+    """A new commit with the same pages is no change, since links to the old commit still show them."""
+    return {
+        name: (
+            info.config,
+            info.from_config,
+            info.frozen,
+            info.ref,
+            info.commit is None,
+            info.failed.keys(),
+            texts_of(cache[name]),
         )
+        for name, info in sources.items()
+    }

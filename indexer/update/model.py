@@ -11,7 +11,7 @@ from indexer.embedding import inputs
 from indexer.embedding.models import describe, model_name, obtain
 from indexer.generations.index import Generation
 from indexer.generations.manifest import MODEL, ModelInfo, describe_file
-from indexer.update.plan import Request
+from indexer.update.request import Request
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ def model_of(generation: Generation) -> Model:
 
 def choose_model(request: Request, parent: Generation | None) -> Model | None:
     """The parent's, unless another is named. A dry run obtains no model, so it may get none."""
-    model, wanted = model_of(parent) if parent else None, request.model
+    inherited = model_of(parent) if parent else None
+    model, wanted = inherited, request.model
     # A Hub name that is unchanged keeps its file: converting again could change the hash.
     if model is None or (wanted and (wanted != model.info.name or Path(wanted).exists())):
         wanted = wanted or DEFAULT_MODEL
@@ -42,6 +43,20 @@ def choose_model(request: Request, parent: Generation | None) -> Model | None:
         sha256 = describe_file(path).sha256
         if model is None or sha256 != model.sha256:
             model = Model(path, sha256, describe(path, model_name(wanted)))
-    prefixes = {"query_prefix": request.query_prefix, "document_prefix": request.document_prefix}
-    settings = {key: value for key, value in prefixes.items() if value is not None}
-    return Model(model.path, model.sha256, replace(model.info, input_rule=inputs.RULE, **settings))
+    query_prefix, document_prefix = _prefixes(request, model.info, is_inherited=model == inherited)
+    info = replace(
+        model.info, input_rule=inputs.RULE, query_prefix=query_prefix, document_prefix=document_prefix
+    )
+    return Model(model.path, model.sha256, info)
+
+
+def _prefixes(request: Request, info: ModelInfo, is_inherited: bool) -> tuple[str, str]:
+    """A config decides them, or where it is silent the model. Without a config an index keeps its own."""
+    query, document = info.prompts
+    if request.project is None:
+        return (info.query_prefix, info.document_prefix) if is_inherited else (query, document)
+    config = request.project.config
+    return (
+        query if config.query_prefix is None else config.query_prefix,
+        document if config.document_prefix is None else config.document_prefix,
+    )

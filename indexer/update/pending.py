@@ -9,7 +9,7 @@ from pathlib import Path
 from indexer.embedding.workers import embed_locally
 from indexer.errors import DocdeltaError, TimeLimitReached
 from indexer.generations.vectors import quantize
-from indexer.update.plan import Request
+from indexer.update.request import Request
 
 
 class Pending:

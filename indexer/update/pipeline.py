@@ -4,18 +4,30 @@ import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.errors import DocdeltaError
+from msgspec.structs import replace
+
+from indexer import terms
+from indexer.errors import DocdeltaError, NotFound, TimeLimitReached, Unreachable
+from indexer.generations.files import has_hard_links
 from indexer.generations.index import Generation, Index
-from indexer.sources import public_location
+from indexer.generations.manifest import FORMAT
+from indexer.generations.ownership import owner_for
+from indexer.generations.state import State
+from indexer.pages import Workspace
+from indexer.sources.credentials import authorize
+from indexer.update import unfinished
 from indexer.update.builder import Builder
 from indexer.update.draft import Draft
 from indexer.update.model import Model, choose_model, model_of
-from indexer.update.plan import Request, Target, choose_targets
+from indexer.update.plan import Plan, make_plan
+from indexer.update.reading import drop_undeclared, read_target
+from indexer.update.request import Request
 from indexer.update.scan import Scan
+from indexer.update.settings import add_exclusions, remember
 
 
 @dataclass(frozen=True)
@@ -32,29 +44,28 @@ class Report:
 
 def update(index: Index, request: Request) -> Report:
     with _session(index, request.dry_run) as (draft, builder):
-        state = draft.state
-        targets = choose_targets(request, draft.sources.values(), state)
+        state = index.state()
+        plan = make_plan(request, draft.parent, state)
+        authorize(target.config for target in plan.read)
         # A named model is checked first, so that a mistake costs no crawl. The default may need a download.
         model = choose_model(request, draft.parent) if request.model else None
-        for target in targets:
-            draft.refresh(target, builder, request)
+        _restate(draft, builder, plan.renamed)
+        _read(index, draft, plan, builder, request)
         builder.stop_workers()
-        if request.sources is not None:
-            _drop_undeclared(draft, request)
         model = model or choose_model(request, draft.parent)
         if request.dry_run:
             return _finish(index, draft, builder, model, request)
 
-        # A path is saved before the generation that needs it, so that no crash can lose it.
-        if (paths := state.paths | _paths(targets)) != state.paths:
-            state.paths = paths
+        # Paths and settings are saved before the generation that needs them, so that no crash can lose them.
+        _remember_choices(state, plan, request, is_new=draft.parent is None)
+        if state != index.state():
             index.save_state(state)
+        labels = [target.label for target in plan.read]
+        if draft.differs():
+            unfinished.begin(index, labels)
         report = _finish(index, draft, builder, model, request)
-        if report.generation and not report.changed:
-            overlay = draft.overlay()
-            if overlay != state.overlay_on(report.generation.id):
-                state.cache_base, state.cache_overlay = report.generation.id, overlay
-                index.save_state(state)
+        unfinished.finish(index, labels)
+        _save_overlay(index, draft, report)
         return report
 
 
@@ -68,12 +79,21 @@ def remove(index: Index, name: str, version: str | None, request: Request) -> Re
         ]
         if not labels:
             wanted = name if version is None else f"{name}@{version}"
-            raise DocdeltaError(
-                f"{index.name} has no source {wanted}; it has: {', '.join(draft.sources) or 'none'}"
+            raise NotFound(
+                f"{index.name} has no source {wanted}", f"it has: {', '.join(draft.sources) or 'none'}"
             )
+        _restate(draft, builder)
         draft.drop(labels)
-        draft.purge = True
-        return _finish(index, draft, builder, choose_model(request, draft.parent), request)
+        draft.erase = True
+        report = _finish(index, draft, builder, choose_model(request, draft.parent), request)
+        unfinished.finish(index, labels)
+        state = index.state()
+        if name in state.exclusions and not any(
+            info.declared_name == name for info in draft.sources.values()
+        ):
+            del state.exclusions[name]
+            index.save_state(state)
+        return report
 
 
 def compact(index: Index) -> Report:
@@ -81,7 +101,8 @@ def compact(index: Index) -> Report:
     index.require_active()
     with _session(index) as (draft, builder):
         assert draft.parent
-        draft.purge = True
+        _restate(draft, builder)
+        draft.erase = True
         return _finish(index, draft, builder, model_of(draft.parent), Request())
 
 
@@ -93,33 +114,82 @@ def _session(index: Index, dry_run: bool = False) -> Iterator[tuple[Draft, Build
         else:
             stack.enter_context(index.lock())
             scratch = index.path / "spool"
-            scratch.mkdir(exist_ok=True)
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
             stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+            if not has_hard_links(scratch):
+                raise DocdeltaError(
+                    f"the file system of {index.path} has no hard links, which LanceDB needs for writing",
+                    "keep the index elsewhere, with DOCDELTA_HOME or --index",
+                )
         yield Draft(index.active(), index.state()), stack.enter_context(Builder(scratch))
 
 
-def _paths(targets: list[Target]) -> dict[str, str]:
-    return {target.label: target.config.location for target in targets if not public_location(target.config)}
+def _restate(draft: Draft, builder: Builder, renamed: tuple[str, str] | None = None) -> None:
+    """Make stored rows again where their source has a new name, or where their terms are out of date."""
+    parent, names = draft.parent, {}
+    if parent and parent.manifest.terms != terms.identity():
+        names = {info.name: info.name for info in parent.manifest.sources}
+    if renamed:
+        draft.rename(*renamed)
+        names[renamed[0]] = renamed[1]
+    if parent and names:
+        from indexer.update.restating import restated
+
+        for name, key, page in restated(parent, names):
+            builder._finish([page], [lambda result: None])
+            draft.cache[name][key] = replace(draft.cache[name][key], text=page.record.digest)
 
 
-def _drop_undeclared(draft: Draft, request: Request) -> None:
-    """Drop what an earlier config declared and this one doesn't. A new version may replace an old one."""
-    gone = {
-        label: info for label, info in draft.sources.items() if info.from_config and label not in draft.scans
-    }
-    present = {draft.sources[label].name for label in draft.scans}
-    for info in gone.values():
-        if info.name not in present and not request.allow_shrink:
-            raise DocdeltaError(
-                f"the config no longer has the source {info.name}; to remove it, pass --allow-shrink"
-            )
-    draft.drop(gone)
-    draft.purge |= bool(gone)
+def _read(index: Index, draft: Draft, plan: Plan, builder: Builder, request: Request) -> None:
+    for note in plan.notes:
+        request.note(note)
+    for target in plan.keep:
+        draft.keep(target)
+    for target in plan.read:
+        folder = None if request.dry_run else unfinished.folder_of(index, target.label)
+        try:
+            read_target(draft, target, builder, Workspace(folder, request.deadline), request)
+        except (TimeLimitReached, Unreachable):
+            raise
+        except DocdeltaError:
+            # The next run must ask the source again, not replay the answers that were refused.
+            if folder:
+                unfinished.abandon(index, target.label)
+            raise
+    if plan.is_whole_config:
+        declared = [target for target in (*plan.read, *plan.keep) if target.from_config]
+        drop_undeclared(draft, declared, request.allow_shrink)
+
+
+def _remember_choices(state: State, plan: Plan, request: Request, is_new: bool) -> None:
+    for target in (*plan.read, *plan.keep):
+        remember(state, target.config)
+    if request.project:
+        state.owner = owner_for(request.project) or state.owner
+    state.named_after_source |= is_new and request.named_after_source
+    if plan.renamed and plan.renamed[0] in state.exclusions:
+        state.exclusions[plan.renamed[1]] = state.exclusions[plan.renamed[0]]
+    if request.source:
+        name = plan.read[0].config.name
+        before = () if request.clear_exclude else state.exclusions.get(name, ())
+        state.exclusions[name] = add_exclusions(before, request.overrides.get("exclude", ()))
+
+
+def _save_overlay(index: Index, draft: Draft, report: Report) -> None:
+    assert report.generation
+    state = index.state()
+    overlay = draft.overlay(draft.shared_cache() if report.changed else draft.parent_cache)
+    if overlay != state.overlay_on(report.generation.id):
+        state.cache_base, state.cache_overlay = report.generation.id, overlay
+        with suppress(OSError):  # It only saves work, and the generation is active by now.
+            index.save_state(state)
 
 
 def _finish(index: Index, draft: Draft, builder: Builder, model: Model | None, request: Request) -> Report:
     parent = draft.parent
-    if parent and model == model_of(parent) and not draft.purge and not draft.differs():
+    is_current = parent and (parent.manifest.format, parent.manifest.terms) == (FORMAT, terms.identity())
+    if parent and is_current and model == model_of(parent) and not draft.erase and not draft.differs():
         return Report(parent, False, draft.tally(), parent.manifest.chunks, 0, 0, draft.scans)
 
     from indexer.update.assemble import assemble

@@ -1,122 +1,203 @@
-"""What an update is asked to do, and which sources that comes to."""
+"""Which sources an update reads, and with which settings."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
 from indexer.config import SourceConfig
-from indexer.errors import DocdeltaError, UsageError
-from indexer.generations.index import State
-from indexer.generations.manifest import SourceInfo, label
+from indexer.errors import DocdeltaError, Refused, UsageError
+from indexer.generations.index import Generation
+from indexer.generations.manifest import label
+from indexer.generations.state import State
 from indexer.sources import public_location
+from indexer.update.freezing import freeze
+from indexer.update.recognising import find_held
+from indexer.update.request import Request
+from indexer.update.settings import (
+    Target,
+    add_exclusions,
+    origin_of,
+    restore,
+    with_location,
+    with_own_exclusions,
+    with_settings,
+)
+from indexer.versions import version_key
 
-Progress = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
-"""Given a description and a unit, yields a function that takes the amount done and the total."""
-
-
-@dataclass(frozen=True)
-class Request:
-    sources: tuple[SourceConfig, ...] | None = None
-    """A config's sources. With neither this nor `source`, the recorded ones are refreshed."""
-    source: SourceConfig | None = None
-    """One origin to add or refresh, with `overrides` for the settings that were named."""
-    overrides: dict[str, Any] = field(default_factory=dict)
-    model: str | None = None
-    query_prefix: str | None = None
-    document_prefix: str | None = None
-    dry_run: bool = False
-    allow_shrink: bool = False
-    deadline: float | None = None
-    """On the monotonic clock."""
-    cluster: str | None = None
-    progress: Progress = lambda description, unit: nullcontext(lambda done, total: None)
-    note: Callable[[str], None] = lambda text: None
+_SHARED = ("preset", "content", "code")
+"""Named for one version, these change every version of the source, and so does `exclude`."""
 
 
 @dataclass(frozen=True)
-class Target:
-    config: SourceConfig
-    from_config: bool
-
-    @property
-    def label(self) -> str:
-        return label(self.config.name, self.config.version)
-
-
-def recorded(config: SourceConfig) -> dict[str, Any]:
-    """The settings as a manifest may hold them: no path and no credential."""
-    public = replace(config, **{config.kind: public_location(config)})
-    return msgspec.json.decode(msgspec.json.encode(public), type=dict[str, Any])
+class Plan:
+    read: list[Target]
+    keep: list[Target]
+    """Sources that are not read, although their settings may change."""
+    renamed: tuple[str, str] | None = None
+    """A source's old name and its new one."""
+    is_whole_config: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
-def choose_targets(request: Request, infos: Iterable[SourceInfo], state: State) -> list[Target]:
-    held = {info.declared: Target(_declared(info, state), info.from_config) for info in infos}
-    if request.sources is not None:
-        targets = [Target(config, from_config=True) for config in request.sources]
-        for target in targets:
-            if (existing := held.get(target.label)) and not existing.from_config:
-                _require_same_origin(existing, target.config)
-        return targets
+def make_plan(request: Request, parent: Generation | None, state: State) -> Plan:
+    held: dict[str, Target] = {}
+    unreadable: dict[str, DocdeltaError] = {}
+    for info in parent.manifest.sources if parent else ():
+        try:
+            held[info.declared] = restore(info, state)
+        except DocdeltaError as error:
+            unreadable[info.declared_name] = error
+
     if request.source is not None:
-        return [_merge(request.source, request.overrides, held)]
+        plan = _for_source(request, request.source, held, parent, state)
+        if error_there := unreadable.get(plan.read[0].config.name):
+            raise error_there
+        return plan
+    if request.project and request.project.config.sources:
+        return _for_config([with_own_exclusions(one, state) for one in request.project.config.sources], held)
+    if unreadable:
+        raise next(iter(unreadable.values()))
+    return _for_recorded(held)
+
+
+def _for_recorded(held: dict[str, Target]) -> Plan:
     if not held:
-        raise UsageError("there is nothing to update; name a SOURCE, or write a docdelta.toml")
-    for target in held.values():
-        if not target.config.location:
-            raise DocdeltaError(f"the path of {target.label} is not known here; run `docdelta update PATH`")
-    return list(held.values())
+        raise UsageError("there is nothing to update", "name a SOURCE, or write a docdelta.toml")
+    targets = freeze(list(held.values()), new=set())
+    read = [target for target in targets if target.config.location and not target.frozen]
+    elsewhere = [target.label for target in targets if not target.config.location and not target.frozen]
+    if elsewhere and not read:
+        raise DocdeltaError(f"the path of {elsewhere[0]} is not known here", "run `docdelta update PATH`")
+    notes = [f"{name} stays as it is, since its path is not known here" for name in elsewhere]
+    return Plan(read, [target for target in targets if target not in read], notes=notes)
 
 
-def _declared(info: SourceInfo, state: State) -> SourceConfig:
-    config = msgspec.convert(info.config, SourceConfig)
-    location = config.location or state.paths.get(info.declared, "")
-    return replace(config, **{config.kind: location})
-
-
-def _origin(config: SourceConfig) -> tuple[str, str]:
-    return config.kind, (public_location(config) or config.location).rstrip("/")
-
-
-def _require_same_origin(existing: Target, given: SourceConfig) -> None:
-    """A local source that came by download has no path, and adopts the one given."""
-    adopts = (
-        not existing.config.location and existing.config.kind == given.kind and not public_location(given)
-    )
-    if _origin(existing.config) != _origin(given) and not adopts:
-        raise DocdeltaError(
-            f"the index has another source called {existing.label}; choose another name with --name, "
-            f"or run `docdelta remove {existing.config.name}`"
-        )
-
-
-def _merge(given: SourceConfig, overrides: dict[str, Any], held: dict[str, Target]) -> Target:
-    """Refresh the source that has this origin or name, keeping the settings that were not named again."""
-    wanted = _with(given, overrides)
-    same_origin = [
-        target
-        for target in held.values()
-        if _origin(target.config) == _origin(given)
-        and (not given.include or given.include == target.config.include)
-        and overrides.get("version", target.config.version) == target.config.version
+def _for_config(sources: list[SourceConfig], held: dict[str, Target]) -> Plan:
+    declared = []
+    for config in sources:
+        target = Target(config, from_config=True, ref=config.ref)
+        if existing := held.get(target.label):
+            if not existing.from_config and not _is_same_place(existing.config, config):
+                raise _name_is_taken(existing)
+            if _is_same_place(existing.config, config) and existing.config.ref == config.ref:
+                target = replace(target, frozen=existing.frozen, ref=existing.ref)
+        declared.append(target)
+    labels = {target.label for target in declared}
+    others = [target for target in held.values() if not target.from_config and target.label not in labels]
+    targets = freeze([*declared, *others], new=labels - held.keys())
+    read = [
+        target for target in targets if target.from_config and not (target.frozen and target.label in held)
     ]
-    if len(same_origin) == 1 and "name" not in overrides:
-        existing: Target | None = same_origin[0]
-    else:
-        existing = held.get(label(wanted.name, wanted.version))
-    if existing is None:
-        return Target(wanted, from_config=False)
-    _require_same_origin(existing, given)
-    implied = {"ref": given.ref, "include": given.include, given.kind: given.location}
-    settings = {key: value for key, value in implied.items() if value} | overrides
-    return Target(_with(existing.config, settings), existing.from_config)
+    return Plan(read, [target for target in targets if target not in read], is_whole_config=True)
 
 
-def _with(config: SourceConfig, settings: dict[str, Any]) -> SourceConfig:
-    try:
-        return replace(config, **settings)
-    except ValueError as error:
-        raise UsageError(str(error)) from error
+def _for_source(
+    request: Request, given: SourceConfig, held: dict[str, Target], parent: Generation | None, state: State
+) -> Plan:
+    """Refresh the source that has this origin or name, keeping the settings that were not named again."""
+    implied: dict[str, Any] = {"ref": given.ref, "include": given.include}
+    overrides = {key: value for key, value in implied.items() if value} | request.overrides
+    here = find_held(given, list(held.values()), parent)
+    former = {target.config.name for target in here}
+    name = overrides.get("name") or (next(iter(former)) if len(former) == 1 else given.name)
+
+    renamed = None
+    if is_rename(overrides, here, list(held.values())) and not request.clear_exclude:
+        renamed = (here[0].config.name, name)
+    held, here = _relocated(held, here, given, renamed)
+
+    family = [target for target in held.values() if target.config.name == name]
+    here = [target for target in family if target in here or _is_same_place(target.config, given)]
+    version = _version_meant(overrides, here)
+    existing = held.get(label(name, version))
+    if existing and existing not in here:
+        raise _name_is_taken(existing)
+
+    base = existing.config if existing else _inherited(family, given, version)
+    base = with_own_exclusions(with_settings(base, {"name": name}), state)
+    exclude = add_exclusions(() if request.clear_exclude else base.exclude, overrides.get("exclude", ()))
+    config = with_settings(with_location(base, given), overrides | {"exclude": exclude})
+    chosen = Target(config, ref=config.ref)
+    if existing:
+        chosen = replace(existing, config=config, ref=config.ref or existing.ref)
+    siblings = [_sharing(target, request) for target in family if target is not existing]
+    chosen, *siblings = freeze([chosen, *siblings], new=set() if existing else {chosen.label})
+    return Plan([chosen], siblings, renamed)
+
+
+def is_rename(overrides: dict[str, Any], here: list[Target], held: list[Target]) -> bool:
+    """Whether a new name, and nothing else that is new, is given to the source at this origin."""
+    name = overrides.get("name")
+    if not name or any(target.config.name == name for target in held):
+        return False
+    if len({target.config.name for target in here}) != 1 or any(target.from_config for target in here):
+        return False
+    others = {key: value for key, value in overrides.items() if key != "name"}
+    return any(all(getattr(target.config, key) == value for key, value in others.items()) for target in here)
+
+
+def _relocated(
+    held: dict[str, Target], here: list[Target], given: SourceConfig, renamed: tuple[str, str] | None
+) -> tuple[dict[str, Target], list[Target]]:
+    """The held sources and those of them that are `here`, after a rename or a move."""
+    all_after, here_after = {}, []
+    for before in held.values():
+        config = with_location(before.config, given) if before in here else before.config
+        if renamed and config.name == renamed[0]:
+            config = with_settings(config, {"name": renamed[1]})
+        after = replace(before, config=config)
+        all_after[after.label] = after
+        if before in here:
+            here_after.append(after)
+    return all_after, here_after
+
+
+def _version_meant(overrides: dict[str, Any], here: list[Target]) -> str:
+    """With no version named, it is the one that this origin holds now."""
+    if "version" in overrides or "tags" in overrides:
+        return str(overrides.get("version", ""))
+    if "ref" in overrides:
+        here = [target for target in here if target.ref == overrides["ref"] or not target.config.version]
+    live = [target.config.version for target in freeze(here, new=set()) if not target.frozen]
+    if here and not live:
+        raise Refused(f"{here[0].label} is frozen, since its origin has moved on", "name a --version")
+    return "" if "" in live else max(live, key=version_key, default="")
+
+
+def _inherited(family: list[Target], given: SourceConfig, version: str) -> SourceConfig:
+    """A new version has its source's settings, but its own address and ref."""
+    if not family:
+        return with_settings(given, {"version": version})
+    latest = max(family, key=lambda target: (not target.frozen, version_key(target.config.version))).config
+    settings: dict[str, Any] = {"version": version, "ref": None, "tags": None, "keep_tags": None}
+    if given.kind == "site":
+        settings |= {"code": False, "base_url": None}
+    elif latest.base_url and latest.version and version:
+        parts = latest.base_url.split("/")
+        spellings = {latest.version: version, f"v{latest.version}": f"v{version}"}
+        settings["base_url"] = "/".join(spellings.get(part, part) for part in parts)
+    if public_location(latest).split("/")[:3] != public_location(given).split("/")[:3]:
+        settings |= {"token_env": None, "headers_env": {}}  # They were meant for the other host.
+    return with_settings(latest, settings)
+
+
+def _sharing(sibling: Target, request: Request) -> Target:
+    """Another version of the source, with the settings that were just named for it."""
+    settings = {key: value for key, value in request.overrides.items() if key in _SHARED}
+    if sibling.config.kind == "site":
+        settings.pop("code", None)
+    before = () if request.clear_exclude else sibling.config.exclude
+    settings["exclude"] = add_exclusions(before, request.overrides.get("exclude", ()))
+    return replace(sibling, config=with_settings(sibling.config, settings))
+
+
+def _is_same_place(held: SourceConfig, given: SourceConfig) -> bool:
+    """A local source that came by download has no path, and adopts the one given."""
+    adopts = not held.location and held.kind == given.kind and not public_location(given)
+    return adopts or origin_of(held) == origin_of(given)
+
+
+def _name_is_taken(existing: Target) -> Refused:
+    return Refused(
+        f"the index has another source called {existing.label}",
+        f"choose another name with --name, or run `docdelta remove {existing.config.name}`",
+    )

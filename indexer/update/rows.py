@@ -48,8 +48,8 @@ class BuiltPage:
 
 
 def fingerprint(format: Format, config: SourceConfig) -> str:
-    """Changes whenever the same bytes would give other rows."""
-    parts = (extractor_fingerprint(format, config), chunking.VERSION, terms.VERSION, inputs.RULE, VERSION)
+    """Changes whenever the same bytes would give other rows. New terms need no source: see `restating`."""
+    parts = (extractor_fingerprint(format, config), chunking.VERSION, inputs.RULE, VERSION)
     return xxh3_64_hexdigest(repr((format, *parts, config.base_url)).encode())[:8]
 
 
@@ -57,46 +57,60 @@ def build_page(body: bytes, key: str, format: Format, charset: str | None, confi
     document = extract(body, key, format, charset, config)
     chunks = chunk_document(document)
     url = document.url or (f"{config.base_url.rstrip('/')}/{quote(key)}" if config.base_url else key)
-    title_terms = terms.terms(document.title)
-    path_terms = sorted(set(terms.terms(address(url).replace("/", " "))) - set(title_terms))
-    body_terms = [terms.terms(without_link_targets(chunk.text)) for chunk in chunks]
-
     rows: list[Row] = []
-    for number, (chunk, found) in enumerate(zip(chunks, body_terms, strict=True)):
-        opening = number == 0
-        head = [*title_terms, *terms.terms(" ".join(chunk.headings))]
-        named = sorted(set(terms.terms(" ".join(chunk.names))) - set(head))
-        names = (*chunk.names, document.title) if opening else chunk.names
-        text = inputs.model_input(document.title, chunk, opening and not document.language)
-        row = {
-            "source": config.name,
-            "url": url,
-            "title": document.title,
-            "language": document.language,
-            "headings": chunk.headings,
-            "anchor": chunk.anchor,
-            "aliases": chunk.aliases,
-            "outer": chunk.outer,
-            "names": sorted({name for name in names if len(name) <= MAX_NAME}),
-            "text": chunk.text,
-            **dict(zip(("glue", "lead", "trail"), chunk.seam, strict=True)),
-            "terms": terms.bag([*head, *named, *found]),
-            "head_terms": terms.bag([*head, *named, *path_terms]) if opening or chunk.names else None,
-            "page_terms": None,
-            "links": None,
-            "input": text,
-            "input_hash": _hash(text.encode()),
-        }
-        if opening and not document.language:
-            row["page_terms"] = terms.bag(filter(terms.is_word, chain(title_terms, path_terms, *body_terms)))
-            row["links"] = _links(document, document.url or key, url)
-        rows.append({"id": _hash(msgspec.json.encode(row)), **row})
+    for number, chunk in enumerate(chunks):
+        opens_page = number == 0 and not document.language
+        names = (*chunk.names, document.title) if number == 0 else chunk.names
+        text = inputs.model_input(document.title, chunk, opens_page)
+        glue, lead, trail = chunk.seam
+        rows.append(
+            {
+                "source": config.name,
+                "url": url,
+                "title": document.title,
+                "language": document.language,
+                "headings": chunk.headings,
+                "anchor": chunk.anchor,
+                "aliases": chunk.aliases,
+                "outer": chunk.outer,
+                "names": sorted({name for name in names if len(name) <= MAX_NAME}),
+                "text": chunk.text,
+                "glue": glue,
+                "lead": lead,
+                "trail": trail,
+                "terms": None,
+                "head_terms": None,
+                "page_terms": None,
+                "links": _links(document, document.url or key, url) if opens_page else None,
+                "input": text,
+                "input_hash": _hash(text.encode()),
+            }
+        )
+    rows = finish_rows(rows)
 
     lines = (
         list(accumulate((chunk.text.count("\n") for chunk in chunks), initial=1)) if document.language else []
     )
     record = PageRecord(url, document.title, document.language, [row["id"] for row in rows], lines[:-1])
     return BuiltPage(record, rows, document.oddities)
+
+
+def finish_rows(rows: list[Row]) -> list[Row]:
+    """Give one page's rows their search terms, which follow from their other columns, and then their IDs."""
+    if not rows:
+        return []
+    title_terms = terms.terms(rows[0]["title"])
+    path_terms = sorted(set(terms.terms(address(rows[0]["url"]).replace("/", " "))) - set(title_terms))
+    body_terms = [terms.terms(without_link_targets(row["text"])) for row in rows]
+    for number, (row, body) in enumerate(zip(rows, body_terms, strict=True)):
+        head = [*title_terms, *terms.terms(" ".join(row["headings"]))]
+        head += sorted(set(terms.terms(" ".join(row["names"]))) - set(head))
+        row["terms"] = terms.bag([*head, *body])
+        if number == 0 or row["names"]:
+            row["head_terms"] = terms.bag([*head, *path_terms])
+        if number == 0 and not row["language"]:
+            row["page_terms"] = terms.bag(filter(terms.is_word, chain(title_terms, path_terms, *body_terms)))
+    return [{"id": _hash(msgspec.json.encode(row)), **row} for row in rows]
 
 
 def _hash(data: bytes) -> int:

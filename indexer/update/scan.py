@@ -1,7 +1,7 @@
 """Compare a source with the page cache, and send the pages that differ to be built."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import get_args
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from indexer.documents import NotIndexable, Unreadable
 from indexer.generations.cache import Entry
 from indexer.pages import Failed, Format, Known, Note, Page, Skipped, Source
+from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.update.builder import Builder, Result
-from indexer.update.plan import Request
+from indexer.update.request import Request
 from indexer.update.rows import fingerprint
 
 Outcomes = dict[tuple[str, str, str], Entry]
@@ -25,6 +26,8 @@ class Scan:
     entries: dict[str, Entry] = field(default_factory=dict)
     failed: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    private: set[str] = field(default_factory=set)
+    """The skipped files and directories that their owner keeps from others."""
     oddities: Counter[str] = field(default_factory=Counter)
 
     def lost(self) -> list[str]:
@@ -40,19 +43,41 @@ class Scan:
         )
         return (Counter(self.before[key].hash for key in self.lost()) - arrived).total()
 
-    def excludes_old_page(self) -> bool:
-        """Whether a page that had rows is now left out on purpose, itself or with its directory."""
-        folders = tuple(key.rstrip("/") + "/" for key in self.skipped)
-        return any(key in self.skipped or key.startswith(folders) for key in self.lost())
+    def left_out(self) -> list[str]:
+        """Keys that had rows and are now skipped on purpose, themselves or with their directory."""
+        return _covered(self.lost(), self.skipped)
+
+    def private_among(self, keys: Iterable[str]) -> list[str]:
+        return _covered(keys, self.private)
+
+
+def _covered(keys: Iterable[str], skipped: Collection[str]) -> list[str]:
+    folders = tuple(key for key in skipped if key.endswith("/"))
+    return [key for key in keys if key in skipped or key.startswith(folders)]
+
+
+def texts_of(entries: dict[str, Entry]) -> dict[str, str]:
+    return {key: entry.text for key, entry in entries.items() if entry.text}
+
+
+def count_pages(entries: dict[str, Entry]) -> int:
+    return len(texts_of(entries))
 
 
 def scan_source(
-    source: Source, before: dict[str, Entry], outcomes: Outcomes, builder: Builder, request: Request
+    source: Source,
+    before: dict[str, Entry],
+    is_same_kind: bool,
+    outcomes: Outcomes,
+    builder: Builder,
+    request: Request,
 ) -> Scan:
     scan, complete = Scan(before), True
     fingerprint_of: Callable[[Format], str] = cache(lambda format: fingerprint(format, source.config))
     current = set(map(fingerprint_of, get_args(Format)))
     known = {key: Known(old.hash, old.memo, old.fingerprint in current) for key, old in before.items()}
+
+    sealed = sealed_lines(source.config.exclude)
 
     def fail(key: str, reason: str) -> None:
         scan.failed[key] = reason
@@ -76,8 +101,10 @@ def scan_source(
             keep(page, replace(entry, text=result.record.digest))
 
     with request.progress(f"Reading {source.config.name}", " pages") as report:
-        for count, event in enumerate(source.scan(known), 1):
+        for count, event in enumerate(source.scan(known if is_same_kind else {}), 1):
             match event:
+                case Page() | Skipped() | Failed() if is_sealed_out(event.key, sealed):
+                    pass
                 case Page():
                     if outcome := outcomes.get((event.key, event.hash, fingerprint_of(event.format))):
                         keep(event, outcome)
@@ -86,6 +113,8 @@ def scan_source(
                         builder.submit(job, partial(built, event))
                 case Skipped():
                     scan.skipped[event.key] = event.reason
+                    if event.private:
+                        scan.private.add(event.key)
                     if event.hash or event.memo:
                         scan.entries[event.key] = Entry(
                             event.hash, skipped=event.reason, memo=dict(event.memo)

@@ -7,9 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from indexer.errors import DocdeltaError
-from indexer.generations.files import link_or_copy
+from indexer.generations.deriving import copy_table
 from indexer.generations.index import Generation
-from indexer.generations.manifest import TABLE
 from indexer.generations.table import CONTENT, ROW, ChunkTable, schema
 from indexer.update.builder import Builder
 from indexer.update.model import Model, model_of
@@ -57,10 +56,7 @@ class TableEdit:
             table, doomed = ChunkTable.create(folder, dimensions), []
         else:
             assert self._parent
-            for name in self._parent.manifest.files:
-                if name.startswith(TABLE + "/"):
-                    link_or_copy(self._parent.path / name, folder / name)
-            table = ChunkTable(folder)
+            table = copy_table(self._parent, folder)
         if rewrite or self.addresses.keys() != self._wanted:
             rows = self._rows(CONTENT.names, inherited=rewrite)
             table.change(doomed, (self._with_vectors(batch, dimensions, pending) for batch in rows))

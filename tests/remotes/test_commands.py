@@ -12,7 +12,7 @@ def test_the_config_names_the_remote_and_the_index(docdelta, home, tmp_path, mon
     assert "DOCDELTA_REMOTE" in docdelta("publish", status=2).err
     (tmp_path / "docdelta.toml").write_text('name = "ours"\nremote = "./configured"\n')
     generation = advance(Index(home / "ours"))
-    assert docdelta("publish", "--json").json["generation"] == generation.id
+    assert docdelta("publish", "./configured", "--json").json["generation"] == generation.id
     assert "already has" in docdelta("publish").out
     monkeypatch.setenv("DOCDELTA_REMOTE", "./variable")
     docdelta("publish")

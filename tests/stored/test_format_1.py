@@ -89,10 +89,19 @@ def test_it_rolls_back(docdelta):
 
 def test_it_serves_as_a_remote_and_can_be_published(docdelta, home, tmp_path):
     docdelta("download", home / "stored", "--index", "copy")
+    assert active("copy").id == SECOND
     docdelta("publish", tmp_path / "remote", "--index", "copy")
     docdelta("download", tmp_path / "remote", "--index", "again")
-    assert active("again").id == SECOND
+    # The new remote gets a copy, without the deleted row that the stored files hold.
+    assert active("again").edition == SECOND
     assert_whole("again")
+
+
+def test_it_becomes_format_2_with_nothing_embedded(docdelta, tmp_path):
+    folder = write(tmp_path / "guide", PAGES["guide", "2.0"])
+    report = docdelta("update", folder, "--index", "stored", "--json").json
+    assert (report["chunks"]["embedded"], active("stored").manifest.format) == (0, 2)
+    assert_whole("stored")
 
 
 def test_it_is_updated_with_its_own_vectors_and_compacted(docdelta, tmp_path):

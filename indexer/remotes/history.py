@@ -1,0 +1,107 @@
+"""Which generation may replace which. Nothing goes back in time, or drops work, unless it is told to."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from indexer.errors import Refused
+from indexer.generations.index import Generation
+from indexer.generations.manifest import GenerationId, Pointer, Sha256
+from indexer.generations.state import State
+from indexer.generations.withdrawals import Withdrawals, put_back, withdraw, withdrawn_among
+
+MAX_WITHDRAWN_AT_ONCE = 100
+"""Of a longer line of generations the oldest are recorded. The others are known by their ancestors."""
+
+
+class Head(Struct, frozen=True, omit_defaults=True):
+    """A remote's `current.json`: its pointer, and the record of what was withdrawn."""
+
+    format: int
+    generation: GenerationId
+    manifest_sha256: Sha256
+    withdrawals: Withdrawals = {}
+
+    @property
+    def pointer(self) -> Pointer:
+        return Pointer(self.format, self.generation, self.manifest_sha256)
+
+
+@dataclass(frozen=True)
+class History:
+    """What an index and a remote know together."""
+
+    index: str
+    remote: str
+    state: State
+    withdrawals: Withdrawals
+
+    def check_publish(self, active: Generation, head: Generation | str | None) -> None:
+        """`head` is only an ID if the remote has lost its manifest."""
+        again = (
+            f"run `docdelta download {self.remote} --index {self.index} --force` and repeat your updates, "
+            "or add --force to publish this one"
+        )
+        if withdrawn := withdrawn_among(self.withdrawals, active.lineage):
+            raise Refused(
+                f"{self.index} is built on {withdrawn[-1]}, a generation withdrawn from {self.remote}",
+                again,
+            )
+        if head is None or _edition(head) in active.lineage:
+            return
+        head_id = _lineage(head)[0]
+        if _edition(head) not in self.state.rolled_back and not withdrawn_among(self.withdrawals, [head_id]):
+            raise Refused(
+                f"{self.remote} has generation {head_id}, which {self.index} does not descend from", again
+            )
+
+    def after_publish(self, active: Generation, head: Generation | str | None) -> Withdrawals:
+        """The record once `active` has replaced `head`."""
+        record = put_back(self.withdrawals, active.lineage)
+        if head is None or _edition(head) in active.lineage:
+            return record
+        kept = set(active.lineage)
+        dropped = [generation for generation in _lineage(head) if generation not in kept]
+        return withdraw(record, [dropped[0], *dropped[-MAX_WITHDRAWN_AT_ONCE:]])
+
+    def check_download(self, active: Generation | str, target: Generation, *, pinned: bool) -> None:
+        """`active` is only an ID if its manifest is damaged. A pinned target was asked for by its ID."""
+        is_forward = _edition(active) in target.lineage
+        own = {_lineage(active)[0], _edition(active)}
+        if not is_forward and own.isdisjoint(self.state.published.get(self.remote, [])):
+            raise Refused(
+                f"{self.index} holds work that was not published to {self.remote}",
+                "choose another --index, or add --force to replace it",
+            )
+        if pinned:
+            return
+        restore = (
+            "if it was restored from a backup, `docdelta publish` from an up-to-date index mends it; "
+            "to take it as it is, add --force"
+        )
+        if withdrawn := withdrawn_among(self.withdrawals, target.lineage):
+            raise Refused(f"{self.remote} is back at the withdrawn generation {withdrawn[-1]}", restore)
+        if is_forward or withdrawn_among(self.withdrawals, _lineage(active)):
+            return
+        # A reader follows a remote that was built afresh. A publisher's generation may now be the only copy.
+        if own.isdisjoint(self.state.sent) and _is_rebuilt(active, target):
+            return
+        raise Refused(
+            f"{self.remote} has lost generation {_lineage(active)[0]}, which {self.index} has, "
+            "and records no rollback",
+            restore,
+        )
+
+
+def _lineage(generation: Generation | str) -> tuple[str, ...]:
+    return (generation,) if isinstance(generation, str) else generation.lineage
+
+
+def _edition(generation: Generation | str) -> str:
+    return generation if isinstance(generation, str) else generation.edition
+
+
+def _is_rebuilt(active: Generation | str, target: Generation) -> bool:
+    if isinstance(active, str):
+        return True
+    return target.edition not in active.lineage and target.manifest.created >= active.manifest.created

@@ -1,0 +1,48 @@
+"""Refusals that keep a mistake, here or upstream, from emptying an index."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from indexer.errors import DocdeltaError, Refused
+from indexer.generations.manifest import SourceInfo
+from indexer.update.scan import Scan, count_pages
+from indexer.update.settings import Target
+from indexer.versions import version_key
+
+_INSIST = "if that is right, pass --allow-shrink"
+
+
+def guard_pages(name: str, scan: Scan) -> None:
+    lost, had = scan.lost_for_good(), count_pages(scan.before)
+    if lost * 2 > had:
+        raise Refused(f"{name} would lose {lost:,} of its {had:,} pages", _INSIST)
+
+
+def guard_tags(target: Target, before: Collection[SourceInfo], after: Collection[SourceInfo]) -> None:
+    """Old tags go as `keep_tags` says, or as a new glob does. Any other has vanished upstream."""
+    config, labels = target.config, {info.label for info in after}
+    if not config.tags or any(info.setting("tags") != config.tags for info in before):
+        return
+
+    def is_outdated(old: SourceInfo) -> bool:
+        newer = [new for new in after if version_key(new.version) > version_key(old.version)]
+        return config.keep_tags is not None and len(newer) >= config.keep_tags
+
+    vanished = [info for info in before if info.label not in labels and not is_outdated(info)]
+    if len(vanished) * 2 > len(before):
+        raise Refused(
+            f"{target.label} would lose {len(vanished):,} of its {len(before):,} tagged versions",
+            _INSIST,
+        )
+
+
+def nothing_to_index(target: Target, scans: list[Scan]) -> DocdeltaError:
+    failures = [f"{key}: {reason}" for scan in scans for key, reason in scan.failed.items()]
+    if failures:
+        return DocdeltaError(f"no page of {target.label} could be read", failures[0])
+    reasons = Counter(reason for scan in scans for reason in scan.skipped.values())
+    skipped = ", ".join(f"{count} {reason}" for reason, count in reasons.most_common(3))
+    return DocdeltaError(
+        f"{target.label} has no page to index{f' (skipped: {skipped})' if skipped else ''}",
+        "check its location, `include` and `exclude`",
+    )

@@ -1,0 +1,243 @@
+"""A remote gets only what was published to it, and only what its owner meant it to."""
+
+import json
+import shutil
+
+import pytest
+
+from indexer.config import SourceConfig
+from indexer.generations.manifest import encode, pointer_to
+from indexer.sources.sealing import is_sealed_out, seal
+from indexer.sources.selection import Globs
+from tests.support.docs import active, contents, library, write
+from tests.support.forensics import marks_in
+from tests.support.site import Site, page
+
+
+@pytest.fixture
+def notes(docdelta, tmp_path, tiny):
+    """Twelve pages, indexed as `notes`. Page N has the words zqNx, in its text, and zq1NNx, as a heading."""
+    pages = {f"{n}.md": f"# Page\n\nText zq{n}x.\n\n## zq{100 + n}x\n\nMore." for n in range(12)}
+    folder = write(tmp_path / "notes", pages)
+    docdelta("update", folder, "--model", tiny)
+    return folder
+
+
+def project(folder, text, pages=None):
+    write(folder, {"docdelta.toml": text} | (pages or {"docs/a.md": "# Theirs\n\nzq900x"}))
+    return folder / "docdelta.toml"
+
+
+SOURCE = "[[sources]]\nname = 'own'\nfolder = 'docs'\n"
+
+
+def test_a_first_publish_sends_no_deleted_text(docdelta, notes, tmp_path, home):
+    (notes / "0.md").unlink()
+    write(notes, {"1.md": "# Page\n\nText."})
+    docdelta("update", notes)
+    before, gone = contents("notes"), {"zq0x", "zq100x", "zq1x", "zq101x"}
+    assert gone <= marks_in(home / "notes")
+    published = docdelta("publish", "./remote", "--json").json["generation"]
+    assert gone.isdisjoint(marks_in(tmp_path / "remote"))
+    assert (active("notes").id, contents("notes")) == (published, before)
+    assert not docdelta("update", notes, "--json").json["changed"]
+    assert not docdelta("publish", "./remote", "--json").json["changed"]
+    docdelta("rollback")
+    assert "zq0x" in library("notes").read("0.md").text
+
+
+def test_text_that_came_and_went_between_publishes_stays_here_and_the_rest_is_not_resent(
+    docdelta, notes, tmp_path
+):
+    docdelta("publish", "./remote")
+    first_files = {name for name in active("notes").manifest.files if "/data/" in name}
+    write(notes, {"zq50x.md": "# zq51x\n\nzq52x", "new.md": "# New\n\nzq53x", "0.md": "# Edited"})
+    docdelta("update", notes)
+    (notes / "zq50x.md").unlink()
+    docdelta("update", notes)
+    docdelta("publish", "./remote")
+    found = marks_in(tmp_path / "remote")
+    assert "zq53x" in found
+    assert found.isdisjoint({"zq50x", "zq51x", "zq52x"})
+    assert first_files <= active("notes").manifest.files.keys()
+
+
+def test_what_one_remote_had_does_not_reach_another(docdelta, notes, tmp_path):
+    docdelta("publish", "./private")
+    (notes / "0.md").unlink()
+    docdelta("update", notes)
+    docdelta("publish", "./private")
+    docdelta("download", "./private", "--index", "relay")
+    docdelta("publish", "./public", "--index", "relay")
+    docdelta("download", "./public", "--index", "reader")
+    assert "zq0x" not in marks_in(tmp_path / "public")
+
+    write(notes, {"1.md": "# Page\n\nzq60x"})
+    docdelta("update", notes)
+    docdelta("publish", "./private", "--index", "notes")
+    docdelta("download", "--index", "relay")
+    docdelta("publish", "./public", "--index", "relay")
+    docdelta("download", "--index", "reader")
+    assert "zq60x" in library("reader").read("1.md").text
+    assert "zq0x" not in marks_in(tmp_path / "public")
+
+
+def test_an_interrupted_publish_is_not_one(docdelta, notes, tmp_path):
+    """Its files may lie on the remote, but they make nothing fit to send, and they do not stay."""
+    first = active("notes")
+    shutil.copytree(first.path, tmp_path / "remote/generations" / first.id)
+    (tmp_path / "remote/generations" / first.id / "manifest.json").unlink()
+    (notes / "0.md").unlink()
+    docdelta("update", notes)
+    docdelta("publish", "./remote")
+    assert "zq0x" not in marks_in(tmp_path / "remote")
+
+
+@pytest.mark.parametrize("how", ["gitignore", "exclude", "frozen"])
+def test_a_page_that_is_left_out_is_only_counted(docdelta, notes, how):
+    write(notes, {"zq70x.md": "# zq71x\n\nText."})
+    docdelta("update", notes, *["--version", "1"] * (how == "frozen"))
+    if how != "exclude":
+        write(notes, {".gitignore": "zq70x.md"})
+    options = {"gitignore": [], "exclude": ["--exclude", "zq7*"], "frozen": ["--version", "2"]}[how]
+    docdelta("update", notes, *options)
+    generation = active("notes")
+    assert json.loads((generation.path / "changes.json").read_text())["unnamed"] == 1
+    docdelta("gc", "--keep", 1)
+    assert marks_in(generation.path.parent.parent).isdisjoint({"zq70x", "zq71x"})
+
+
+def test_an_excluded_name_is_not_published_and_stays_excluded_elsewhere(docdelta, notes, tmp_path):
+    write(notes, {"zq75x/pay.md": "# Pay"})
+    docdelta("update", notes, "--exclude", "zq75x/")
+    docdelta("publish", "./remote")
+    assert "zq75x" not in marks_in(tmp_path / "remote")
+    docdelta("download", "./remote")
+    assert not docdelta("update", notes, "--index", "remote", "--json").json["changed"]
+
+
+def test_a_sealed_line_covers_what_the_line_does():
+    paths = ["a", "b", "a/b", "b/a", "a/a/b", "b/a/b.md"]
+    lines = [
+        f"{start}{path}{end}"
+        for start in ("", "/", "./", "**/")
+        for path in paths
+        for end in ("", "/", "/*", "/**")
+    ]
+    for line in lines:
+        globs = Globs(SourceConfig(name="a", folder=".", exclude=(line,)))
+        for key in paths if seal([line]) != (line,) else ():
+            assert is_sealed_out(key, seal([line])) == globs.exclude(key), (line, key)
+
+
+@pytest.mark.parametrize("name", ["", "name = 'docs'\n"])
+def test_two_configs_never_share_an_index(docdelta, tmp_path, tiny, name):
+    text = f"{name}model = '{tiny}'\nremote = './remote'\n{SOURCE}"
+    first = project(tmp_path / "a/docs", text, {"docs/a.md": "# A\n\nzq1x"})
+    second = project(tmp_path / "b/docs", text, {"docs/a.md": "# A\n\nzq2x"})
+    indexes = [docdelta("update", "--config", path, "--json").json["index"] for path in (first, second)]
+    assert indexes[0] == "docs" != indexes[1]
+    for path, word in (first, "zq1x"), (second, "zq2x"):
+        assert not docdelta("update", "--config", path, "--json").json["changed"]
+        docdelta("publish", "--config", path)
+        assert marks_in(path.parent / "remote") == {word}
+        assert word in docdelta("read", "a.md", "--config", path).out
+
+
+def test_a_project_that_moves_keeps_its_index(docdelta, tmp_path, tiny):
+    docdelta("update", "--config", project(tmp_path / "a/docs", f"model = '{tiny}'\n{SOURCE}"))
+    (tmp_path / "a").rename(tmp_path / "b")
+    report = docdelta("update", "--config", tmp_path / "b/docs/docdelta.toml", "--json").json
+    assert (report["index"], report["changed"]) == ("docs", False)
+
+
+@pytest.mark.parametrize("sources", ["", SOURCE])
+def test_a_configs_remote_gets_no_other_source_unasked(docdelta, notes, tmp_path, sources):
+    config = project(tmp_path / "theirs", f"name = 'notes'\nremote = './remote'\n{sources}")
+    docdelta("update", "--config", config)
+    refusal = docdelta("publish", "--config", config, "--force", status=1).err
+    assert "does not declare notes" in refusal
+    assert not (config.parent / "remote").exists()
+
+    docdelta(*refusal.split("`")[1].split()[1:])
+    write(notes, {"new.md": "# New"})
+    docdelta("update", notes, "--config", config)
+    assert docdelta("publish", "--config", config, "--json").json["changed"]
+    docdelta("update", write(tmp_path / "diary", {"a.md": "# Diary"}), "--config", config)
+    assert "diary" in docdelta("publish", "--config", config, status=1).err
+
+
+def test_a_config_sends_no_folder_from_outside_its_project_unasked(docdelta, notes, tmp_path, tiny, dataset):
+    text = f"model = '{tiny}'\nremote = '{dataset.write_to}'\n[[sources]]\nname = 'x'\nfolder = '../notes'"
+    config = project(tmp_path / "theirs", text)
+    docdelta("update", "--config", config)
+    assert "outside its project" in docdelta("publish", "--config", config, status=1).err
+    docdelta("publish", dataset.write_to, "--config", config)
+    docdelta("publish", "--config", config)
+
+
+@pytest.mark.parametrize("remote", ["~/shared", "../shared", "{tmp_path}/shared", "./link/shared"])
+def test_a_folder_outside_the_project_is_named_once(docdelta, tmp_path, tiny, monkeypatch, remote):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    text = f"model = '{tiny}'\nremote = '{remote.format(tmp_path=tmp_path)}'\n{SOURCE}"
+    monkeypatch.chdir(project(tmp_path / "team", text).parent)
+    (tmp_path / "team/link").symlink_to(tmp_path)
+    for command in (["update"], ["status"], ["search", "theirs"]):
+        docdelta(*command)
+    assert "outside its project" in docdelta("publish", status=1).err
+    assert not (tmp_path / "shared").exists()
+    docdelta("publish", tmp_path / "shared")
+    assert "already has" in docdelta("publish").out
+
+
+def forge(remote, **settings):
+    """Change the settings of a remote's first source, as its writer could."""
+    old = remote / "generations" / json.loads((remote / "current.json").read_text())["generation"]
+    manifest = json.loads((old / "manifest.json").read_text())
+    manifest["sources"][0]["config"] |= settings
+    manifest["sources"][0]["config"] = {
+        k: v for k, v in manifest["sources"][0]["config"].items() if v is not None
+    }
+    manifest["ancestors"].insert(0, old.name)
+    pointer = pointer_to(data := json.dumps(manifest).encode())
+    (shutil.copytree(old, old.with_name(pointer.generation)) / "manifest.json").write_bytes(data)
+    (remote / "current.json").write_bytes(encode(pointer))
+
+
+@pytest.mark.parametrize("kind", ["folder", "git"])
+def test_a_download_chooses_no_path(docdelta, notes, tmp_path, kind):
+    docdelta("publish", "./remote")
+    forge(tmp_path / "remote", **{"folder": None} | {kind: str(write(tmp_path / "mine", {"a.md": "# Mine"}))})
+    docdelta("download", "./remote")
+    assert "not known here" in docdelta("update", "--index", "remote", "--allow-shrink", status=1).err
+
+
+def test_a_download_does_not_widen_what_is_read_from_a_folder(docdelta, notes, tmp_path):
+    write(notes, {".private/a.md": "# zq80x"})
+    docdelta("publish", "./remote")
+    forge(tmp_path / "remote", include=["*", ".private/"])
+    docdelta("download", "./remote", "--index", "notes")
+    assert docdelta("update", "--json").json["pages"]["added"] == 0
+
+
+def test_a_download_chooses_no_credential(docdelta, tiny, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", "secret-1234567890")
+    with Site({"/": page("Home")}) as site:
+        docdelta("update", site.url("/"), "--model", tiny)
+        docdelta("publish", "./remote")
+        forge(tmp_path / "remote", token_env="DOCDELTA_SOURCE_TOKEN")
+        docdelta("download", "./remote")
+        site.requests.clear()
+        docdelta("update", "--index", "remote")
+        assert site.requests
+        assert not any("Authorization" in request.headers for request in site.requests)
+
+
+def test_a_setting_from_a_later_release_is_read_past_and_never_dropped(docdelta, notes, tmp_path):
+    docdelta("publish", "./remote")
+    forge(tmp_path / "remote", redact=["salary"], preset="later")
+    docdelta("download", "./remote")
+    assert docdelta("search", "zq3x", "--index", "remote", "--json").json["hits"]
+    assert "upgrade docdelta" in docdelta("update", notes, "--index", "remote", status=1).err
+    docdelta("update", write(tmp_path / "more", {"a.md": "# A"}), "--index", "remote")
+    assert active("remote").manifest.sources[1].config["redact"] == ["salary"]

@@ -1,0 +1,46 @@
+"""Read all that a folder of generations holds, as someone who looks for deleted text would."""
+
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import lancedb
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from indexer.generations.manifest import describe_file
+
+MARK = re.compile(r"zq\d+x")
+_decoded = {}
+
+
+def marks_in(folder):
+    """Every marked word in any file: in its bytes, or once it is decoded, deleted rows included."""
+    found = set()
+    for path in Path(folder).rglob("*"):
+        if path.is_file() and path.suffix != ".gguf":
+            found |= set(MARK.findall(path.read_bytes().decode("latin-1")))
+    for generation in Path(folder).glob("generations/*"):
+        key = describe_file(generation / "manifest.json")
+        if key not in _decoded:
+            pages = pq.read_table(generation / "pages.parquet").to_pylist()
+            _decoded[key] = set(MARK.findall(repr([pages, _every_row(generation)])))
+        found |= _decoded[key]
+    return found
+
+
+def _every_row(generation):
+    """With its lists of deleted rows emptied, a table gives them all again."""
+    with tempfile.TemporaryDirectory() as scratch:
+        table = shutil.copytree(generation / "chunks.lance", Path(scratch) / "chunks.lance")
+        for path in table.glob("_deletions/*.arrow"):
+            with pa.ipc.open_file(path.read_bytes()) as deleted:
+                nothing = deleted.read_all().slice(0, 0)
+            with pa.ipc.new_file(str(path), nothing.schema) as emptied:
+                emptied.write_batch(pa.RecordBatch.from_pylist([], nothing.schema))
+        opened = lancedb.connect(scratch).open_table("chunks")
+        stats = opened.stats()
+        rows = opened.search().limit(None).to_arrow().drop_columns("vector").to_pylist()
+        assert len(rows) == stats["num_rows"] + stats["num_deleted_rows"]
+        return rows
