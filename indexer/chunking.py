@@ -5,7 +5,9 @@ comes from the text right after it, and a stretch that is too long is cut at its
 can move only the cuts within a chunk's length of it, and only in its own section.
 """
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, zip_longest
@@ -16,7 +18,7 @@ from xxhash import xxh3_64_intdigest
 from indexer.documents import Block, BlockKind, Document, Section
 from indexer.text import closing_fence, fence_after
 
-VERSION = 3
+VERSION = 4
 CHUNK_CHARS = 1800
 WHOLE_CODE_CHARS = 6000
 """A fence, or a definition with its comment, up to this long is never split."""
@@ -119,28 +121,47 @@ def _stretches(atoms: list[_Atom]) -> Iterator[tuple[int, int]]:
     offsets = [0, *accumulate(len(atom.glue) + len(atom.text) for atom in atoms)]
     cuts = [0, len(atoms)] if atoms else []
     if offsets[-1] > CHUNK_CHARS:
-        ranks = [
-            (
-                atom.rank if min(offset, offsets[-1] - offset) >= SLIVER_CHARS else max(atom.rank, _SENTENCE),
-                xxh3_64_intdigest(atom.text[:64].encode(errors="replace")),
-            )
-            for atom, offset in zip(atoms, offsets, strict=False)
-        ]
-        better: list[int] = []
+        merits = _merits(atoms, offsets)
+        # Each of these boundaries is at least as good as all that we have seen after it.
+        unbeaten: list[int] = []
         for position in range(1, len(atoms) + 1):
-            # Equal ranks (repeated lines) are ordered like a ruler's marks, so that they still make halves.
-            while better and (
-                position == len(atoms)
-                or (ranks[position], -(position & -position))
-                < (ranks[better[-1]], -(better[-1] & -better[-1]))
-            ):
-                cut = better.pop()
-                start = better[-1] if better else 0
-                if offsets[position] - offsets[start] > CHUNK_CHARS and ranks[cut][0] != _NEVER:
+            while unbeaten and (position == len(atoms) or merits[position] < merits[unbeaten[-1]]):
+                cut = unbeaten.pop()
+                start = unbeaten[-1] if unbeaten else 0
+                if offsets[position] - offsets[start] > CHUNK_CHARS and merits[cut].rank != _NEVER:
                     cuts.append(cut)
-            better.append(position)
+            unbeaten.append(position)
         cuts.sort()
     return pairwise(cuts)
+
+
+class _Merit(NamedTuple):
+    """How good a cut is. The least is the best."""
+
+    rank: int
+    text_hash: int
+    repeat: int
+
+
+def _merits(atoms: list[_Atom], offsets: list[int]) -> list[_Merit]:
+    """Rate the cut before each atom.
+
+    Cuts before the same text are ordered like the marks on a ruler: every second is better than its
+    neighbours, every fourth better still. So repeated text is cut in halves, and not at every repeat.
+    """
+    merits = []
+    seen: Counter[tuple[int, int]] = Counter()
+    for atom, offset in zip(atoms, offsets, strict=False):
+        is_near_end = min(offset, offsets[-1] - offset) < SLIVER_CHARS
+        rank = max(atom.rank, _SENTENCE) if is_near_end else atom.rank
+        text_hash = xxh3_64_intdigest(atom.text[:64].encode(errors="replace"))
+        seen[rank, text_hash] += 1
+        merits.append(_Merit(rank, text_hash, -_largest_power_of_two_in(seen[rank, text_hash])))
+    return merits
+
+
+def _largest_power_of_two_in(number: int) -> int:
+    return math.gcd(number, 2**62)
 
 
 def _atoms(blocks: list[Block], glue: str) -> Iterator[_Atom]:

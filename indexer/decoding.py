@@ -1,9 +1,11 @@
 """Bytes to text."""
 
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_LE
 from contextlib import suppress
 
 from indexer.documents import NotIndexable
+
+BYTE_ORDER_MARKS = (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
 
 def decode(body: bytes, charset: str | None) -> str:
@@ -22,14 +24,25 @@ def _line_feeds(text: str) -> str:
 
 
 def _text(body: bytes, charset: str | None) -> str:
+    if body.startswith(BYTE_ORDER_MARKS) and not body.startswith(BOM_UTF32_LE):
+        return decode_unicode(body)
     if b"\0" not in body:
         for encoding in filter(None, ("utf-8", charset)):
             with suppress(LookupError, ValueError):
                 return body.decode(encoding)
+        if _is_damaged_utf8(text := body.decode("utf-8", "replace")):
+            return text
 
-    from chardet import detect
+    from chardet import EncodingEra, detect
 
-    detected = detect(body)["encoding"]
+    era = EncodingEra.ALL & ~EncodingEra.LEGACY_MAC & ~EncodingEra.MAINFRAME
+    detected = detect(body, encoding_era=era, prefer_superset=True)["encoding"]
     if detected is None:
         raise NotIndexable("binary file")
     return body.decode(detected, "replace")
+
+
+def _is_damaged_utf8(text: str) -> bool:
+    """chardet rules UTF-8 out for one stray byte. In any other encoding, most bytes are stray."""
+    outside_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return 3 * text.count("\ufffd") <= outside_ascii

@@ -4,6 +4,8 @@ import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\([^\s()]*(?:\([^\s()]*\)[^\s()]*)*\)")
+MAX_FENCE_LINE = 400
+"""A longer line is not taken for a fence's, because each part of a split fence repeats it."""
 _FENCE = re.compile(r"([ \t>]*)(`{3,}(?=[^`]*$)|~{3,})(.*)")
 
 
@@ -32,7 +34,7 @@ def without_leading_headings(markdown: str) -> str:
 def fence_after(line: str, opener: str | None) -> str | None:
     """The line that opened the code fence we are in after `line`, given the one we were in before it."""
     found = _FENCE.match(line)
-    if not found:
+    if not found or len(line) > MAX_FENCE_LINE:
         return opener
     if opener is None:
         return line

@@ -1,13 +1,18 @@
 """Turn one page's bytes into clean Markdown. Parsers are imported on first use."""
 
 import json
+import re
 
 from indexer.config import SourceConfig
+from indexer.decoding import decode, decode_unicode
 from indexer.documents import Document, NotIndexable, Unreadable
+from indexer.extract.finishing import finish
+from indexer.extract.private_keys import blank_private_keys
 from indexer.pages import Format
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same bytes would give a different document, so that updates extract them again."""
+_OPENS_WITH_METADATA = re.compile(r"\s*+(?:---|\+\+\+|\{)")
 
 
 def fingerprint(format: Format, config: SourceConfig) -> str:
@@ -22,17 +27,24 @@ def fingerprint(format: Format, config: SourceConfig) -> str:
 
 def extract(body: bytes, key: str, format: Format, charset: str | None, config: SourceConfig) -> Document:
     """Read one page. Raises `NotIndexable` or `Unreadable`."""
-    if format == "html":
-        from indexer.extract.html import extract_html
-
-        return extract_html(body, key, charset, config)
-
-    from indexer.decoding import decode
-
     try:
-        return _from_text(decode(body, charset), key, format, config)
+        if format == "html":
+            from indexer.extract.html import extract_html
+
+            _refuse_draft(decode_unicode(body[:10_000]))
+            return finish(extract_html(body, key, charset, config))
+        return finish(_from_text(blank_private_keys(decode(body, charset)), key, format, config))
     except RecursionError:
         raise Unreadable("its blocks nest too deep; flatten them, or exclude the page") from None
+
+
+def _refuse_draft(text: str) -> None:
+    """Site generators read front matter in any format."""
+    if _OPENS_WITH_METADATA.match(text):
+        from indexer.extract.markdown.front_matter import is_draft
+
+        if is_draft(text):
+            raise NotIndexable("draft")
 
 
 def _from_text(text: str, key: str, format: Format, config: SourceConfig) -> Document:
@@ -43,6 +55,7 @@ def _from_text(text: str, key: str, format: Format, config: SourceConfig) -> Doc
 
         return extract_code(text, key)
     text = text.replace("\0", "")
+    _refuse_draft(text)
     if format == "text":
         from indexer.extract.plain_text import extract_text, format_of_text
 

@@ -7,6 +7,12 @@ from unicodedata import category
 from indexer.documents import Block, Section
 from indexer.text import backticks, fenced
 
+MAX_LABEL = 500
+"""This is the most characters that a row keeps of a title, heading, anchor or name."""
+MAX_URL = 2000
+"""A link to a longer URL is only its text."""
+_MAX_LANGUAGE = 50
+
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _IDENTIFIER = re.compile(r"(?:--?|[@.$]|::?)?[^\W\d][\w$]*(?:(?:[./#-]|::?|->)[\w$]+)*")
@@ -19,7 +25,7 @@ _CODE_LIKE = re.compile(r"^[^\w]|_|::|->|\w\.[^\W\d]|[a-z][A-Z]")
 
 
 def fence(code: str, language: str = "") -> Block:
-    return Block("code", fenced(code, language))
+    return Block("code", fenced(code, language if len(language) <= _MAX_LANGUAGE else ""))
 
 
 def code_span(code: str) -> str:

@@ -2,42 +2,24 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import IO, Any
 
 import msgspec
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
-from indexer.errors import DocdeltaError
-from indexer.pages import Format
-from indexer.runtime import collect_garbage_rarely
-from indexer.update.rows import BuiltPage, PageRecord, Row, build_page
+from indexer.isolation import Worker
+from indexer.update.budget import Job, Result, build_in, start_worker
+from indexer.update.rows import BuiltPage, PageRecord, Row
 
-INLINE_BYTES = 1_000_000
-"""Less than this is done sooner than worker processes start."""
+__all__ = ["Builder", "Job", "Result"]
+
+ONE_WORKER_BYTES = 1_000_000
+"""One worker reads this much sooner than more of them would start."""
 BATCH_BYTES = 200_000
-
-Job = tuple[bytes, str, Format, str | None, SourceConfig]
-Result = BuiltPage | NotIndexable | Unreadable
-
-
-def _build_all(jobs: list[Job]) -> list[Result]:
-    results: list[Result] = []
-    for job in jobs:
-        try:
-            results.append(build_page(*job))
-        except (NotIndexable, Unreadable) as error:
-            results.append(error)
-        except (DocdeltaError, MemoryError):
-            raise
-        except Exception as error:
-            # One page that trips a parser must not cost the other ten thousand.
-            results.append(
-                Unreadable(f"it could not be parsed ({type(error).__name__}); exclude it, and report this")
-            )
-    return results
+MAX_WORKERS = 8
 
 
 class Builder:
@@ -45,11 +27,13 @@ class Builder:
         self.records: dict[str, PageRecord] = {}
         """The pages built so far, by digest."""
         self.input_hashes: dict[int, int] = {}
-        """Of the spooled rows, by row ID."""
+        """The hash of each spooled row's model input, by row ID."""
         self._path = folder / "rows"
         self._file: IO[bytes] = self._path.open("wb")
-        self._pool: Executor | None = None
-        self._workers = 0
+        self._workers: list[Worker] = []
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        self._threads = ThreadPoolExecutor(MAX_WORKERS)
+        """Each thread hands one batch to a worker, and waits for it."""
         self._bytes = self._batch_bytes = 0
         self._batch: list[tuple[Job, Callable[[Result], None]]] = []
         self._running: deque[tuple[Future[list[Result]], list[Callable[[Result], None]]]] = deque()
@@ -59,19 +43,18 @@ class Builder:
 
     def __exit__(self, *error: Any) -> None:
         self.stop_workers()
+        self._threads.shutdown()
         self._file.close()
 
     def submit(self, job: Job, done: Callable[[Result], None]) -> None:
         """`done` is called on this thread, at the latest by `drain`."""
-        self._bytes += len(job[0])
-        if self._bytes < INLINE_BYTES:
-            self._finish(_build_all([job]), [done])
-            return
+        self._start_workers()
         self._batch.append((job, done))
+        self._bytes += len(job[0])
         self._batch_bytes += len(job[0])
         if self._batch_bytes >= BATCH_BYTES:
             self._send()
-            self._collect(leave=2 * self._workers)
+            self._collect(leave=2 * len(self._workers))
 
     def drain(self) -> None:
         if self._batch:
@@ -79,9 +62,16 @@ class Builder:
         self._collect(leave=0)
 
     def stop_workers(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
-            self._pool = None
+        """End them at once. Pages that have not been drained are dropped."""
+        for future, _ in self._running:
+            future.cancel()
+        while self._workers:
+            self._workers.pop().close()
+        for future, _ in self._running:
+            if not future.cancelled():
+                future.exception()  # This waits for the thread to give its worker back.
+        self._running.clear()
+        self._idle = SimpleQueue()
 
     def rows(self) -> Iterator[Row]:
         """Each spooled row, once."""
@@ -89,33 +79,44 @@ class Builder:
         with self._path.open("rb") as file:
             yield from map(msgspec.json.decode, file)
 
-    def _send(self) -> None:
-        if self._pool is None:
-            from loky import ProcessPoolExecutor, cpu_count
+    def _start_workers(self) -> None:
+        wanted = 1 if self._bytes < ONE_WORKER_BYTES else _core_count()
+        while len(self._workers) < wanted:
+            self._workers.append(start_worker())
+            self._idle.put(self._workers[-1])
 
-            self._workers = min(cpu_count(), 8)
-            self._pool = ProcessPoolExecutor(self._workers, timeout=30, initializer=collect_garbage_rarely)
+    def _send(self) -> None:
         jobs, callbacks = zip(*self._batch, strict=True)
-        self._running.append((self._pool.submit(_build_all, list(jobs)), list(callbacks)))
+        self._running.append((self._threads.submit(self._build, list(jobs)), list(callbacks)))
         self._batch, self._batch_bytes = [], 0
+
+    def _build(self, jobs: list[Job]) -> list[Result]:
+        worker = self._idle.get()
+        try:
+            return build_in(worker, jobs)
+        finally:
+            self._idle.put(worker)
 
     def _collect(self, leave: int) -> None:
         while len(self._running) > leave:
-            future, callbacks = self._running.popleft()
-            try:
-                results = future.result()
-            except BrokenExecutor as error:
-                raise DocdeltaError(
-                    "a process that reads pages was killed; check that there is free memory"
-                ) from error
-            self._finish(results, callbacks)
+            future, callbacks = self._running[0]
+            results = future.result()
+            self._running.popleft()
+            for result, done in zip(results, callbacks, strict=True):
+                if isinstance(result, BuiltPage):
+                    self._spool(result)
+                done(result)
 
-    def _finish(self, results: list[Result], callbacks: list[Callable[[Result], None]]) -> None:
-        for result, done in zip(results, callbacks, strict=True):
-            if isinstance(result, BuiltPage):
-                self.records[result.record.digest] = result.record
-                for row in result.rows:
-                    if row["id"] not in self.input_hashes:
-                        self.input_hashes[row["id"]] = row["input_hash"]
-                        self._file.write(msgspec.json.encode(row) + b"\n")
-            done(result)
+    def _spool(self, page: BuiltPage) -> None:
+        self.records[page.record.digest] = page.record
+        for row in page.rows:
+            if row["id"] not in self.input_hashes:
+                self.input_hashes[row["id"]] = row["input_hash"]
+                self._file.write(msgspec.json.encode(row) + b"\n")
+
+
+@cache
+def _core_count() -> int:
+    from loky import cpu_count
+
+    return min(int(cpu_count()), MAX_WORKERS)

@@ -242,7 +242,6 @@ def test_windows_line_ends_and_a_byte_order_mark_change_nothing():
         ("/*\n * Licence.\n *\n * This file was automatically generated.\n */\n", "generated"),
         ("/* @generated */\nconst a = 1\n", "generated"),
         ("/*! v1 */\n" + "var a=function(b){return b};" * 200, "minified"),
-        ('const key = "-----BEGIN RSA PRIVATE' + ' KEY-----\\n" +\n"' + "Ab0/" * 16 + '";\n', "private key"),
     ],
     ids=lambda value: value[:20],
 )

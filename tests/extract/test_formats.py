@@ -34,6 +34,33 @@ def test_a_stray_nul_is_dropped(key):
     assert extracted(PAGES[key].replace("dîner.", "dîner.\0"), key) == extracted(PAGES[key], key)
 
 
+@pytest.mark.parametrize("key", ["a.md", "a.html"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("text", ["Это страница о настройке пула.", "接続プールの設定", "Größe — für alle"])
+def test_a_stray_byte_spoils_only_itself(key, encoding, text):
+    body = f"{text} it".encode(encoding) + b"\x92s"
+    assert blocks_of(extracted(body, key))[1] == f"{text} it\ufffds"
+
+
+def test_a_byte_order_mark_outranks_any_number_of_stray_bytes():
+    assert blocks_of(extracted("é ".encode("utf-8-sig") + b"\x92" * 9, charset="koi8-r"))[1][0] == "é"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("It’s a plain page.", "cp1252"),
+        ("Use the “pool” option — it is fast. © Müller", "cp1252"),
+        ("Это страница документации о настройке пула.", "cp1251"),
+        ("Это страница документации о настройке пула.", "cp866"),
+        ("这是关于连接池设置的文档页面。", "gbk"),
+        ("接続プールの設定についてのページです。", "shift_jis"),
+    ],
+)
+def test_an_older_encoding_is_detected(text, encoding):
+    assert blocks_of(extracted(text.encode(encoding)))[1] == text
+
+
 def test_a_declared_charset_is_used():
     assert extracted("# Чай\n".encode("koi8-r"), charset="koi8-r").title == "Чай"
 

@@ -204,7 +204,7 @@ def test_a_component_in_indented_code_does_not_make_a_page_mdx():
     assert blocks_of(extracted("Use:\n\n    <App />\n"), "code") == ["```\n<App />\n```"]
 
 
-@pytest.mark.parametrize("source", ["", " \n", "<!-- soon -->\n", "---\ndraft: true\n---\n"])
+@pytest.mark.parametrize("source", ["", " \n", "<!-- soon -->\n", "---\nlayout: home\n---\n"])
 def test_an_empty_page_is_skipped(source):
     with pytest.raises(NotIndexable, match="empty page"):
         extracted(source)

@@ -110,3 +110,13 @@ def test_what_does_not_parse_is_kept(capsys):
 def test_an_endless_line_is_refused():
     with pytest.raises(Unreadable, match="100,000 characters"):
         extracted("word " * 30_000, "a.rst")
+
+
+def test_a_substitution_may_use_one_that_is_defined_elsewhere():
+    assert (
+        body_of(extracted("Get |file|.\n\n.. |file| replace:: v |version|\n", "a.rst")) == "Get v |version|."
+    )
+
+
+def test_a_character_that_cannot_be_stored_is_replaced():
+    assert body_of(extracted("Odd |half|.\n\n.. |half| unicode:: U+D800\n", "a.rst")) == "Odd ?."

@@ -76,8 +76,10 @@ def test_filters_and_the_line_between_code_and_docs(update):
 
 
 def test_a_file_in_many_tags_is_built_and_stored_once(docdelta, update, repo, model, monkeypatch):
-    seen, build = [], builder.build_page
-    monkeypatch.setattr(builder, "build_page", lambda *job: seen.append(job[1]) or build(*job))
+    seen, build = [], builder.build_in
+    monkeypatch.setattr(
+        builder, "build_in", lambda worker, jobs: seen.extend(job[1] for job in jobs) or build(worker, jobs)
+    )
     before = update()["chunks"]["total"]
     assert sorted(seen) == sorted([*FILES, "src/client.py"])
 

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from indexer.extract import extract
 from indexer.generations.table import ChunkTable
 from tests.support.docs import active, contents, files_under, write
+from tests.support.workers import before_building
 
 
 def labels(index="docs"):
@@ -50,12 +50,12 @@ def test_two_origins_never_share_a_name(docdelta, built, tmp_path, model):
 
 
 def test_a_page_that_trips_a_parser_fails_alone_and_keeps_its_text(docdelta, built, docs, monkeypatch):
-    monkeypatch.setattr("indexer.update.rows.extract", lambda *arguments: [][0])
+    before_building(monkeypatch, "indexer.update.rows.extract = lambda *arguments: [][0]")
     before = contents("docs")
     write(docs, {"pool.md": "# Changed"})
     report = docdelta("update", docs, "--json", status=3).json
     assert (report["partial"], report["pages"]["failed"], contents("docs")) == (True, 1, before)
-    monkeypatch.setattr("indexer.update.rows.extract", extract)
+    before_building(monkeypatch, "pass")
     assert not built()["partial"]
 
 

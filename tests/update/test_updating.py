@@ -11,6 +11,7 @@ from indexer.embedding import workers
 from indexer.embedding.engine import Engine
 from indexer.generations.table import ChunkTable
 from tests.support.docs import PAGES, active, contents, files_under, library, write
+from tests.support.workers import before_building
 
 
 def counts(report):
@@ -120,7 +121,7 @@ def test_a_dry_run_counts_and_writes_nothing(docdelta, built, docs, home):
 
 def test_a_new_chunker_rechunks_unchanged_pages(built, monkeypatch):
     monkeypatch.setattr(chunking, "VERSION", 0)
-    monkeypatch.setattr(chunking, "CHUNK_CHARS", 30)
+    before_building(monkeypatch, "indexer.chunking.CHUNK_CHARS = 30")
     assert built()["pages"]["changed"] == 4
 
 
@@ -157,7 +158,7 @@ def test_dead_rows_stay_under_a_quarter(built, docs):
 
 
 def test_many_pages_are_built_by_workers_with_the_same_result(docdelta, built, docs, model, monkeypatch):
-    monkeypatch.setattr("indexer.update.builder.INLINE_BYTES", 0)
+    monkeypatch.setattr("indexer.update.builder.ONE_WORKER_BYTES", 0)
     monkeypatch.setattr("indexer.update.builder.BATCH_BYTES", 100)
     docdelta("update", docs, "--index", "parallel", "--model", model)
     assert contents("parallel") == contents("docs")

@@ -1,4 +1,4 @@
-"""Source files that are not worth indexing, or not safe to."""
+"""Source files that are not worth indexing."""
 
 import re
 
@@ -7,10 +7,6 @@ from indexer.documents import NotIndexable
 _HEAD_LINES = 30
 _LONG_LINE = 1000
 
-# A key's header, then key material: code that only names the header is harmless.
-_PRIVATE_KEY = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----.{0,300}?[A-Za-z0-9+/]{40}", re.S
-)
 _GENERATED = re.compile(
     r"""^[ \t]*+(?://|/?\*|\#|\"\"\")[^\w@\n]*+(?:
       .{0,200}@generated\b
@@ -26,8 +22,6 @@ _GENERATED = re.compile(
 
 
 def check_indexable(text: str) -> None:
-    if _PRIVATE_KEY.search(text):
-        raise NotIndexable("holds a private key")
     lines = text.split("\n")
     if _GENERATED.search("\n".join(lines[:_HEAD_LINES])):
         raise NotIndexable("generated code")

@@ -24,7 +24,7 @@ _UNSEEN = "script, style, noscript, template, svg, iframe, select, textarea, can
 def extract_html(body: bytes, key: str, charset: str | None, config: SourceConfig) -> Document:
     """The content of the page at `key`, which is a URL or a relative path."""
     skipping.check_path(key)
-    tree = parse(body, charset)
+    tree = parse(body, charset, is_isolated=True)
     skipping.check_head(tree)
     page = tree.body
     if page is None:

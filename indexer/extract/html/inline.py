@@ -11,7 +11,8 @@ from indexer.documents import Block
 from indexer.extract.html.items import Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.text import BREAK, escape, inline_code, pad, paragraph
-from indexer.html_tree import MAX_DEPTH, too_deep
+from indexer.extract.outline import MAX_URL
+from indexer.html_limits import MAX_DEPTH, too_deep
 
 LINK_SHARE = 0.7
 """Prose with this much of its text in links is a list of links."""
@@ -143,7 +144,7 @@ class InlineWalker:
         if target is None:
             self.walk(node)
         elif text := self._inside(node):
-            if self.site.is_foreign(target):
+            if len(target) <= MAX_URL and self.site.is_foreign(target):
                 target = _UNSAFE_IN_TARGET.sub(lambda match: quote(match[0]), target.strip())
                 label = text.strip()
                 text = pad(text, target if label == target else f"[{label}]({target})")

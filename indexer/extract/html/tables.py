@@ -8,6 +8,8 @@ from indexer.extract.html.nodes import holds
 from indexer.extract.html.text import plain
 
 _MAX_SPAN = 64
+_MAX_GROWTH = 32
+"""Spans are ignored if they would make this many cells of each one."""
 _MAX_REPEATED = 80
 """The longest text that is repeated in each row that its cell spans."""
 
@@ -54,6 +56,7 @@ def spread(rows: list[Row], texts: list[list[str]]) -> list[list[str]]:
     if not any("colspan" in cell.attrs or "rowspan" in cell.attrs for row in rows for cell in row.cells):
         return texts
     lines = []
+    room = _MAX_SPAN**2 + _MAX_GROWTH * sum(map(len, texts))
     above: dict[int, tuple[str, int]] = {}
     for row, row_texts in zip(rows, texts, strict=True):
         line = {column: text for column, (text, _) in above.items()}
@@ -68,6 +71,9 @@ def spread(rows: list[Row], texts: list[list[str]]) -> list[list[str]]:
                 if height > 1:
                     above[column] = (text if len(text) <= _MAX_REPEATED else "", height - 1)
                 column, text = column + 1, ""
+        room -= max(line) + 1
+        if room < 0:
+            return texts
         used = max((column for column, text in line.items() if text), default=0)
         lines.append([line.get(column, "") for column in range(used + 1)])
     return lines

@@ -1,5 +1,6 @@
 """The metadata at the top of a Markdown file."""
 
+import json
 import re
 import tomllib
 from typing import Any
@@ -16,6 +17,12 @@ _OPENS_WITH_KEY = re.compile(
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MAX_NESTING = 1000
 
+_SIMPLE_FIELD = re.compile(
+    r"""^["']?(\w+)["']?[ \t]*[:=][ \t]*["']?(\w+)["']?[ \t]*(?:#.*)?$""", re.MULTILINE
+)
+_YES = ("true", "yes", "on", "y", "1")
+_NO = ("false", "no", "off", "n", "0")
+
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     """The metadata, empty if it is broken, and the rest. Prose between two rules is not metadata."""
@@ -28,6 +35,30 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
         data = None
     fields = {str(name).lower(): value for name, value in data.items()} if isinstance(data, dict) else {}
     return fields, text[match.end() :]
+
+
+def is_draft(text: str) -> bool:
+    """Whether the front matter keeps the page off its site, even if the rest of it is broken."""
+    match = _FENCED.match(text)
+    if match and re.search("draft|publish", match[2], re.IGNORECASE):
+        fields, body = split_front_matter(text)
+        if not fields and body != text:
+            fields = dict(_SIMPLE_FIELD.findall(match[2].lower()))
+    else:
+        fields = _json_fields(text)
+    draft, published, publish = (
+        text_field(fields, name).lower() for name in ("draft", "published", "publish")
+    )
+    return draft in _YES or published in _NO or publish in _NO
+
+
+def _json_fields(text: str) -> dict[str, Any]:
+    """Hugo also takes a JSON object for front matter."""
+    try:
+        data = json.JSONDecoder().raw_decode(text.lstrip())[0]
+    except (ValueError, RecursionError):
+        return {}
+    return {name.lower(): value for name, value in data.items()} if isinstance(data, dict) else {}
 
 
 def _load_yaml(source: str) -> object:

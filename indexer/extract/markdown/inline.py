@@ -8,7 +8,7 @@ from markdown_it.common.utils import normalizeReference, unescapeAll
 from markdown_it.token import Token
 
 from indexer.extract.markdown.parser import References, parser
-from indexer.extract.outline import code_span, is_internal
+from indexer.extract.outline import MAX_URL, code_span, is_internal
 
 CODE_SPAN = r"(?<!`)(?P<ticks>`++)(?P<code>(?:[^`]++|(?!(?P=ticks)(?!`))`++)++)(?P=ticks)"
 _FORMULA = (
@@ -109,6 +109,8 @@ class Inline:
 
     def link(self, target: str, text: str) -> str:
         """Record a link within the docs and return its text; a link to another site stays a link."""
+        if len(target) > MAX_URL:
+            return text
         if is_internal(target) or target.startswith(self._site):
             if target and not target.startswith("#"):
                 self.links.append(target)

@@ -134,8 +134,7 @@ class MarkdownPage:
             case "opener":
                 yield bold(self.text(token.info))
             case "table":
-                rows = [row for part in node.children for row in part.children]
-                yield table([[self.text(cell.source) for cell in row.children] for row in rows])
+                yield table([[self.text(cell) for cell in row] for row in token.meta["rows"]])
             case "html_block" if token.content.strip():
                 yield from self.html(token.content)
 

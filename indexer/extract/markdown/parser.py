@@ -5,11 +5,11 @@ from functools import cache
 from typing import Any, Literal
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, reference
+from markdown_it.rules_block import StateBlock, lheading, reference, table
 from markdown_it.token import Token
 
 from indexer.extract.markdown.containers import container
-from indexer.extract.outline import is_admonition
+from indexer.extract.outline import MAX_LABEL, is_admonition
 
 MAX_DEPTH = 100
 
@@ -25,7 +25,7 @@ class Node:
 
     @property
     def source(self) -> str:
-        """The inline text of a paragraph, heading or cell."""
+        """The inline text of a paragraph or heading."""
         return self.children[0].token.content if self.children else ""
 
 
@@ -33,6 +33,8 @@ class Node:
 def parser(flavor: Flavor) -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"maxNesting": MAX_DEPTH}).enable(["table", "strikethrough"])
     markdown.block.ruler.at("reference", _link_definition)
+    markdown.block.ruler.at("lheading", _underlined_heading)
+    markdown.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     if flavor != "github":
         interrupts = ["paragraph", "reference", "blockquote", "list"]
         markdown.block.ruler.before("table", "container", container, {"alt": interrupts})
@@ -74,3 +76,41 @@ def _link_definition(state: StateBlock, start: int, end: int, silent: bool) -> b
     """A footnote, `[^1]: text`, is content and not a definition."""
     is_footnote = state.src.startswith("[^", state.bMarks[start] + state.tShift[start])
     return not is_footnote and reference(state, start, end, silent)
+
+
+def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """A long paragraph above `---`, such as a pasted log, is not meant as a heading."""
+    if not lheading(state, start, end, silent):
+        return False
+    opener, inline, closer = state.tokens[-3:]
+    if len(inline.content) > MAX_LABEL:
+        opener.type, closer.type = "paragraph_open", "paragraph_close"
+    return True
+
+
+class _Cells(list[Token]):
+    """Stands in for the list of tokens while a table is read, and keeps only the cells' text."""
+
+    def __init__(self) -> None:
+        self.rows: list[list[str]] = []
+
+    def append(self, token: Token) -> None:
+        if token.type == "tr_open":
+            self.rows.append([])
+        elif token.type == "inline":
+            super().append(token)  # It gets its content after this call.
+        elif self:
+            self.rows[-1].append(self.pop().content)
+
+
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Read a table as one token with its rows in `meta`. Three tokens for each cell would take 1.5 kB."""
+    if silent:
+        return table(state, start, end, silent)
+    tokens, cells = state.tokens, _Cells()
+    state.tokens = cells
+    found = table(state, start, end, silent)
+    state.tokens = tokens
+    if found:
+        state.push("table", "table", 0).meta["rows"] = cells.rows
+    return found

@@ -7,6 +7,7 @@ from docutils import nodes
 
 from indexer.documents import Block
 from indexer.extract.outline import (
+    MAX_URL,
     admonition,
     admonition_label,
     bold,
@@ -58,6 +59,8 @@ class Renderer:
             case nodes.classifier():
                 return f" ({text})"
             case nodes.reference() if (target := node.get("refuri")) and text not in ("", target):
+                if len(target) > MAX_URL:
+                    return text
                 if not is_internal(target):
                     return f"[{text}]({target})"
                 self.links.append(target)

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from docutils import nodes
 from docutils.core import publish_doctree
-from docutils.parsers.rst import Directive, directives, roles
+from docutils.parsers.rst import Directive, Parser, directives, roles
+from docutils.parsers.rst.states import Inliner
+from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from indexer.documents import Unreadable
 from indexer.extract.outline import is_admonition
+from indexer.extract.rst.transforms import CheckSubstitutions, LimitTargets, MendSubstitutions
 
 MAX_LINE = 100_000
 
@@ -30,6 +34,7 @@ _OPTION = re.compile(r":([\w -]+):(?:\s+(.*)|$)")
 _PROSE_ROLE = re.compile(
     r"abbr|dfn|doc|download|emphasis|guilabel|menuselection|numref|ref|strong|su[bp]\w*|term"
 )
+_ENDLESS_WORD = re.compile(r"(?<![\w.+:/@-])((?:\w*+[.+:/@-]){200,}+\w*+)")
 _NUMBERED_ROLE = {"pep": "PEP ", "rfc": "RFC "}
 
 
@@ -54,8 +59,35 @@ def parse(text: str) -> nodes.document:
         "halt_level": 5,
         "line_length_limit": 8 * MAX_LINE,
     }
-    document: nodes.document = publish_doctree(text, settings_overrides=settings)
+    document: nodes.document = publish_doctree(text, parser=_Parser(), settings_overrides=settings)
     return document
+
+
+class _Parser(Parser):
+    def __init__(self) -> None:
+        # An `Inliner` cannot be subclassed: it looks its patterns up in its own class alone.
+        inliner = Inliner()
+        inliner.parse = partial(_parse_inline, inliner)  # type: ignore[method-assign]
+        super().__init__(inliner=inliner)
+
+    def get_transforms(self) -> list[type[Transform]]:
+        return [*super().get_transforms(), MendSubstitutions, CheckSubstitutions, LimitTargets]
+
+
+def _parse_inline(inliner: Inliner, text: str, *context: Any) -> tuple[list[Any], list[Any]]:
+    """Parse around any word of hundreds of parts, in which docutils would look for a link from each part."""
+    if len(text) < 400:
+        return Inliner.parse(inliner, text, *context)
+    found: list[Any] = []
+    messages: list[Any] = []
+    for number, piece in enumerate(_ENDLESS_WORD.split(text)):
+        if number % 2:
+            found.append(nodes.Text(piece))
+        else:
+            piece_nodes, piece_messages = Inliner.parse(inliner, piece, *context)
+            found += piece_nodes
+            messages += piece_messages
+    return found, messages
 
 
 class _AnyDirective(Directive):

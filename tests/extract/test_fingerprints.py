@@ -1,0 +1,92 @@
+"""Output cannot change under an old fingerprint, or updates would keep rows that a fresh build lacks.
+
+When a test here fails, raise the version that it names and add the line that it prints. Never edit a
+line that was released.
+"""
+
+import random
+from pathlib import Path
+
+import pytest
+from xxhash import xxh3_64_hexdigest
+
+from indexer import chunking
+from indexer.config import SourceConfig
+from indexer.documents import Block, Document, Section
+from indexer.extract import extract, fingerprint
+from indexer.formats import LANGUAGES, format_of, language_of
+
+RECORDED = {
+    ("a.c", '[2,"code"]'): "5317e6c78d86ff8f",
+    ("a.cpp", '[2,"code"]'): "727e72e34357e494",
+    ("a.go", '[2,"code"]'): "32b4ff0e39c8e44a",
+    ("a.java", '[2,"code"]'): "1a30bfb81dad3e78",
+    ("a.js", '[2,"code"]'): "c242cd0e7c38b0de",
+    ("a.py", '[2,"code"]'): "635f37b642807be3",
+    ("a.rs", '[2,"code"]'): "a5186699b69009c3",
+    ("a.swift", '[2,"code"]'): "e276510fc290c82f",
+    ("a.ts", '[2,"code"]'): "15b0b14600e27b44",
+    ("a.tsx", '[2,"code"]'): "b155ee5f7f0b957c",
+    ("api.rst", '[2,"rst"]'): "9b11f7327af791b7",
+    ("guide.md", '[2,"markdown",null]'): "c92f91949ea9020b",
+    ("manual.html", '[2,"html",null,null,[]]'): "061e976af07ee736",
+    ("mdn.md", '[2,"markdown","mdn"]'): "3122833f735cdf91",
+    ("notes.txt", '[2,"text",null]'): "b8be758387578054",
+    ("tabs.mdx", '[2,"mdx"]'): "cfc4e28088bc62ff",
+    ("the chunker", 4): "0633898efb3f3b69",
+}
+
+CODE = {
+    "a.py": '"""Pools."""\nSIZE = 4\n\n\nclass Pool:\n'
+    "    # Waits.\n    @cached\n    def get(self):\n        pass\n",
+    "a.ts": "/** A pool. */\nexport class Pool {\n  get(): void {}\n}\n"
+    "export interface Options { size: number }\n",
+    "a.tsx": "export const Badge = () => <b />;\nexport function Page() {}\n",
+    "a.js": "// Opens.\nfunction open() {}\nclass Pool {\n  get() {}\n}\n",
+    "a.rs": "/// A pool.\npub struct Pool;\nimpl Pool {\n    pub fn get(&self) {}\n}\n",
+    "a.go": "package pool\n\n// Pool shares.\ntype Pool struct{}\n\nfunc (p *Pool) Get() {}\n",
+    "a.java": "class Pool {\n  @Override\n  void get() {}\n}\n",
+    "a.c": "#define SIZE 4\n/* Opens. */\nint open(void) {\n  return 0;\n}\n",
+    "a.cpp": "namespace db {\nclass Pool {\n  void get() {}\n};\n}\n",
+    "a.swift": "struct Pool {\n  func get() {}\n}\n",
+}
+PAGES = {path.name: path.read_bytes() for path in (Path(__file__).parent / "pages").iterdir()}
+PAGES |= {key: source.encode() for key, source in CODE.items()}
+
+
+def check(name, version, output):
+    digest = xxh3_64_hexdigest(repr(output).encode())
+    assert (name, version) in RECORDED, f"record the new version: {(name, version)!r}: {digest!r}"
+    assert RECORDED[name, version] == digest, f"the output for {name} has changed; raise its version"
+
+
+@pytest.mark.parametrize("key", sorted(PAGES))
+def test_an_extractor_changes_only_with_its_fingerprint(key):
+    config = SourceConfig(name="docs", folder=".", preset="mdn" if key == "mdn.md" else None)
+    format = format_of(key, code=True)
+    check(key, fingerprint(format, config), extract(PAGES[key], key, format, None, config))
+
+
+def test_every_language_has_a_page():
+    assert sorted(map(language_of, CODE)) == LANGUAGES
+
+
+def test_the_chunker_changes_only_with_its_version():
+    chance = random.Random(0)
+    lines = [" ".join(f"w{int(chance.random() * 999)}" for _ in range(9)) + "." for _ in range(200)]
+    blocks = [
+        *(Block("prose", line) for line in lines),
+        *[Block("prose", "Run:"), Block("code", "```\nmake\n```")] * 200,
+        Block("prose", " ".join(lines)),
+        Block("prose", "\n".join(f"- {line}" for line in lines)),
+        Block("code", "\n".join(["```py", *lines, "```"])),
+        Block("table", "\n".join(["| a |", "| --- |", *(f"| {line} |" for line in lines)])),
+    ]
+    page = [
+        Section((), "", [Block("heading", "# T")]),
+        Section(("A",), "a", [Block("heading", "## A")], aliases=("old",)),
+        Section(("A", "B"), "b", [Block("heading", "### B"), *blocks], names=("b",)),
+    ]
+    source = [Section((), "", [Block("source", "\n\n".join(lines))])]
+    documents = [Document("T", page), Document("a.py", source, language="python")]
+    check("the chunker", chunking.VERSION, [chunking.chunk_document(document) for document in documents])
