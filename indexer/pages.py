@@ -86,6 +86,8 @@ class Workspace:
     """The source's own, kept until its update succeeds. It may not exist yet. A dry run has none."""
     deadline: float | None = None
     """When to stop with `TimeLimitReached`, on the monotonic clock."""
+    allow_shrink: bool = False
+    """The user has agreed to lose text, so a page that looks like a wall is taken as it is."""
 
 
 class Source(Protocol):

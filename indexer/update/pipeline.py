@@ -137,7 +137,7 @@ def _restate(draft: Draft, builder: Builder, renamed: tuple[str, str] | None = N
         from indexer.update.restating import restated
 
         for name, key, page in restated(parent, names):
-            builder._finish([page], [lambda result: None])
+            builder._spool(page)
             draft.cache[name][key] = replace(draft.cache[name][key], text=page.record.digest)
 
 
@@ -149,7 +149,7 @@ def _read(index: Index, draft: Draft, plan: Plan, builder: Builder, request: Req
     for target in plan.read:
         folder = None if request.dry_run else unfinished.folder_of(index, target.label)
         try:
-            read_target(draft, target, builder, Workspace(folder, request.deadline), request)
+            read_target(draft, target, builder, Workspace(folder, request.deadline, request.allow_shrink), request)
         except (TimeLimitReached, Unreachable):
             raise
         except DocdeltaError:
