@@ -51,6 +51,7 @@ PAGES = {
     "hyphens.rst": lambda n: "a-" * (n * 2 // 5),
     "substitutions.rst": lambda n: doubling_substitutions(n // 500),
     "targets.rst": lambda n: repeat(".. _target-@:\n", n) + "\nText.\n",
+    "labelled-text.rst": lambda n: repeat(".. _target-@:\n\nText.\n\n", n // 2),
     "table.md": lambda n: "|a" * 10 + "|\n" + "|-" * 10 + "|\n" + ("|12" * 10 + "|\n") * (n * 15 // 4),
 }
 

@@ -1,6 +1,7 @@
 """Pages that would multiply into far more than they hold."""
 
 import json
+import tracemalloc
 
 import pytest
 
@@ -129,7 +130,11 @@ def test_substitutions_that_double_are_refused():
     assert body_of(extracted(".. |a| replace:: ha\n.. |b| replace:: |a| |a|\n\n|b|\n", "a.rst")) == "ha ha"
 
 
-def test_a_section_keeps_the_nearest_of_a_run_of_targets():
-    document = extracted("Top\n===\n\n" + repeat(".. _t@:\n", 1000) + "\nUse\n---\n\nSee t0_.\n", "a.rst")
-    assert set(document.sections[1].aliases) == {f"t{number}" for number in range(900, 1000)}
+def test_a_run_of_labels_takes_memory_in_proportion():
+    tracemalloc.start()
+    document = extracted("Top\n===\n\n" + repeat(".. _t@:\n", 1500) + "\nUse\n---\n\nSee t0_.\n", "a.rst")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000_000
+    assert set(document.sections[1].aliases) == {f"t{number}" for number in range(1500)}
     assert blocks_of(document)[-1] == "See t0."

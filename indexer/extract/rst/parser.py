@@ -8,13 +8,15 @@ from typing import Any
 from docutils import nodes
 from docutils.core import publish_doctree
 from docutils.parsers.rst import Directive, Parser, directives, roles
-from docutils.parsers.rst.states import Inliner
+from docutils.parsers.rst.states import Inliner, RSTStateMachine
+from docutils.statemachine import string2lines
 from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from indexer.documents import Unreadable
 from indexer.extract.outline import is_admonition
-from indexer.extract.rst.transforms import CheckSubstitutions, LimitTargets, MendSubstitutions
+from indexer.extract.rst.lines import Lines
+from indexer.extract.rst.transforms import AttachLabels, CheckSubstitutions, MendSubstitutions
 
 MAX_LINE = 100_000
 
@@ -64,14 +66,17 @@ def parse(text: str) -> nodes.document:
 
 
 class _Parser(Parser):
-    def __init__(self) -> None:
+    def parse(self, inputstring: str, document: nodes.document) -> None:
         # An `Inliner` cannot be subclassed: it looks its patterns up in its own class alone.
         inliner = Inliner()
         inliner.parse = partial(_parse_inline, inliner)  # type: ignore[method-assign]
-        super().__init__(inliner=inliner)
+        lines = Lines(string2lines(inputstring, convert_whitespace=True), source=document["source"])
+        self.setup_parse(inputstring, document)
+        RSTStateMachine(self.state_classes, self.initial_state).run(lines, document, inliner=inliner)
+        self.finish_parse()
 
     def get_transforms(self) -> list[type[Transform]]:
-        return [*super().get_transforms(), MendSubstitutions, CheckSubstitutions, LimitTargets]
+        return [*super().get_transforms(), MendSubstitutions, CheckSubstitutions, AttachLabels]
 
 
 def _parse_inline(inliner: Inliner, text: str, *context: Any) -> tuple[list[Any], list[Any]]:

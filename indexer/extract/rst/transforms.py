@@ -1,7 +1,5 @@
 """Steps that run before docutils' own, to keep those from failing or growing faster than the page."""
 
-from itertools import groupby
-
 from docutils import nodes
 from docutils.transforms import Transform
 from docutils.transforms.references import PropagateTargets, Substitutions
@@ -9,7 +7,6 @@ from docutils.transforms.references import PropagateTargets, Substitutions
 from indexer.documents import Unreadable
 
 MAX_NESTED = 1000
-MAX_TARGETS = 100
 
 
 class MendSubstitutions(Transform):
@@ -51,23 +48,39 @@ class CheckSubstitutions(Transform):
             )
 
 
-class LimitTargets(Transform):
-    """Keep only the last of a long run of targets. docutils hands each one all the names of those before."""
+class AttachLabels(Transform):
+    """Give each label, `.. _name:`, to what follows it. docutils does the same in quadratic time."""
 
     default_priority = PropagateTargets.default_priority - 1
 
     def apply(self) -> None:
-        parents = {id(target.parent): target.parent for target in self.document.findall(nodes.target)}
-        for parent in parents.values():
-            kept: list[nodes.Node] = []
-            for is_label, run in groupby(parent.children, _is_label):
-                children = list(run)
-                kept += children[-MAX_TARGETS:] if is_label else children
-            parent.children = kept
+        waiting: list[nodes.Element] = []
+        for node in self.document.findall(nodes.Element):
+            if _is_label(node):
+                waiting.append(node)
+            elif waiting and not _is_in_message(node):
+                is_unseen = isinstance(node, nodes.Invisible | nodes.Targetable)
+                can_hold = isinstance(node, nodes.target) or not is_unseen
+                self._attach(waiting, node if can_hold else waiting.pop())
+                waiting = []
+        if waiting:
+            self._attach(waiting, waiting.pop())
+
+    def _attach(self, labels: list[nodes.Element], node: nodes.Element) -> None:
+        for label in reversed(labels):
+            node["ids"] += label["ids"]
+            node["names"] += label["names"]
+            self.document.ids.update(dict.fromkeys(label["ids"], node))
+            label["refid"] = label["ids"][0]  # With this, docutils leaves it alone.
+            label["ids"], label["names"] = [], []
+            self.document.note_refid(label)
 
 
-def _is_label(node: nodes.Node) -> bool:
-    """Whether it is a target that names what follows it."""
-    if not isinstance(node, nodes.target) or node.children:
+def _is_label(node: nodes.Element) -> bool:
+    if not isinstance(node, nodes.target) or isinstance(node.parent, nodes.TextElement):
         return False
     return not {"refid", "refname", "refuri"} & node.attributes.keys()
+
+
+def _is_in_message(node: nodes.Element) -> bool:
+    return isinstance(node, nodes.system_message) or isinstance(node.parent, nodes.system_message)
