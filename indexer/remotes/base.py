@@ -1,5 +1,6 @@
 """What every kind of remote can do. Paths are those of an index: `current.json`, `generations/ID/…`."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from contextlib import closing, suppress
@@ -13,8 +14,10 @@ from indexer.remotes.errors import Missing
 from indexer.remotes.transfer import Meter, in_parallel
 
 GENERATIONS = "generations"
-MAX_POINTER_BYTES = 1 << 16
+MAX_POINTER_BYTES = 4 << 20
 TIMEOUT_SECONDS = 60
+
+_log = logging.getLogger(__name__)
 
 Chunks = Generator[bytes, None, None]
 
@@ -129,7 +132,9 @@ class ObjectStore(Writable):
         in_parallel(lambda copy: self.copy(copy[0], copy[1].path), plan.copies)
         in_parallel(upload, [file for file in plan.uploads if is_manifest(file.path)])
         self.swap(plan.pointer)
-        # The generation is published. Whatever cannot be deleted now expires again at the next publish.
-        with suppress(DocdeltaError, OSError):
+        try:
             self.delete([path for path in plan.expired if is_manifest(path)])
             self.delete([path for path in plan.expired if not is_manifest(path)])
+        except DocdeltaError as error:
+            # The generation is published, and the same files expire again with the next one.
+            _log.warning("Old generations are still readable on %s: %s", self.name, error)

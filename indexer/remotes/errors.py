@@ -1,7 +1,6 @@
 """The failures of a remote that its callers tell apart."""
 
-from collections.abc import Mapping
-from typing import Protocol
+import os
 
 from indexer.errors import DocdeltaError
 
@@ -17,17 +16,9 @@ class Conflict(DocdeltaError):
 class Transient(DocdeltaError):
     """A failure that another attempt may not meet."""
 
-    def __init__(self, message: str, retry_after: float = 0) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, remedy: str = "", retry_after: float = 0) -> None:
+        super().__init__(cause, remedy)
         self.retry_after = retry_after
-
-
-class Response(Protocol):
-    @property
-    def status_code(self) -> int: ...
-
-    @property
-    def headers(self) -> Mapping[str, str]: ...
 
 
 def brief(cause: object) -> str:
@@ -35,16 +26,36 @@ def brief(cause: object) -> str:
     return str(cause).strip().partition("\n")[0][:300] or type(cause).__name__
 
 
-def for_status(what: str, response: Response, log_in: str, detail: str | None = None) -> DocdeltaError:
-    status = response.status_code
+def for_status(
+    what: str, status: int, log_in: str, detail: str | None = None, retry_after: str = ""
+) -> DocdeltaError:
+    """Choose the error for an HTTP status. `detail` is the server's own message, and `log_in` a remedy."""
     answer = f"{what} answered {status}" + (f" ({brief(detail)})" if detail else "")
     if status in (401, 403):
-        return DocdeltaError(f"{answer}: access is denied; {log_in}")
+        return DocdeltaError(f"{answer}: access is denied", log_in)
     if status in (404, 410):
-        return Missing(f"{answer}; check the name")
+        return Missing(answer, "check the name")
     if status == 412:
-        return Conflict(f"{answer}: it changed meanwhile; retry")
+        return Conflict(f"{answer}: it changed meanwhile", "retry")
     if status in (408, 409, 429) or status >= 500:
-        wait = response.headers.get("retry-after", "")
-        return Transient(f"{answer}; retry later", float(wait) if wait.isdecimal() else 0)
-    return DocdeltaError(f"{answer}; check the address")
+        return Transient(answer, "retry later", float(retry_after) if retry_after.isdecimal() else 0)
+    return DocdeltaError(answer, "check the address")
+
+
+def unreachable(what: str, cause: object) -> Transient:
+    suspects = " and ".join(["the network", *_proxy_variables()])
+    return Transient(f"cannot reach {what} ({brief(cause)})", f"check {suspects}, and retry")
+
+
+def unusable_proxy() -> DocdeltaError:
+    """The message names the variables but not their values, which may hold a password."""
+    place = " or ".join(_proxy_variables()) or "the system's settings"
+    return DocdeltaError(
+        f"the proxy in {place} cannot be used",
+        "write it as http://HOST:PORT or socks5://HOST:PORT, or unset it",
+    )
+
+
+def _proxy_variables() -> list[str]:
+    proxies = ("all_proxy", "http_proxy", "https_proxy")
+    return sorted(name for name, value in os.environ.items() if value and name.lower() in proxies)

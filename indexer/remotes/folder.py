@@ -1,5 +1,6 @@
 """A remote in a folder."""
 
+import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,12 +17,27 @@ from indexer.generations.manifest import POINTER, describe_file
 from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, Chunks, ObjectStore, Remote, Stored
 from indexer.remotes.errors import Conflict, Missing, Transient
 
+_REMEDIES: dict[int | None, str] = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some disk space there"),
+    **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "check its permissions"),
+}
+
 
 class Folder(ObjectStore):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._root = Path(name)
         self._seen: bytes | None = None
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            remedy = _REMEDIES.get(
+                error.errno, "check that its file system is mounted, and can hold an index"
+            )
+            raise DocdeltaError(f"cannot use {self.name}: {error.strerror or error}", remedy) from error
 
     def _locate(self, path: str) -> Path:
         file = self._root / path
@@ -32,11 +48,12 @@ class Folder(ObjectStore):
         return file
 
     def read(self, path: str) -> Chunks:
-        try:
-            with self._locate(path).open("rb") as file:
-                yield from iter(partial(file.read, 1 << 20), b"")
-        except FileNotFoundError as error:
-            raise Missing(f"{self.name} has no {path}; publish again") from error
+        with self._errors():
+            try:
+                with self._locate(path).open("rb") as file:
+                    yield from iter(partial(file.read, 1 << 20), b"")
+            except FileNotFoundError as error:
+                raise Missing(f"{self.name} has no {path}", "publish again") from error
 
     def head(self) -> bytes | None:
         if not self._root.parent.is_dir():
@@ -51,19 +68,23 @@ class Folder(ObjectStore):
     def prepare(self, *, public: bool, force: bool) -> None:
         if (self._root / LOCK).exists():
             raise DocdeltaError(f"{self.name} is a working index; publish to a folder of its own")
-        self._root.mkdir(exist_ok=True)
+        with self._errors():
+            self._root.mkdir(exist_ok=True)
 
     def inventory(self) -> dict[str, Stored]:
         found: dict[str, Stored] = {}
-        by_inode: dict[int, Stored] = {}
+        hashed: dict[object, Stored] = {}
         for name in files.list_files(self._root / GENERATIONS):
             path = f"{GENERATIONS}/{name}"
-            with suppress(FileNotFoundError):  # Another publisher is at work.
+            with self._errors(), suppress(FileNotFoundError):  # Another publisher is at work.
                 file = self._locate(path)
-                if (inode := file.stat().st_ino) not in by_inode:
+                facts = file.stat()
+                # Hard links are hashed once. A file system without them may give all files one inode number.
+                identity = facts.st_ino if facts.st_ino and facts.st_nlink > 1 else path
+                if identity not in hashed:
                     info = describe_file(file)
-                    by_inode[inode] = Stored(info.size, info.sha256)
-                found[path] = by_inode[inode]
+                    hashed[identity] = Stored(info.size, info.sha256)
+                found[path] = hashed[identity]
         return found
 
     @contextmanager
@@ -84,25 +105,29 @@ class Folder(ObjectStore):
 
     def put(self, path: str, local: Path) -> None:
         # A copy, not a link: damage to the index must not reach the remote that would repair it.
-        with self._replacing(path) as temporary:
+        with self._errors(), self._replacing(path) as temporary:
             shutil.copyfile(local, temporary)
 
     def copy(self, source: str, path: str) -> None:
-        with self._replacing(path) as temporary:
+        with self._errors(), self._replacing(path) as temporary:
             files.link_or_copy(self._locate(source), temporary)
 
     def swap(self, pointer: bytes) -> None:
-        try:
-            with FileLock(self._root / ".publish.lock", timeout=TIMEOUT_SECONDS):
-                if Remote.head(self) != self._seen:
-                    raise Conflict(f"{self.name} changed meanwhile; retry")
-                files.write_atomically(self._root / POINTER, pointer)
-        except Timeout as error:
-            raise Transient(f"another process is publishing to {self.name}; retry when it ends") from error
+        with self._errors():
+            try:
+                with FileLock(self._root / ".publish.lock", timeout=TIMEOUT_SECONDS):
+                    if Remote.head(self) != self._seen:
+                        raise Conflict(f"{self.name} changed meanwhile", "retry")
+                    files.write_atomically(self._root / POINTER, pointer)
+            except Timeout as error:
+                raise Transient(
+                    f"another process is publishing to {self.name}", "retry when it ends"
+                ) from error
 
     def delete(self, paths: list[str]) -> None:
         for path in paths:
-            self._locate(path).unlink(missing_ok=True)
-            with suppress(OSError):
+            with self._errors():
+                self._locate(path).unlink(missing_ok=True)
+            with suppress(OSError):  # A directory that is not empty stays.
                 for parent in Path(path).parents[:-2]:
                     (self._root / parent).rmdir()

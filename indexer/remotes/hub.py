@@ -1,5 +1,6 @@
 """A remote in a Hugging Face dataset. Reads are pinned to one commit, and a publish is one commit."""
 
+import re
 from http import HTTPStatus
 
 from huggingface_hub import (
@@ -24,6 +25,9 @@ from indexer.remotes.hub_client import bars_on_terminals_only, hub_errors
 from indexer.remotes.transfer import Meter
 
 _CARD = "README.md"
+_ATTRIBUTES = ".gitattributes"
+_MAX_ATTRIBUTES_BYTES = 16 << 20
+_GENERATION_FOLDER = re.compile(rf"{GENERATIONS}/[0-9a-f]+/".encode())
 _DATASET = "dataset"
 
 
@@ -73,7 +77,7 @@ class Hub(Writable):
                 self.name, recursive=True, revision=self._commit, repo_type=_DATASET
             )
             self._files = {item.path: item for item in tree if isinstance(item, RepoFile)}
-        others = self._files.keys() - {_CARD, "LICENSE", ".gitattributes"} - self.inventory().keys()
+        others = self._files.keys() - {_CARD, "LICENSE", _ATTRIBUTES} - self.inventory().keys()
         if others and POINTER not in others and not force:
             raise DocdeltaError(f"{self.name} holds other data; use a dataset of its own, or add --force")
 
@@ -100,7 +104,7 @@ class Hub(Writable):
                     else CommitOperationCopy(source, file.path, src_revision=self._commit)
                     for source, file in plan.copies
                 ),
-                *(CommitOperationDelete(path, is_folder=False) for path in plan.expired),
+                *self._expiries(plan),
                 CommitOperationAdd(_CARD, dataset_card(self.name, plan.generation).encode()),
                 CommitOperationAdd(POINTER, plan.pointer),
             ]
@@ -111,3 +115,33 @@ class Hub(Writable):
                 repo_type=_DATASET,
                 parent_commit=self._commit,
             )
+
+    def _expiries(self, plan: Plan) -> list[CommitOperation]:
+        """Delete a whole generation by one operation, since the Hub may time out on a long commit."""
+        expired = set(plan.expired)
+        written = [file.path for file in plan.uploads] + [file.path for _, file in plan.copies]
+        staying = {_folder_of(path) for path in (*(self.inventory().keys() - expired), *written)}
+        operations: list[CommitOperation] = []
+        for folder in sorted({_folder_of(path) for path in expired} - staying):
+            operations.append(CommitOperationDelete(folder, is_folder=True))
+        for path in plan.expired:
+            if _folder_of(path) in staying:
+                operations.append(CommitOperationDelete(path, is_folder=False))
+        if expired and _ATTRIBUTES in self._files:
+            operations += self._pruned_attributes(staying)
+        return operations
+
+    def _pruned_attributes(self, staying: set[str]) -> list[CommitOperation]:
+        """The Hub adds a line for each large file, removes none, and refuses a commit past 10 MiB."""
+        lines = self.read_small(_ATTRIBUTES, _MAX_ATTRIBUTES_BYTES).splitlines(keepends=True)
+        kept = []
+        for line in lines:
+            folder = _GENERATION_FOLDER.match(line)
+            if folder is None or folder[0].decode() in staying:
+                kept.append(line)
+        return [CommitOperationAdd(_ATTRIBUTES, b"".join(kept))] if kept != lines else []
+
+
+def _folder_of(path: str) -> str:
+    """Return the `generations/ID/` that a path starts with."""
+    return "/".join(path.split("/")[:2]) + "/"

@@ -4,13 +4,14 @@ import os
 from urllib.parse import urlsplit
 
 import httpx
+from socksio import SOCKSError
 
 from indexer import __version__
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import POINTER
 from indexer.remotes.address import require_https
 from indexer.remotes.base import TIMEOUT_SECONDS, Chunks, Remote
-from indexer.remotes.errors import Transient, brief, for_status
+from indexer.remotes.errors import for_status, unreachable, unusable_proxy
 
 
 def token_variable(url: str) -> str:
@@ -29,12 +30,15 @@ class Mirror(Remote):
             if not (token.isascii() and token.isprintable()):
                 raise DocdeltaError(f"{self._variable} holds characters that no token has; set it again")
             headers["Authorization"] = f"Bearer {token}"
-        self._client = httpx.Client(
-            headers=headers,
-            timeout=TIMEOUT_SECONDS,
-            follow_redirects=True,
-            event_hooks={"request": [lambda request: require_https(str(request.url))]},
-        )
+        try:
+            self._client = httpx.Client(
+                headers=headers,
+                timeout=TIMEOUT_SECONDS,
+                follow_redirects=True,
+                event_hooks={"request": [lambda request: require_https(str(request.url))]},
+            )
+        except (ValueError, httpx.InvalidURL):
+            raise unusable_proxy() from None
 
     def read(self, path: str) -> Chunks:
         url = f"{self.name}/{path}"
@@ -42,10 +46,13 @@ class Mirror(Remote):
         try:
             with self._client.stream("GET", url, headers=headers) as response:
                 if response.status_code != 200:
-                    raise for_status(url, response, f"set {self._variable}")
+                    wait = response.headers.get("Retry-After", "")
+                    raise for_status(url, response.status_code, f"set {self._variable}", retry_after=wait)
                 yield from response.iter_raw()
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Transient(f"cannot reach {url} ({brief(error)}); check the network and retry") from error
+            raise unreachable(url, error) from error
+        except SOCKSError as error:
+            raise unusable_proxy() from error
 
     def close(self) -> None:
         self._client.close()

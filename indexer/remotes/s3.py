@@ -19,6 +19,11 @@ from indexer.remotes.errors import Conflict, Missing, Transient, brief
 
 if TYPE_CHECKING:
     from obstore import PutMode
+    from obstore.store import ClientConfig
+
+PART_BYTES = 5 << 20
+PART_SECONDS = 3600
+"""One request of an upload may take this long. With every thread sending, that needs 20 kB/s in all."""
 
 _ENDPOINT_VARIABLES = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
 
@@ -33,17 +38,22 @@ class S3(ObjectStore):
         if not re.fullmatch(r"[\w.-]+", bucket, re.ASCII) or re.search(r"/\.{0,2}/", f"{bucket}/{prefix}"):
             raise DocdeltaError(f"{name} is no bucket and prefix; write it as s3://bucket/path")
         self._tags: dict[str, str | None] = {}
-        with self._errors():
-            self._store = S3Store(
-                bucket,
-                prefix=prefix or None,
-                client_options={
-                    "allow_http": bool(endpoints),
-                    "timeout": timedelta(hours=12),
-                    "read_timeout": timedelta(seconds=TIMEOUT_SECONDS),
-                },
-                retry_config={"max_retries": 1},
-            )
+
+        def connect(time_limits: "ClientConfig") -> S3Store:
+            with self._errors():
+                return S3Store(
+                    bucket,
+                    prefix=prefix or None,
+                    disable_bulk_delete=True,  # Some compatible stores have only the single delete.
+                    client_options={**time_limits, "allow_http": bool(endpoints)},
+                    retry_config={"max_retries": 1},
+                )
+
+        self._store = connect(
+            {"timeout": timedelta(hours=12), "read_timeout": timedelta(seconds=TIMEOUT_SECONDS)}
+        )
+        # `read_timeout` also runs while a body is sent, so it would end a steady upload on a slow line.
+        self._uploader = connect({"timeout": timedelta(seconds=PART_SECONDS)})
 
     @contextmanager
     def _errors(self, path: str = "") -> Iterator[None]:
@@ -86,16 +96,16 @@ class S3(ObjectStore):
 
     def put(self, path: str, local: Path) -> None:
         with self._errors(path):
-            self._store.put(path, local, max_concurrency=4)
+            self._uploader.put(path, local, chunk_size=PART_BYTES, max_concurrency=2)
 
     def copy(self, source: str, path: str) -> None:
         with self._errors(source):
-            self._store.copy(source, path)
+            self._uploader.copy(source, path)
 
     def swap(self, pointer: bytes) -> None:
         mode: PutMode = {"e_tag": self._tags[POINTER]} if POINTER in self._tags else "create"
         with self._errors(POINTER):
-            self._store.put(POINTER, pointer, mode=mode, attributes={"Cache-Control": "no-cache"})
+            self._uploader.put(POINTER, pointer, mode=mode, attributes={"Cache-Control": "no-cache"})
 
     def delete(self, paths: list[str]) -> None:
         with self._errors():

@@ -1,5 +1,10 @@
 """The Hub remote, through the real client."""
 
+import os
+import re
+import shlex
+import subprocess
+import sys
 import time
 
 import pytest
@@ -9,9 +14,10 @@ from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import ModelInfo, SourceInfo
 from indexer.remotes import download, publish
+from indexer.remotes.hub_client import LOG_IN
 from indexer.remotes.hub_models import fetch_model
 from tests.support.generations import advance, blob, whole
-from tests.support.hub import Blob, Repo, answer, corrupt, cut_short, lose_reply
+from tests.support.hub import ATTRIBUTES, Blob, Reply, Repo, answer, corrupt, cut_short, lose_reply
 
 NAME = "team/docs"
 
@@ -146,3 +152,57 @@ def test_a_broken_transfer_is_retried_and_finished_files_are_kept(hub, writer, r
     assert fetched == ["current.json", "manifest.json", "model.gguf"]
     assert whole(reader) == whole(writer)
     assert not reader.incoming.exists()
+
+
+def test_a_commit_stays_short_and_the_attributes_list_only_what_is_there(hub, writer):
+    advance(writer, {f"chunks.lance/data/part-{number}.lance": blob(number, 100) for number in range(20)})
+    for _ in range(5):
+        newest = advance(writer, {})
+        publish(writer, NAME)
+    # Beside the files there are the manifest, the card, the pointer, the attributes and one deletion.
+    assert hub.operations[-1] == len(newest.manifest.files) + 5
+    files = hub.repos[NAME].files
+    first, *others = files[".gitattributes"].data.splitlines(keepends=True)
+    assert first == ATTRIBUTES
+    assert {line.split()[0].decode() for line in others} == {path for path in files if files[path].lfs}
+
+
+@pytest.mark.parametrize("page", [b"<html>Bad gateway</html>", b"<html>Passerelle erron\xe9e</html>"])
+def test_an_error_page_in_place_of_json_is_retried(hub, writer, page):
+    advance(writer)
+    hub.fault("validate-yaml", lambda serve: Reply(502, page))
+    assert publish(writer, NAME).changed
+
+
+def test_the_limit_on_downloads_is_named_and_not_retried(hub, writer, reader):
+    advance(writer)
+    publish(writer, NAME)
+    headers = {"X-Error-Code": "EgressLimitReached", "X-Error-Message": "You have downloaded 9 TB"}
+    hub.fault("current.json", lambda serve: Reply(402, b"", headers))
+    with pytest.raises(DocdeltaError, match=r"402 \(You have downloaded 9 TB\).*limit"):
+        download(reader, NAME)
+
+
+@pytest.mark.parametrize("refuser", ["hub", "storage"])
+def test_a_full_quota_is_named_through_xet_and_not_retried(hub, writer, tmp_path, refuser):
+    advance(writer)
+    token = Reply(200, {"casUrl": hub.url, "exp": 2**33, "accessToken": "loopback"})
+    full = Reply(403, {"error": "Private storage limit reached"})
+    hub.fault("xet-write-token", lambda serve: full if refuser == "hub" else token, times=100)
+    hub.fault("/v[12]/", lambda serve: full, times=100)
+    done = subprocess.run(
+        [sys.executable, "-m", "indexer", "publish", NAME, "--index", writer.path],
+        env=os.environ | hub.environment(tmp_path / "client") | {"HF_HUB_DISABLE_XET": "0"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 1
+    assert re.fullmatch(r".*answered 403.*storage quota.*\n", done.stderr)
+    assert refuser == "storage" or "Private storage limit reached" in done.stderr
+    assert sum("/preupload/" in request for request in hub.requests) == 1
+
+
+def test_the_command_for_logging_in_needs_nothing_on_the_path(hub, tmp_path):
+    command = [*shlex.split(LOG_IN.split("`")[1]), "--help"]
+    environment = os.environ | hub.environment(tmp_path) | {"PATH": "", "HF_HUB_OFFLINE": "1"}
+    assert "--token" in subprocess.check_output(command, env=environment, text=True)

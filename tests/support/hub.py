@@ -10,6 +10,7 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
@@ -17,6 +18,8 @@ import yaml
 
 TOKEN = "hf_loopback"
 ID_TOKEN = "loopback-id-token"
+LFS = "filter=lfs diff=lfs merge=lfs -text"
+ATTRIBUTES = f"*.parquet {LFS}\n".encode()
 LARGE = 10_000_000
 """Text files below this size travel inside the commit, as base64; all others go through LFS."""
 
@@ -38,7 +41,7 @@ class Blob:
 @dataclass
 class Repo:
     private: bool = True
-    commits: dict = field(default_factory=lambda: {"0" * 40: {".gitattributes": Blob(b"")}})
+    commits: dict = field(default_factory=lambda: {"0" * 40: {".gitattributes": Blob(ATTRIBUTES)}})
     objects: dict = field(default_factory=dict)
 
     @property
@@ -98,6 +101,8 @@ class Hub:
     def __init__(self):
         self.repos = {}
         self.requests = []
+        self.operations = []
+        """The number of operations in each commit."""
         self.bytes_in = self.bytes_out = 0
         self._faults = []
         self._lock = threading.RLock()
@@ -231,10 +236,27 @@ class Hub:
                 tree[value["path"]] = Blob(base64.b64decode(value["content"]))
             elif kind == "lfsFile":
                 tree[value["path"]] = repo.objects[value["oid"]]
+            elif kind == "deletedFolder":
+                inside = [path for path in tree if path.startswith(value["path"].rstrip("/") + "/")]
+                assert inside
+                for path in inside:
+                    del tree[path]
             else:
                 del tree[value["path"]]
+        _track(tree, [line["value"]["path"] for line in lines if line["key"] == "lfsFile"])
+        self.operations.append(len(lines) - 1)
         repo.commits[commit := f"{len(repo.commits):040x}"] = tree
         return Reply(200, {"commitOid": commit, "commitUrl": f"{self.url}/datasets/{name}/commit/{commit}"})
+
+
+def _track(tree, paths):
+    """As the Hub does, give each large file that no pattern covers a line in `.gitattributes`."""
+    text = tree[".gitattributes"].data.decode()
+    patterns = [line.split()[0] for line in text.splitlines()]
+    for path in paths:
+        if not any(fnmatchcase(path, pattern) for pattern in patterns):
+            text += f"{path} {LFS}\n"
+    tree[".gitattributes"] = Blob(text.encode())
 
 
 def _entry(path, blob):

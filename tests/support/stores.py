@@ -1,10 +1,14 @@
 """Each kind of remote on loopback, with a back door through which a test can see and damage its files."""
 
 import logging
+import select
+import socket
+import socketserver
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
 from uuid import uuid4
 
 from indexer.generations.files import list_files
@@ -126,5 +130,44 @@ def file_server(root):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server
+        finally:
+            server.shutdown()
+
+
+class _Relay(socketserver.BaseRequestHandler):
+    def handle(self):
+        client = self.request
+        if self.server.socks:
+            client.recv(256)
+            client.sendall(b"\5\0")  # No authentication is needed.
+            client.recv(256)
+            client.sendall(b"\5\0\0\1" + bytes(6))  # It is connected.
+        with socket.create_connection(self.server.target) as upstream, suppress(OSError):
+            while True:
+                sender = select.select([client, upstream], [], [])[0][0]
+                if not (data := sender.recv(1 << 16)):
+                    return
+                if sender is upstream:
+                    client.sendall(data)
+                elif refusal := self.server.intercept(data):
+                    client.sendall(
+                        b"HTTP/1.1 %d -\r\nContent-Length: 0\r\nConnection: close\r\n\r\n" % refusal
+                    )
+                else:
+                    upstream.sendall(data)
+
+
+@contextmanager
+def relay(url, intercept, socks=False):
+    """Pass every connection on to one loopback server, and yield the relay's own address.
+
+    `intercept(data)` sees each piece that a client sends, and may return a status with which to refuse it.
+    """
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Relay) as server:
+        server.target, server.daemon_threads = ("127.0.0.1", urlsplit(url).port), True
+        server.intercept, server.socks = intercept, socks
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"{'socks5' if socks else 'http'}://127.0.0.1:{server.server_address[1]}"
         finally:
             server.shutdown()
