@@ -112,9 +112,10 @@ def test_a_bad_proxy_is_one_line_without_its_password(proxied, reader):
 
     with socketserver.TCPServer(("127.0.0.1", 0), NoProxy) as server:
         address = f"me:hunter2@127.0.0.1:{server.server_address[1]}"
-        threading.Thread(target=server.handle_request, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         for proxy in (f"socks5://{address}", f"socks4://{address}", f"http://{address}x"):
             check(proxy)
+        server.shutdown()
     check(f"socks5://{address}")  # Nothing listens there now.
 
 
