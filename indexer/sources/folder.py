@@ -8,7 +8,7 @@ from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.pages import Event, Failed, Format, Known, Page, Skipped, content_hash
 from indexer.sources.gitignore import Ignores
-from indexer.sources.selection import Selection, to_key, too_large
+from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
 
 _IGNORED = "ignored by .gitignore"
 
@@ -31,7 +31,8 @@ def read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
             data = file.readall()
     except OSError as error:
         return _unreadable(key, error)
-    return Page(key, content_hash(data), format, lambda: data)
+    page = Page(key, content_hash(data), format, lambda: data)
+    return lfs_pointer(key, len(data), page.load) or page
 
 
 class _Directory:

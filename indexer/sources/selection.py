@@ -1,7 +1,7 @@
 """Which files of a folder or repository are pages."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from pathspec import GitIgnoreSpec
 
@@ -11,6 +11,9 @@ from indexer.formats import extension_of, format_of
 from indexer.pages import MAX_PAGE_BYTES, Format, Skipped
 
 MAX_CODE_BYTES = 1_000_000
+
+_LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid \S+\s+size \d+\s*")
+_LFS_POINTER_BYTES = 200
 
 GENERATED_DIRECTORIES = frozenset({"_sources", "_static", "__pycache__"})
 _INSTALLED = frozenset({"node_modules", "bower_components", "site-packages", "_vendor", "vendored"})
@@ -55,6 +58,13 @@ def to_key(path: bytes) -> str:
 def too_large(key: str, format: Format, size: int) -> Skipped | None:
     limit = MAX_CODE_BYTES if format == "code" else MAX_PAGE_BYTES
     return Skipped(key, f"larger than {limit // 1_000_000} MB") if size > limit else None
+
+
+def lfs_pointer(key: str, size: int, load: Callable[[], bytes]) -> Skipped | None:
+    """In place of a file that Git LFS stores, a repository has a few lines that say where it is."""
+    if size <= _LFS_POINTER_BYTES and _LFS_POINTER.fullmatch(load()):
+        return Skipped(key, "stored in Git LFS")
+    return None
 
 
 def _is_chapter(path: str, siblings: Collection[str]) -> bool:

@@ -149,7 +149,9 @@ def _read(index: Index, draft: Draft, plan: Plan, builder: Builder, request: Req
     for target in plan.read:
         folder = None if request.dry_run else unfinished.folder_of(index, target.label)
         try:
-            read_target(draft, target, builder, Workspace(folder, request.deadline, request.allow_shrink), request)
+            read_target(
+                draft, target, builder, Workspace(folder, request.deadline, request.allow_shrink), request
+            )
         except (TimeLimitReached, Unreachable):
             raise
         except DocdeltaError:

@@ -80,6 +80,13 @@ def test_code_is_indexed_on_request_without_what_is_generated(scan, root):
     assert found.run(code=False).pages == {}
 
 
+def test_a_pointer_to_git_lfs_is_no_page(scan, root):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 12345\n"
+    write_files(root, {"large.html": pointer, "about.md": f"```\n{pointer}```"})
+    found = scan()
+    assert (found.pages.keys(), found.skipped) == ({"about.md"}, {"large.html": "stored in Git LFS"})
+
+
 def test_links_are_not_followed_and_are_no_failure(scan, root, tmp_path):
     write_files(tmp_path, {"outside/private.md": "private"})
     links = {

@@ -143,8 +143,8 @@ def test_a_private_repository(repo, site, elsewhere, monkeypatch):
         repo.serve(request) if request.headers["Authorization"] == right else challenge
     )
     url = site.url("/repo.git")
-    monkeypatch.setenv("DOCDELTA_TOKEN", "s3cret")
-    assert Scans(git=url, token_env="DOCDELTA_TOKEN").run().pages == {"a.md": "A"}
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", "s3cret")
+    assert Scans(git=url, token_env="DOCDELTA_SOURCE_TOKEN").run().pages == {"a.md": "A"}
     assert Scans(git=url.replace("//", "//x-access-token:s3cret@")).run().pages == {"a.md": "A"}
     for address in (url, url.replace("//", "//me:s3cret-but-wrong@")):
         with pytest.raises(DocdeltaError, match="token_env") as error:
@@ -153,7 +153,7 @@ def test_a_private_repository(repo, site, elsewhere, monkeypatch):
 
     site.fallback, elsewhere.fallback = lambda request: redirect(elsewhere.url(request.path)), challenge
     with pytest.raises(DocdeltaError):
-        Scans(git=url, token_env="DOCDELTA_TOKEN").run()
+        Scans(git=url, token_env="DOCDELTA_SOURCE_TOKEN").run()
     assert {request.headers["Authorization"] for request in elsewhere.requests} == {None}
 
 

@@ -10,7 +10,7 @@ from indexer.pages import Event, Known, Note, Page, Skipped, Source
 from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version
 from indexer.sources.locations import browse_prefix
-from indexer.sources.selection import Selection, to_key, too_large
+from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
 
 _LINK, _SUBMODULE = "120000", "160000"
 
@@ -81,8 +81,9 @@ class GitSource:
         held = {entry.hash for entry in known.values() if entry.reusable}
         self._repository.download(e.hash for e in events if isinstance(e, Page) and e.hash not in held)
         for event in events:
-            if isinstance(event, Page):
-                yield too_large(event.key, event.format, self._repository.size(event.hash)) or event
+            if isinstance(event, Page) and (size := self._repository.size(event.hash)):
+                key = event.key
+                yield too_large(key, event.format, size) or lfs_pointer(key, size, event.load) or event
             else:
                 yield event
 
