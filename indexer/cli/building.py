@@ -198,7 +198,7 @@ def _preview(args: Namespace) -> Outcome:
     from indexer.documents import NotIndexable, Unreadable
     from indexer.sources import fetch_page
     from indexer.sources.credentials import authorize
-    from indexer.update.rows import build_page
+    from indexer.update.budget import build_within_limits
 
     project = find_project(args.config)
     sources = project.config.sources if project else ()
@@ -208,7 +208,7 @@ def _preview(args: Namespace) -> Outcome:
     page = fetch_page(args.page, source)
     settings = replace(source or SourceConfig(name="preview", folder="."), **_overrides(args))
     try:
-        built = build_page(page.load(), page.key, page.format, page.charset, settings)
+        built = build_within_limits(page.load(), page.key, page.format, page.charset, settings)
     except (NotIndexable, Unreadable) as error:
         raise DocdeltaError(f"{args.page} would not be indexed: {error}") from error
     chunks = [
