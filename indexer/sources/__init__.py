@@ -27,7 +27,8 @@ def open_sources(config: SourceConfig, workspace: Workspace | None = None) -> It
     else:
         from indexer.sources.site import SiteSource
 
-        yield [SiteSource(config, workspace or Workspace())]
+        workspace = workspace or Workspace()
+        yield [SiteSource(config, workspace, workspace.allow_shrink)]
 
 
 def fetch_page(location: str, config: SourceConfig | None = None) -> Page:
