@@ -66,3 +66,5 @@ def test_a_search_says_when_the_index_has_other_terms(docdelta, built, monkeypat
     out = docdelta("search", "pool").out
     assert out.startswith("Matches may be missing")
     assert "`docdelta update`" in out
+    assert built()["chunks"]["embedded"] == 0
+    assert docdelta("search", "pool", "--json").json["warnings"] == []

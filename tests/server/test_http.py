@@ -28,7 +28,7 @@ def test_http_serves_named_indexes_to_local_clients_and_reports_metrics(
     docdelta, built, docs, model, collecting
 ):
     endpoint, bodies = collecting
-    docdelta("update", docs, "--name", "unnamed", "--model", model)
+    docdelta("update", docs, "--index", "unnamed", "--name", "unnamed", "--model", model)
     with http_server("--index", "docs", env={"OTEL_EXPORTER_OTLP_ENDPOINT": endpoint}) as (_, url):
         with connect(f"{url}/mcp") as session:
             assert session.urls("confidential pool")[0] == "pool.md"
