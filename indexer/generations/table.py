@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import TABLE
+from indexer.generations.processor import require_supported_processor
 
 MIN_LANCEDB = "0.42"
 SEARCHED = ("terms", "head_terms", "page_terms")
@@ -80,6 +81,7 @@ def _fragment_of(addresses: Any) -> Any:
 
 def _connect(folder: Path) -> Any:
     os.environ.setdefault("LANCEDB_LOG", "off")
+    require_supported_processor()
     import lancedb
 
     return lancedb.connect(folder, session=lancedb.Session(index_cache_size_bytes=512 << 20))

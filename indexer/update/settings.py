@@ -3,6 +3,7 @@
 A manifest may come from anyone, so it never chooses a path or a credential. Those are kept in `state.json`.
 """
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +36,9 @@ class Target:
 
 
 def origin_of(config: SourceConfig) -> tuple[str, str]:
-    return config.kind, (public_location(config) or config.location).rstrip("/")
+    """The user that SSH signs in as is no part of it."""
+    location = re.sub(r"^ssh://[^/@]*@", "ssh://", public_location(config) or config.location)
+    return config.kind, location.rstrip("/")
 
 
 def with_settings(config: SourceConfig, settings: dict[str, Any]) -> SourceConfig:

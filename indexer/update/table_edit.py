@@ -15,7 +15,8 @@ from indexer.update.model import Model, model_of
 from indexer.update.pending import Pending
 
 MAX_DEAD_SHARE = 0.25
-MAX_FRAGMENTS = 100
+MAX_FRAGMENTS = 32
+"""A commit to the Hub has an operation for each file, up to two a fragment, and should have under 100."""
 BATCH_ROWS = 2048
 
 

@@ -86,7 +86,7 @@ def test_oversized_manifest_and_files(remote, folder, writer, reader, monkeypatc
         (b"<html>Sign in</html>", "malformed"),
         (b'{"format": 7}', "format 7"),
         (b'{"format": 1, "generation": "../..", "manifest_sha256": ""}', "malformed"),
-        (b" " * 100_000, "longer than"),
+        (b" " * 5_000_000, "longer than"),
     ],
     ids=["html", "future", "path", "long"],
 )
