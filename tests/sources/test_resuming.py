@@ -13,6 +13,7 @@ from contextlib import closing
 
 import pytest
 
+from indexer.config import SourceConfig
 from indexer.errors import DocdeltaError, TimeLimitReached
 from indexer.pages import Failed, Known, Page, Workspace
 from indexer.sources import fetch_page
@@ -142,6 +143,12 @@ def test_saved_answers_that_no_longer_fit_are_dropped(site, run, tmp_path, monke
         "memos": {"known": {site.url("/docs/x"): Known("1", {}, True)}},
     }
     assert run(**arguments.get(change, {}))[site.url("/docs/c")].load == page("Edited")
+
+
+def test_two_answers_for_one_url_can_both_be_loaded():
+    with journal.open_journal(None, SourceConfig(name="docs", site="http://127.0.0.1/"), {}) as saved:
+        first, second = (saved.save("url", "page", b"", body) for body in (b"1", b"2"))
+        assert (first.load_body(), second.load_body(), len(saved)) == (b"1", b"2", 1)
 
 
 def test_no_credential_is_saved(site, tmp_path, monkeypatch):

@@ -68,7 +68,9 @@ class Journal:
     def save(self, url: str, request: str, answer: bytes, body: bytes) -> Saved:
         row = (url, request, time.time(), answer, zlib.compress(body, 1))
         with self._lock, self._database:
-            cursor = self._database.execute("REPLACE INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            # Two threads may have asked for one URL, and the first may still load its body.
+            self._database.execute("UPDATE answers SET url = NULL WHERE url = ? AND request = ?", row[:2])
+            cursor = self._database.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", row)
             self._database.execute("UPDATE crawl SET touched = ?", (time.time(),))
         assert cursor.lastrowid is not None
         return Saved(answer, partial(self._body, cursor.lastrowid))
