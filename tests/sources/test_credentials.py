@@ -153,6 +153,12 @@ def test_a_key_in_the_start_url_is_sent_but_not_kept(crawl, site):
     assert key not in repr((found.events, found.pages))
 
 
+def test_a_link_s_own_key_names_a_page_however_it_looks(crawl, site):
+    routes = {f"/docs/view?key={key}": page(key) for key in ("9f86d081884c7d65", "2c26b46b68ffc68f")}
+    found = crawl(routes | {"/docs/": page("Home", *routes)}, "/docs/?key=AIzaSy0123456789abc")
+    assert found.pages.keys() == {"/docs/", *routes}
+
+
 def test_each_cookie_is_blanked(crawl, monkeypatch):
     monkeypatch.setenv("DOCDELTA_COOKIE", f"session={TOKEN}; theme=dark")
     found = crawl({"/docs/": page("Home", text=f"{TOKEN} dark")}, headers_env={"Cookie": "DOCDELTA_COOKIE"})

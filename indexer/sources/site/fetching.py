@@ -189,8 +189,7 @@ class Fetcher:
         url, sent = url.partition("#")[0], httpx.Headers(headers, encoding="utf-8")
         if origin_of(url) in self._trusted:
             sent.update(self._private)
-            if self._credentials.query:
-                url += ("&" if "?" in url else "?") + self._credentials.query
+            url = _with_parameters(url, self._credentials.query)
         try:
             with self._client.stream(method, url, headers=sent, content=content) as response:
                 return self._read(response, limit, wanted)
@@ -224,6 +223,15 @@ class Fetcher:
                 return Reply(problem="timed out")
         reply.body = self._credentials.redact(bytes(body))
         return reply
+
+
+def _with_parameters(url: str, secrets: str) -> str:
+    """Add the start URL's secret parameters. A link that has a `key` of its own keeps that one alone."""
+    address, _, query = url.partition("?")
+    own = [parameter for parameter in query.split("&") if parameter]
+    names = {parameter.partition("=")[0] for parameter in own}
+    added = [secret for secret in secrets.split("&") if secret and secret.partition("=")[0] not in names]
+    return f"{address}?{'&'.join(own + added)}" if added else url
 
 
 @cache

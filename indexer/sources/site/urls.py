@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
+from indexer.sources.credentials import REDACTED
 from indexer.sources.locations import SECRET_PARAMETER
 
 MAX_LINKS = 200_000
@@ -72,11 +73,15 @@ def _join(base: str, href: str) -> str | None:
     path = re.sub(r"(?i);jsessionid=[^/]*", "", url.path) or "/"
     if "/." in path:  # `urljoin` leaves the dot segments of an absolute URL.
         path = urlsplit(urljoin(origin, "/" + path.lstrip("/"))).path
-    kept = [
-        part for part in url.query.split("&") if not (_TRACKING.match(part) or SECRET_PARAMETER.match(part))
-    ]
-    query = _escape("&".join(kept))
+    query = _escape("&".join(filter(_names_page, url.query.split("&"))))
     return sys.intern(origin + _escape(path) + (f"?{query}" if query else ""))
+
+
+def _names_page(parameter: str) -> bool:
+    """In a link, a plain `key` names a page, unless it echoed the start URL's own and was blanked."""
+    if parameter.lower().startswith("key="):
+        return not parameter.endswith(f"={REDACTED}")
+    return not (_TRACKING.match(parameter) or SECRET_PARAMETER.match(parameter))
 
 
 def _escape(text: str) -> str:
