@@ -14,6 +14,7 @@ MAX_URL = 2000
 _MAX_LANGUAGE = 50
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+LIST_OR_QUOTE = re.compile(r"[->] |\d+\. ")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _IDENTIFIER = re.compile(r"(?:--?|[@.$]|::?)?[^\W\d][\w$]*(?:(?:[./#-]|::?|->)[\w$]+)*")
 _ADMONITION = re.compile(
@@ -153,7 +154,7 @@ def join(blocks: Iterable[Block]) -> str:
 
 def lead_in(lead: str, blocks: Sequence[Block]) -> str:
     """`blocks` after a term or label, which shares its line with an opening paragraph."""
-    if blocks and blocks[0].kind == "prose" and not blocks[0].text.startswith(("- ", "> ", "1. ")):
+    if blocks and blocks[0].kind in ("prose", "links") and not LIST_OR_QUOTE.match(blocks[0].text):
         return f"{lead} {join(blocks)}"
     return join([Block("prose", lead), *blocks])
 

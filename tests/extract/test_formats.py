@@ -65,6 +65,18 @@ def test_a_declared_charset_is_used():
     assert extracted("# Чай\n".encode("koi8-r"), charset="koi8-r").title == "Чай"
 
 
+@pytest.mark.parametrize(
+    ("key", "source"),
+    [
+        ("a.md", "!!! note\n    3. Third\n"),
+        ("a.rst", ".. note::\n\n   3. Third\n"),
+        ("a.html", "<div class=note><ol start=3><li>Third</ol></div>"),
+    ],
+)
+def test_a_list_never_shares_a_line_with_a_label(key, source):
+    assert blocks_of(extracted(source, key))[1] == "> **Note:**\n>\n> 3. Third"
+
+
 def test_plain_text():
     source = "Notes\n=====\n\nA *star* <here>.\n\nUse\n---\nRun it:\n\n    make\n\n\n    make test\n\nDone.\n"
     document = extracted(source, "notes.txt")

@@ -120,3 +120,11 @@ def test_a_substitution_may_use_one_that_is_defined_elsewhere():
 
 def test_a_character_that_cannot_be_stored_is_replaced():
     assert body_of(extracted("Odd |half|.\n\n.. |half| unicode:: U+D800\n", "a.rst")) == "Odd ?."
+
+
+def test_a_label_may_lead_to_a_link():
+    source = "See one_ and `two`__.\n\n.. _one:\n.. __:\n.. _b: c_\n.. _c: https://example.com/\n"
+    assert (
+        body_of(extracted(source, "a.rst"))
+        == "See [one](https://example.com/) and [two](https://example.com/)."
+    )

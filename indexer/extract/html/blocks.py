@@ -15,7 +15,7 @@ from indexer.extract.html.items import Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.nodes import LEVELS, classes, drop, first_element, holds, size, text_of
 from indexer.extract.html.text import escape, paragraph
-from indexer.extract.outline import table
+from indexer.extract.outline import LIST_OR_QUOTE, table
 
 _KIND = re.compile(r"(?:^|[\s_-])(note|tip|hint|info|important|warning|caution|danger|attention)(?:\s|$)")
 _ADMONITION = re.compile(
@@ -152,7 +152,7 @@ class BlockWalker(InlineWalker):
         """Put `label` in front of the first paragraph, or before whatever else comes first."""
         first = items[0] if items else None
         is_text = isinstance(first, Block) and first.kind in ("prose", "links")
-        if isinstance(first, Block) and is_text and not first.text.startswith(("- ", "1. ", "> ")):
+        if isinstance(first, Block) and is_text and not LIST_OR_QUOTE.match(first.text):
             items[0] = Block(first.kind, f"{label} {first.text}")
         else:
             items.insert(0, Block("prose", label))

@@ -73,6 +73,7 @@ class AttachLabels(Transform):
             self.document.ids.update(dict.fromkeys(label["ids"], node))
             label["refid"] = label["ids"][0]  # With this, docutils leaves it alone.
             label["ids"], label["names"] = [], []
+            label.note_referenced_by(id=label["refid"])
             self.document.note_refid(label)
 
 
