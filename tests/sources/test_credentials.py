@@ -10,6 +10,7 @@ from indexer.sources import fetch_page
 from indexer.sources.bindings import BINDINGS
 from indexer.sources.credentials import authorize
 from mcp_server.main import build_parser
+from tests.conftest import ROOT
 from tests.support.scans import Scans
 from tests.support.site import page
 
@@ -39,6 +40,8 @@ def test_the_server_s_and_a_mirror_s_token_reach_no_source(site, monkeypatch, va
 def test_no_setting_can_be_named():
     settings = re.findall(r"DOCDELTA_\w+", build_parser().format_help())
     assert len(settings) >= 7
+    workflow = (ROOT / ".github/workflows/update.yml").read_text()
+    settings += [name for name in re.findall(r"DOCDELTA_\w+", workflow) if name != VARIABLE]
     for variable in (*settings, "DOCDELTA_HOME", "DOCDELTA_REMOTE", f"{VARIABLE}_HOSTS"):
         with pytest.raises(DocdeltaError, match="never sent"):
             authorize(sources("https://a.example/", variable=variable))
