@@ -14,16 +14,13 @@ _REPOSITORY_PAGES = (
     r"(https?://(?:[^/]*@)?(?:www\.)?gitlab\.com(?:/(?!-/)[^/]+){2,})()()",
 )
 _GENERIC_FOLDERS = frozenset({"html", "_build", "build", "site", "_site", "public", "dist", "out"})
-_WORD = r"(?:[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{1,20})*|[A-Z]{1,12})\d{0,2}|\d{1,8}"
 SECRET_PARAMETER = re.compile(
-    rf"""
+    r"""
     (?!(?:next|page|continuation))  # A `pageToken` leads to the rest of a list.
     [^=]*(?:token|secret|passw(?:or)?d|pass(?:code|phrase)|credentials?|jwt|authorization|bearer|hmac)=
     | [^=]*(?:api|app|access|auth|client|secret|private|licen[cs]e|session|subscription)[_-]?key(?:[_-]?id)?=
     | (?:[^=]*[_.-])?(?:signature|sig|auth|pwd|vercel_share|protection-bypass)=
-    # A plain `key` may be a password, or may name a page. It names a page if its value is made of words.
-    | key=(?!(?-i:(?>{_WORD})(?:(?:[-_./:+]|%2[0Ff])(?>{_WORD}))*)?$)
-    | key=REDACTED$  # The source's own key reads like this in a link that echoed it.
+    | key=
     """,
     re.IGNORECASE | re.VERBOSE,
 )

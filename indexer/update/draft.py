@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from indexer.config import SourceConfig
 from indexer.generations.cache import Cache, Entry, read_cache
 from indexer.generations.index import Generation
-from indexer.generations.manifest import SourceInfo
+from indexer.generations.manifest import FORMAT, SourceInfo
 from indexer.generations.state import State
 from indexer.pages import Known
 from indexer.update.scan import Outcomes, Scan, texts_of
@@ -34,6 +34,16 @@ class Draft:
         """Whether what is removed must leave no trace in the table's files."""
         self.withheld: set[tuple[str, str]] = set()
         """The labels and keys of removed pages that the new generation must not name."""
+
+    @property
+    def is_migrating(self) -> bool:
+        return self.parent is not None and self.parent.manifest.format < FORMAT
+
+    def has_new_settings(self, name: str, config: SourceConfig) -> bool:
+        """Whether the user has changed how a held source's pages are extracted."""
+        held, given = self.sources.get(name), recorded(config)
+        keys = ("preset", "content", "remove")
+        return held is not None and any(held.config.get(key) != given.get(key) for key in keys)
 
     def declared_as(self, declared: str) -> list[SourceInfo]:
         return [info for info in self.sources.values() if info.declared == declared]

@@ -36,7 +36,7 @@ def read_target(
             is_same_kind = name in draft.sources and config.kind in draft.sources[name].config
             scan = scan_source(source, before, is_same_kind, outcomes[config.name], builder, request)
             if not request.allow_shrink:
-                guard_pages(name, scan)
+                guard_pages(name, scan, draft.has_new_settings(name, target.config), draft.is_migrating)
             read.append(_describe(source, target, scan))
             draft.add(read[-1], scan)
 

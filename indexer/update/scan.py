@@ -36,12 +36,20 @@ class Scan:
             key for key, old in self.before.items() if old.text and not self.entries.get(key, Entry()).text
         ]
 
-    def lost_for_good(self) -> int:
-        """As `lost`, but for pages that only moved."""
+    def lost_for_good(self, has_new_settings: bool, is_migrating: bool) -> int:
+        """Count the lost pages, but not those that only moved, or that a new default leaves out."""
         arrived = Counter(
             new.hash for key, new in self.entries.items() if new.text and key not in self.before
         )
-        return (Counter(self.before[key].hash for key in self.lost()) - arrived).total()
+        lost = {key for key in self.lost() if has_new_settings or not self._is_judged_anew(key)}
+        if is_migrating:
+            lost -= set(self.private_among(lost))
+        return (Counter(self.before[key].hash for key in lost) - arrived).total()
+
+    def _is_judged_anew(self, key: str) -> bool:
+        """Whether the same bytes were extracted again, by a new rule such as that for drafts."""
+        old, new = self.before[key], self.entries.get(key, Entry())
+        return new.hash == old.hash and new.fingerprint not in ("", old.fingerprint)
 
     def left_out(self) -> list[str]:
         """Keys that had rows and are now skipped on purpose, themselves or with their directory."""

@@ -11,6 +11,7 @@ from indexer.embedding.engine import Engine
 from tests.support.docs import PAGES, active, contents, library, write
 from tests.support.git import Repo
 from tests.support.site import Site, page
+from tests.support.workers import before_building
 
 
 @pytest.fixture
@@ -155,6 +156,15 @@ def test_a_config_can_turn_a_folder_into_a_site(update, docs, tmp_path):
             (tmp_path / "docdelta.toml").write_text(f"name = 'docs'\n[[sources]]\nname = 'a'\n{origin}")
             update("--allow-shrink")
         assert pages() == {("a", "", site.url("/"))}
+
+
+def test_pages_that_a_new_rule_leaves_out_are_no_shrinkage(update, docs, monkeypatch):
+    update(docs)
+    monkeypatch.setattr("indexer.update.rows.VERSION", -1)
+    rule = "def extract(*arguments): raise indexer.update.budget.NotIndexable('new rule')"
+    before_building(monkeypatch, f"{rule}\nindexer.update.rows.extract = extract")
+    assert "--allow-shrink" in update(docs, "--content", "main", status=1).err
+    assert update(docs).json["pages"]["removed"] == 4
 
 
 def test_most_tags_vanishing_needs_allow_shrink(update, tmp_path):
