@@ -29,7 +29,7 @@ class Handler(SimpleHTTPRequestHandler):
 
 
 def texts(index):
-    (snapshot,) = open_library(index).with_snapshots(list)
+    (snapshot,) = open_library(index).shelf.snapshots()
     rows = snapshot.table.read(["id", "anchor", "text"]).sort_by("id").to_pylist()
     return {
         address(url): [(rows[row]["anchor"], rows[row]["text"]) for row in snapshot.rows_of(page)]

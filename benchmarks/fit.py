@@ -12,6 +12,7 @@ import random
 import re
 import zlib
 from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,19 +20,21 @@ import numpy as np
 
 from benchmarks.common import open_library
 from indexer.search.evaluation import Labelled, holds_answer, is_relevant, read_queries
+from indexer.search.opening.scope import Scope
 from indexer.search.query import parse_query
-from indexer.search.scope import Scope
+from indexer.search.ranking.scoring import score
+from indexer.search.ranking.signals import SIGNALS
 from indexer.search.sources import Sources
-from indexer.search.weights import WEIGHTS
 from indexer.terms import terms
 
 CANDIDATES = 200
 DECAY = 1e-3
+NAMES = [signal.name for signal in SIGNALS]
 MADE = "made"
-FIXED = ["release_notes"]
-"""Not fitted: the labels hold too few such pages."""
+FIXED = ["release_notes", "literal"]
+"""These are not fitted: the labels hold too few release notes, and quotes are a rule."""
 SIGNED = ["length"]
-"""The only other weight that may be negative."""
+"""This is the only other weight that may be negative."""
 
 
 @dataclass
@@ -68,9 +71,9 @@ def made_queries(snapshot, count=30):
     return [query for queries in made.values() for query in queries[: count // len(made)]]
 
 
-def collect(index, files, names):
-    library = open_library(index)
-    (served,) = library.consistently(lambda served, _: served)
+def collect(index, files):
+    library, pool = open_library(index), ThreadPoolExecutor(1)
+    (served,), _ = library.shelf.look()
     scope = Scope(frozenset((source.name, source.version) for source in Sources.of([served]).defaults()))
     snapshot = served.snapshot()
     urls = snapshot.column("url")
@@ -78,15 +81,15 @@ def collect(index, files, names):
     for set_name, queries in sets.items():
         for labelled in queries:
             query = parse_query(labelled.query)
-            found = library.candidates(served, scope, query)
-            best = np.argsort(-found.scores(query.short), kind="stable")[:CANDIDATES]
+            found = score(query, served, scope, library.models, pool)
+            best = np.argsort(-found.scores, kind="stable")[:CANDIDATES]
             pages, group = np.unique(found.pages[best], return_inverse=True)
             relevant = np.array([is_relevant(urls[page], labelled) for page in pages])[group]
             right = relevant.copy()
             if labelled.answer and relevant.any():
-                rows = map(found.section, best[relevant])
+                rows = map(found.chunk, best[relevant])
                 right[relevant] = [holds_answer(row.text, labelled) for row in rows]
-            signals = np.stack([found.signals[name][best] for name in names], axis=1)
+            signals = np.stack([found.signals[name][best] for name in NAMES], axis=1)
             fold = zlib.crc32(labelled.query.encode())
             yield Case((index, set_name), fold, query.short, signals, group, relevant, right)
 
@@ -95,8 +98,8 @@ def fit(cases):
     """A page counts as its best section, as it does in the results."""
     cases = [case for case in cases if case.right.any()]
     size = cases[0].signals.shape[1]
-    fixed, signed = (np.isin(list(WEIGHTS), names) for names in (FIXED, SIGNED))
-    weights = np.where(fixed, [pair[0 if cases[0].short else 1] for pair in WEIGHTS.values()], 1.0)
+    fixed, signed = (np.isin(NAMES, names) for names in (FIXED, SIGNED))
+    weights = np.where(fixed, [signal.short if cases[0].short else signal.long for signal in SIGNALS], 1.0)
     for _ in range(12):
         gradient, curvature = DECAY * weights, DECAY * np.eye(size)
         for case in cases:
@@ -149,11 +152,11 @@ def main():
     parser.add_argument("--folds", type=int, default=5)
     args = parser.parse_args()
     pairs = [pair.split("=") for pair in args.sets]
-    cases = [case for index, files in pairs for case in collect(index, files.split(","), list(WEIGHTS))]
+    cases = [case for index, files in pairs for case in collect(index, files.split(","))]
     cross_validate(cases, args.folds)
     weights = fit_both(cases)
-    for name, short, long in zip(WEIGHTS, weights[True], weights[False], strict=True):
-        print(f'    "{name}": ({short:.1f}, {long:.1f}),')
+    for name, short, long in zip(NAMES, weights[True], weights[False], strict=True):
+        print(f'"{name}", {short:.1f}, {long:.1f}')
 
 
 if __name__ == "__main__":

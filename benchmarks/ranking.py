@@ -14,8 +14,8 @@ from benchmarks.baselines import PlainHybrid
 from benchmarks.common import Targets, open_library
 from indexer.config import DEFAULT_MODEL
 from indexer.generations.manifest import MODEL
-from indexer.search.answers import CHARS_PER_TOKEN, search_answer
 from indexer.search.evaluation import evaluate, read_queries
+from indexer.search.presenting.answers import CHARS_PER_TOKEN, search_answer
 
 
 def main():
@@ -29,7 +29,8 @@ def main():
     args = parser.parse_args()
 
     library, targets = open_library(args.index), Targets()
-    ((_, generation),) = library.generations()
+    (snapshot,) = library.shelf.snapshots()
+    generation = snapshot.generation
     sets = {path.stem: read_queries(path) for path in args.queries}
     found = {}
 

@@ -18,13 +18,13 @@ from benchmarks.serving import measure_docdelta, sample_queries
 
 def recall(index):
     """The share of the exact top 10, by the vectors as they were before storage, that search's scan finds."""
-    (snapshot,) = open_library(index).with_snapshots(list)
+    (snapshot,) = open_library(index).shelf.snapshots()
     dimensions = snapshot.generation.manifest.model.dimensions
     inputs = snapshot.table.read(["id", "input"]).sort_by("id")["input"].to_pylist()
     shares = []
     for number in range(200):
         query = vector_of(f"query {number}", dimensions)
-        scores = snapshot.sections.vectors.cosines(query)
+        scores = snapshot.chunks.vectors.cosines(query)
         # The stored scores are within 0.01 of the exact ones, so the exact top 10 are among these.
         near = np.flatnonzero(scores > np.partition(scores, -10)[-10] - 0.02)
         exact = np.array([vector_of(inputs[row], dimensions) @ query for row in near])

@@ -27,8 +27,8 @@ def main():
     args = parser.parse_args()
 
     library = open_library(args.index)
-    (snapshot,) = library.with_snapshots(list)
-    engine, vectors = library.models.engine(snapshot.generation), snapshot.sections.vectors.stored
+    (snapshot,) = library.shelf.snapshots()
+    engine, vectors = library.models.engine(snapshot.generation), snapshot.chunks.vectors.stored
     rows = snapshot.table.read(["id", "title", "headings", "text", "input"]).sort_by("id").to_pylist()
     whole = [" > ".join([row["title"], *row["headings"]]) + "\n" + row["text"] for row in rows]
 
@@ -57,14 +57,14 @@ def main():
     report("as indexed", [row["input"] for row in rows])
     openings = snapshot.slots[snapshot.offsets[:-1]]
     vectors[snapshot.slots] = vectors[np.repeat(openings, np.diff(snapshot.offsets))]
-    snapshot.sections.vectors = Vectors(vectors)
+    snapshot.chunks.vectors = Vectors(vectors)
     report("openings only", [rows[row]["input"] for row in openings])
     if args.whole:
         for keys, embedded, _ in embed_locally(
             snapshot.generation.path / MODEL, enumerate(whole), len(whole)
         ):
             vectors[keys] = quantize(embedded)
-        snapshot.sections.vectors = Vectors(vectors)
+        snapshot.chunks.vectors = Vectors(vectors)
         report("whole chunks", whole)
 
 

@@ -7,7 +7,7 @@ _INDEX_PAGE = re.compile(r"(?:(?:^|/)(?:index|readme))?(?:\.(?:html?|mdx?|markdo
 
 
 def address(location: str) -> str:
-    """What a page's key or URL and the links to it have in common."""
+    """Return a page's address: what its path, its URL and the links to it have in common."""
     path, _, fragment = location.partition("#")
     if "://" in path:
         path = urlsplit(path)._replace(scheme="", netloc="").geturl()

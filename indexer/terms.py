@@ -27,7 +27,7 @@ STOP_WORDS = frozenset(
     "the their then there these this to use was we what when where whether which who whi will with "
     "you your".split()
 )
-"""As stems. They are indexed, and left out of a query only when it has other words."""
+"""They are given as stems. They are indexed, and left out of a query only when it has other words."""
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー"
 _WORD = rf"[\w--[{_UNSPACED}]]+"
@@ -58,11 +58,11 @@ _TELLING_WORDS = """
 """They meet each step of the stemmer, its exceptions, and the rules that its releases have changed."""
 _TELLING_TEXT = "XMLHttpRequest.send() --dry-run a::b ??= C++ 2.5 1024 Café ǅ Straße 接続プール ภาษา 🙂 the"
 _FIRST_BEHAVIOUR = "82f607f8"
-"""The stemmer and rules of the first release, whose indexes record no hash."""
+"""This is the hash for the stemmer and rules of the first release, whose indexes record no hash."""
 
 
 def identity() -> str:
-    """Names the way in which terms are made. Terms match only those that were made the same way.
+    """Name the way in which terms are made. Terms match only those that were made the same way.
 
     It is `VERSION`, which stands for this code, and a hash of what the libraries make of some samples.
     """
@@ -82,19 +82,19 @@ def terms(text: str) -> list[str]:
 
 
 def bag(found: Iterable[str]) -> str:
-    """Terms as they are stored for the full-text index."""
+    """Join terms as they are stored for the full-text index."""
     return " ".join(
         " ".join([term] * min(count, MAX_REPEATS)) for term, count in sorted(Counter(found).items())
     )
 
 
 def is_word(term: str) -> bool:
-    """Not a symbol, compound, measure or stop word. A whole page is indexed by its words alone, for space."""
+    """A word is no symbol, compound, measure or stop word. To save space, pages are indexed by words only."""
     return term not in STOP_WORDS and _PLAIN.fullmatch(term) is not None
 
 
 def name_key(name: str) -> str:
-    """A name, or a query that may be one, in the form in which names are compared."""
+    """Put a name, or a query that may be one, in the form in which names are compared."""
     name = " ".join(_fold(name).casefold().split()).strip("`\"'")
     return name.removesuffix("()") or name
 
@@ -106,7 +106,7 @@ def _fold(text: str) -> str:
 
 
 def _stems(piece: str) -> tuple[str, ...]:
-    """Of a run of letters and digits, and of its parts if it has several."""
+    """Stem a run of letters and digits, and its parts if it has several."""
     parts = _PART.findall(piece) if len(piece) <= MAX_TERM else []
     words = [piece] if parts == [piece] else [piece, *parts]
     with _stemming:

@@ -57,14 +57,14 @@ def _marks_a_prerelease(release: str, suffix: str) -> bool:
 
 
 def version_key(version: str) -> VersionKey:
-    """Sorts oldest first. Labels with no number (`""`, `main`) come before all others."""
+    """Sort oldest first. Labels with no number (`""`, `main`) come before all others."""
     parsed = _parse(version)
     natural = tuple(part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", version))
     return parsed is not None, parsed or Version("0"), natural, version
 
 
 def newest(versions: Iterable[str]) -> str:
-    """The newest stable version, or if there is none the newest. `versions` must not be empty."""
+    """Return the newest stable version, or the newest if none is stable. `versions` must not be empty."""
 
     def rank(version: str) -> tuple[bool, VersionKey]:
         key = version_key(version)

@@ -33,7 +33,7 @@ class Background:
         self._loaded.wait()
 
     def pending(self) -> list[str]:
-        """How far each remote has come that has no index yet."""
+        """Say how far each download has come whose index does not exist yet."""
         return [text for index, text in self._progress.items() if not (index.path / POINTER).exists()]
 
     def _run(self) -> None:
@@ -61,7 +61,9 @@ class Background:
         retry = FIRST_RETRY_SECONDS
         while True:
             try:
-                if download(index, remote, progress=report).files_transferred:
+                transferred = download(index, remote, progress=report).files_transferred
+                log.info("refreshed %s, which took %d files", index.name, transferred)
+                if transferred:
                     self._warm_up()
                 wait, retry = self._refresh_seconds, FIRST_RETRY_SECONDS
             except (DocdeltaError, OSError) as error:

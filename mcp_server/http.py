@@ -25,12 +25,12 @@ MAX_BODY_BYTES = 200_000
 def serve_http(server: DocsServer, library: Library, host: str, port: int, token: str | None) -> None:
     local = _is_loopback(host)
     if not local and not token:
-        raise UsageError(f"serving on {host} needs a bearer token; set DOCDELTA_TOKEN")
+        raise UsageError(f"serving on {host} needs a bearer token", "set DOCDELTA_TOKEN")
     if token and len(token) < MIN_TOKEN_CHARS:
-        raise UsageError(f"DOCDELTA_TOKEN is too short; use at least {MIN_TOKEN_CHARS} random characters")
+        raise UsageError("DOCDELTA_TOKEN is too short", f"use at least {MIN_TOKEN_CHARS} random characters")
 
     async def health(request: Request) -> Response:
-        status = await anyio.to_thread.run_sync(lambda: library.status(verify=True))
+        status = await anyio.to_thread.run_sync(lambda: library.status(verify=True, allow_empty=True))
         keys = ("index", "generation", "created", "age_seconds", "partial")
         indexes = [{key: getattr(index, key) for key in keys} for index in status.indexes]
         damaged = [fault.index for fault in status.damaged]
@@ -52,7 +52,7 @@ def serve_http(server: DocsServer, library: Library, host: str, port: int, token
         )
     except (OSError, OverflowError) as error:
         raise DocdeltaError(
-            f"cannot listen on {name}:{port} ({error}); choose another --host or --port"
+            f"cannot listen on {name}:{port} ({error})", "choose another --host or --port"
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     print(f"docdelta-mcp: serving http://{name}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)

@@ -18,6 +18,8 @@ from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
 from mcp_server.settings import Settings
 
+log = logging.getLogger(__name__)
+
 
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(prog="docdelta-mcp", description="Serve docdelta indexes over MCP.")
@@ -27,6 +29,7 @@ def build_parser() -> ArgumentParser:
         "--remote", action="append", default=[], help="download, serve and refresh this remote"
     )
     parser.add_argument("--http", action="store_true", help="serve streamable HTTP at /mcp instead of stdio")
+    parser.add_argument("--verbose", action="store_true", help="log each step and call to stderr")
 
     def setting(flag: str, kind: Callable[[str], Any], default: object, help: str) -> None:
         variable = "DOCDELTA_" + flag.removeprefix("--").replace("-", "_").upper()
@@ -49,9 +52,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
     args = build_parser().parse_args(arguments)
     logging.basicConfig(level=logging.WARNING, format="docdelta-mcp: %(message)s", stream=sys.stderr)
+    if args.verbose:
+        for package in ("indexer", "mcp_server"):
+            logging.getLogger(package).setLevel(logging.DEBUG)
     try:
         _serve(args)
     except (DocdeltaError, OSError) as error:
+        log.debug("the server failed", exc_info=True)
         print("docdelta-mcp:", one_line(str(error)), file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
@@ -67,13 +74,13 @@ def _serve(args: Namespace) -> None:
         raise UsageError("--idle-seconds must be 0 or more, and --refresh-minutes above 0")
     named, remotes = _named_indexes(args)
     if args.http and not named:
-        raise UsageError("--http serves only the indexes that are named; pass --index or --remote")
+        raise UsageError("--http serves only the indexes that are named", "pass --index or --remote")
 
     from mcp_server.telemetry import metrics
     from mcp_server.tools import build_server
 
     return_freed_memory()
-    library = Library((lambda: named) if named else default_indexes, args.idle_seconds)
+    library = Library(named or default_indexes, args.idle_seconds)
     background = Background(library, remotes, args.refresh_minutes * 60)
     settings = Settings(args.limit, args.tool_description, args.query_description)
     with metrics() as record:
@@ -96,5 +103,5 @@ def _named_indexes(args: Namespace) -> tuple[list[Index], dict[Index, str]]:
     paired = len(indexes) == len(args.remote)
     targets = indexes if paired else [locate(index_name(remote)) for remote in args.remote]
     if len(set(targets)) < len(targets):
-        raise UsageError("two remotes would share an index; give each --remote its own --index")
+        raise UsageError("two remotes would share an index", "give each --remote its own --index")
     return list(dict.fromkeys(indexes + targets)), dict(zip(targets, args.remote, strict=True))

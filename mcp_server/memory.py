@@ -6,7 +6,7 @@ import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _LARGE_BYTES = 1 << 20
-"""Above a query's own arrays, which would otherwise be mapped and faulted in again each time."""
+"""This is above a query's own arrays, which would otherwise be mapped and faulted in again each time."""
 
 
 def return_freed_memory() -> None:

@@ -1,5 +1,6 @@
 """An MCP server whose tool list follows what is indexed, and whose calls are bounded and timed."""
 
+import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
@@ -13,8 +14,9 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 
 from indexer import __version__
 from indexer.errors import DocdeltaError
-from indexer.search.answers import Answer
-from indexer.search.library import Library, NoIndex
+from indexer.search.library import Library
+from indexer.search.opening.shelf import NoIndex
+from indexer.search.presenting.answers import Answer
 from indexer.search.results import SourceStatus, Status
 from mcp_server.background import Background
 from mcp_server.settings import Settings
@@ -23,10 +25,11 @@ from mcp_server.telemetry import Record
 MAX_LISTED = 30
 MAX_CALL_SECONDS = 60.0
 MAX_CALLS = 8
-"""How many calls run at once. They have threads of their own, so that `ping` never waits for one."""
+"""This many calls run at once. They have threads of their own, so that `ping` never waits for one."""
 MAX_ARGUMENT_CHARS = 10_000
-"""For any text but SQL, which has a limit of its own."""
+"""This holds for any text but SQL, which has a limit of its own."""
 MAX_ERROR_CHARS = 2000
+log = logging.getLogger(__name__)
 _HINTS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
 
@@ -38,7 +41,7 @@ class DocsServer(MCPServer[None]):
             yield
 
         super().__init__("docdelta", version=__version__, lifespan=lifespan, log_level="WARNING")
-        self._library, self._background, self._chosen, self._record = library, background, settings, record
+        self._library, self._background, self._settings, self._record = library, background, settings, record
         self._names: set[str] = set()
         self._calls = anyio.CapacityLimiter(MAX_CALLS)
 
@@ -69,7 +72,7 @@ class DocsServer(MCPServer[None]):
         described = f"{search_docs.description} {_indexed(docs)}"
         if status.damaged:
             described += f" Damaged, and left out: {_listed([fault.index for fault in status.damaged])}."
-        search_docs.description = self._chosen.tool_description or described
+        search_docs.description = self._settings.tool_description or described
         search_code.description = f"{search_code.description} {_indexed(code)}"
         self._background.hurry()
         return [tool for tool in tools.values() if code or tool is not search_code]
@@ -93,7 +96,10 @@ class DocsServer(MCPServer[None]):
             raise ToolError(f"{message[:half]}…{message[-half:]}") from error
         finally:
             # A name that a client made up could be any text.
-            self._record(name if name in self._names else "unknown", outcome, time.perf_counter() - started)
+            tool = name if name in self._names else "unknown"
+            seconds = time.perf_counter() - started
+            log.debug("%s: %s in %.1f ms", tool, outcome, seconds * 1000)
+            self._record(tool, outcome, seconds)
 
     def _answer(self, function: Callable[..., Answer], arguments: dict[str, Any]) -> Answer:
         for name, value in arguments.items():
@@ -105,11 +111,12 @@ class DocsServer(MCPServer[None]):
         except NoIndex as error:
             raise ToolError("; ".join(self._background.pending()) or str(error)) from error
         except (DocdeltaError, OSError) as error:
+            log.debug("%s failed", function.__name__, exc_info=True)
             raise ToolError(str(error)) from error
 
     def _status(self) -> Status:
         with suppress(DocdeltaError, OSError):
-            return self._library.status()
+            return self._library.status(allow_empty=True)
         return Status([], [], [])
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from indexer.errors import DocdeltaError, needs_extra
 
 Record = Callable[[str, str, float], None]
-"""Takes a tool's name, `ok` or `error`, and seconds."""
+"""It takes a tool's name, `ok` or `error`, and seconds."""
 
 _SECONDS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10]
 
@@ -18,7 +18,7 @@ def _variable(name: str) -> str:
 
 @contextmanager
 def metrics() -> Iterator[Record]:
-    """Off unless the standard variables name a collector or the OTLP exporter."""
+    """Metrics are off unless the standard variables name a collector or the OTLP exporter."""
     exporter = _variable("METRICS_EXPORTER")
     endpoint = _variable("EXPORTER_OTLP_ENDPOINT") or _variable("EXPORTER_OTLP_METRICS_ENDPOINT")
     if _variable("SDK_DISABLED") == "true" or not ("otlp" in exporter or (endpoint and not exporter)):
@@ -26,7 +26,7 @@ def metrics() -> Iterator[Record]:
         return
     if (_variable("EXPORTER_OTLP_METRICS_PROTOCOL") or _variable("EXPORTER_OTLP_PROTOCOL")) == "grpc":
         raise DocdeltaError(
-            "metrics are sent over HTTP only; set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf"
+            "metrics are sent over HTTP only", "set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf"
         )
     with needs_extra("otel", "sending metrics, as the OTEL_ variables ask,"):
         from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter

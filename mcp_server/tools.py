@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from indexer.search import listings
-from indexer.search.answers import Answer, read_answer, search_answer
 from indexer.search.library import Library
+from indexer.search.presenting import listings
+from indexer.search.presenting.answers import Answer, read_answer, search_answer
 from mcp_server.background import Background
 from mcp_server.server import DocsServer
 from mcp_server.settings import Settings
@@ -49,7 +49,7 @@ def build_server(library: Library, background: Background, settings: Settings, r
     @tool
     def list_sources() -> Answer:
         """List the indexed sources with their versions, sizes and age."""
-        return listings.sources_answer(library.status(verify=True), background.pending())
+        return listings.sources_answer(library.status(verify=True, allow_empty=True), background.pending())
 
     @tool
     def list_changes(source: Source = None, max_tokens: Budget = 2000, offset: int = 0) -> Answer:

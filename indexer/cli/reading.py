@@ -61,8 +61,7 @@ def _add_scope(command: ArgumentParser) -> None:
 def _library(args: Namespace) -> "Library":
     from indexer.search.library import Library
 
-    indexes = indexes_of(args)
-    return Library(lambda: indexes)
+    return Library(indexes_of(args))
 
 
 def _styled(text: str, code: int) -> str:
@@ -70,26 +69,25 @@ def _styled(text: str, code: int) -> str:
 
 
 def _search(args: Namespace) -> Outcome:
-    from indexer.search import answers
-    from indexer.search.excerpts import excerpt
+    from indexer.search.presenting import answers
+    from indexer.search.presenting.excerpts import excerpt
     from indexer.search.query import parse_query
 
-    if args.language and not args.code:
-        raise UsageError("--language needs --code")
-    results = _library(args).search(
-        args.query,
-        args.source,
-        args.version,
-        args.limit,
-        code=args.code,
-        language=args.language,
-        path=args.path,
-    )
+    with _library(args) as library:
+        results = library.search(
+            args.query,
+            args.source,
+            args.version,
+            args.limit,
+            code=args.code,
+            language=args.language,
+            path=args.path,
+        )
     parts = list(map(printable, answers.notes_on(results)))
     wanted = parse_query(args.query).terms
     for number, hit in enumerate(results.hits, 1):
         # The line above already gives the heading.
-        text = hit.text if hit.language else without_leading_headings(hit.text)
+        text = hit.text if hit.is_code else without_leading_headings(hit.text)
         shown = excerpt(printable(text), wanted, EXCERPT_CHARS)
         lines = [
             _styled(f"{number}. {printable(answers.place(hit))}", 1),
@@ -114,17 +112,16 @@ def _wrapped(line: str) -> str:
 
 
 def _read(args: Namespace) -> Outcome:
-    reading = _library(args).read(args.url, args.source, args.version)
+    with _library(args) as library:
+        reading = library.read(args.url, args.source, args.version)
     return Outcome(reading, reading.text)
 
 
 def _status(args: Namespace) -> Outcome:
-    from indexer.search.wording import age, source_lines
+    from indexer.search.presenting.wording import age, source_lines
 
-    library = _library(args)
-    status = library.status()
-    if not status.indexes:
-        raise library.nothing_to_read(status.damaged)
+    with _library(args) as library:
+        status = library.status()
     lines = []
     for index in status.indexes:
         kind = "partial generation" if index.partial else "generation"
@@ -139,9 +136,10 @@ def _status(args: Namespace) -> Outcome:
 
 
 def _changes(args: Namespace) -> Outcome:
-    from indexer.search.wording import change_line, change_totals
+    from indexer.search.presenting.wording import change_line, change_totals
 
-    changes = _library(args).changes(args.source)
+    with _library(args) as library:
+        changes = library.changes(args.source)
     if args.no_pages:
         changes = replace(changes, pages=[])
     lines = [f"Generation {', '.join(changes.generations)}: {change_totals(changes)}."]
@@ -161,19 +159,21 @@ def _changes(args: Namespace) -> Outcome:
 def _eval(args: Namespace) -> Outcome:
     from indexer.search.evaluation import DEPTH, evaluate, read_queries
 
-    files = [
-        file for path in args.queries for file in (sorted(path.glob("*.jsonl")) if path.is_dir() else [path])
-    ]
+    files: list[Path] = []
+    for path in args.queries:
+        files += sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
     if not files:
-        raise UsageError("there is no .jsonl file there; name the files of queries")
+        raise UsageError("there is no .jsonl file there", "name the files of queries")
     unique = len({file.stem for file in files}) == len(files)
     sets = {file.stem if unique else str(file): read_queries(file) for file in files}
-    library = _library(args)
-    library.warm_up()
-    scores = {
-        name: evaluate(lambda query: library.search(query, args.source, args.version, DEPTH).hits, queries)
-        for name, queries in sets.items()
-    }
+    with _library(args) as library:
+        library.warm_up()
+        scores = {
+            name: evaluate(
+                lambda query: library.search(query, args.source, args.version, DEPTH).hits, queries
+            )
+            for name, queries in sets.items()
+        }
     mean = sum(score.mrr_at_5 for score in scores.values()) / len(scores)
     lines = [
         f"{'set':<20}{'queries':>8}{'MRR@5':>8}{'misses':>8}{'first':>8}{'answers':>9}{'median':>10}{'p95':>10}"
@@ -190,7 +190,8 @@ def _eval(args: Namespace) -> Outcome:
 
 
 def _sql(args: Namespace) -> Outcome:
-    found = _library(args).sql(args.sql)
+    with _library(args) as library:
+        found = library.sql(args.sql)
     lines = ["\t".join(map(_cell, row)) for row in (found.columns, *found.rows)]
     if found.truncated:
         lines.append(f"(only the first {len(found.rows):,} rows)")

@@ -26,7 +26,7 @@ def section_url(url: str, anchor: str, pages: Container[str]) -> str:
 
 
 def section_from(chunks: Sequence[Placed], start: int, levels_up: int = 0) -> range:
-    """The chunks from `start` to the end of its section, or of the section that many levels above it."""
+    """Return the chunks from `start` to the end of its section, or of the one `levels_up` above it."""
     first = chunks[start]
     path = first.headings[: len(first.headings) - levels_up]
     end = start + 1
@@ -36,7 +36,7 @@ def section_from(chunks: Sequence[Placed], start: int, levels_up: int = 0) -> ra
 
 
 def continues(chunk: Placed, path: list[str], anchor: str | None) -> bool:
-    """Whether a chunk is in the section at `path`. A sibling with the same heading has another anchor."""
+    """Tell whether a chunk is in the section at `path`. A sibling with that heading has another anchor."""
     if chunk.headings[: len(path)] != path:
         return False
     return len(chunk.headings) > len(path) or not path or anchor in (None, chunk.anchor)

@@ -19,9 +19,9 @@ DEPTH = 5
 class Labelled(msgspec.Struct, frozen=True):
     query: str
     relevant: Annotated[list[str], msgspec.Meta(min_length=1)]
-    """Pages that answer it: each a URL, a path, or the end of one."""
+    """These pages answer it. Each is a URL, a path, or the end of one."""
     answer: str | None = None
-    """Words that a useful hit holds."""
+    """A useful hit holds these words."""
 
 
 class Scores(msgspec.Struct, frozen=True):
@@ -37,14 +37,16 @@ class Scores(msgspec.Struct, frozen=True):
 def read_queries(path: Path) -> list[Labelled]:
     queries = []
     for number, line in enumerate(decode_unicode(path.read_bytes()).split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            queries += [msgspec.json.decode(line, type=Labelled)] if line.strip() else []
+            queries.append(msgspec.json.decode(line, type=Labelled))
         except msgspec.DecodeError as error:
             raise DocdeltaError(
-                f'{path}, line {number}: {error}; write {{"query": …, "relevant": […]}}'
+                f"{path}, line {number}: {error}", 'write {"query": …, "relevant": […]}'
             ) from error
     if not queries:
-        raise DocdeltaError(f"{path} has no queries; write one JSON object a line")
+        raise DocdeltaError(f"{path} has no queries", "write one JSON object a line")
     return queries
 
 

@@ -7,10 +7,11 @@ from typing import get_args
 from msgspec.structs import replace
 
 from indexer.errors import DocdeltaError
-from indexer.generations.changes import Changes, Kind
+from indexer.generations.changes import Changes, Kind, read_changes
 from indexer.generations.manifest import SourceInfo
+from indexer.search.opening.shelf import Served, all_damaged
 from indexer.search.results import ChangeList, Fault, IndexStatus, SourceStatus, Status
-from indexer.search.sources import Served, Source, Sources
+from indexer.search.sources import Source, Sources
 
 
 def status_of(served: list[Served], faults: list[Fault]) -> Status:
@@ -62,7 +63,11 @@ def _source_status(source: Source, default: bool) -> SourceStatus:
     )
 
 
-def changes_of(stored: dict[Served, Changes], faults: list[Fault], source: str | None) -> ChangeList:
+def changes_of(source: str | None, served: list[Served], faults: list[Fault]) -> ChangeList:
+    stored, unreadable = _read_all_changes(served)
+    faults = faults + unreadable
+    if not stored:
+        raise all_damaged(faults)
     sources = Sources.of(stored, [(each, info) for each in stored for info in _former(each, stored[each])])
     wanted = sources.narrow(source)
     pages, unnamed, warnings = [], 0, [fault.warning for fault in faults]
@@ -90,8 +95,20 @@ def changes_of(stored: dict[Served, Changes], faults: list[Fault], source: str |
     )
 
 
+def _read_all_changes(served: list[Served]) -> tuple[dict[Served, Changes], list[Fault]]:
+    stored, faults = {}, []
+    for each in served:
+        try:
+            stored[each] = read_changes(each.generation)
+        except (DocdeltaError, OSError) as error:
+            if each.follower.peek() != each.generation:
+                raise  # The generation was replaced and is not damaged, so the call starts again.
+            faults.append(Fault(each.name, str(error)))
+    return stored, faults
+
+
 def _former(served: Served, changes: Changes) -> list[SourceInfo]:
-    """The sources and versions that the update removed."""
+    """Return the sources and versions that the update removed."""
     present = {(info.name, info.version) for info in served.generation.manifest.sources}
     gone = {(page.source, page.version) for page in changes.pages} - present
     return [SourceInfo(name=name, version=version, config={}) for name, version in sorted(gone)]

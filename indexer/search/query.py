@@ -19,42 +19,52 @@ class Query:
     text: str
     terms: tuple[str, ...]
     pairs: frozenset[tuple[str, str]]
-    """Empty for a short query, in which word order does not count."""
+    """These terms follow each other. A short query has no pairs, since its word order does not count."""
     name: str
-    """The whole query, as a name."""
+    """This is the whole query, in the form in which names are compared."""
     mentions: tuple[tuple[str, bool], ...]
-    """Each word and pair of words, short of the whole, as a name, and whether it is spelled like code."""
+    """Each word and pair of words is here as a name, with whether it is spelled like code."""
     short: bool
-    """Likely a name or keywords, rather than a sentence."""
+    """A short query is likely a name or keywords, rather than a sentence."""
     quoted: bool
-
-
-def word_pairs(text: str) -> Iterator[tuple[str, str]]:
-    """Terms that follow each other, but for stop words."""
-    return pairwise(filterfalse(STOP_WORDS.__contains__, terms(text)))
 
 
 def parse_query(text: str) -> Query:
     if len(text) > MAX_CHARS:
-        raise UsageError(f"the query is over {MAX_CHARS:,} characters; shorten it")
+        raise UsageError(f"the query is over {MAX_CHARS:,} characters", "shorten it")
     words = text.encode(errors="replace").decode().replace("\0", " ").split()
     if not words:
-        raise UsageError("the query is empty; give a name, a few words or a question")
+        raise UsageError("the query is empty", "give a name, a few words or a question")
     text, short = " ".join(words), len(words) <= SHORT_WORDS
     found = list(dict.fromkeys(terms(text)))
     if not short:
         found = [term for term in found if term not in STOP_WORDS] or found
-    bare = [word if not re.search(r"\w", word) else word.rstrip(",.;:?!") for word in words[:MAX_TERMS]]
-    mentions = {name_key(word): bool(_CODE_LIKE.search(word)) for word in bare}
-    mentions |= {name_key(f"{first} {second}"): False for first, second in pairwise(bare)}
-    mentions.pop(name_key(text), None)
-    quoted = len(text) > 2 and text[0] == text[-1] == '"'
+    name = name_key(text)
+    mentions = _mentions(words[:MAX_TERMS])
+    mentions.pop(name, None)
     return Query(
-        text,
-        tuple(found[:MAX_TERMS]),
-        frozenset(() if short else word_pairs(text)),
-        name_key(text),
-        tuple(mentions.items()),
-        short,
-        quoted,
+        text=text,
+        terms=tuple(found[:MAX_TERMS]),
+        pairs=frozenset() if short else frozenset(word_pairs(text)),
+        name=name,
+        mentions=tuple(mentions.items()),
+        short=short,
+        quoted=len(text) > 2 and text[0] == text[-1] == '"',
     )
+
+
+def _mentions(words: list[str]) -> dict[str, bool]:
+    # Punctuation after a word belongs to the sentence, but a word such as `?.` has nothing else.
+    bare = [word.rstrip(",.;:?!") if re.search(r"\w", word) else word for word in words]
+    singles = {name_key(word): bool(_CODE_LIKE.search(word)) for word in bare}
+    return singles | {name_key(f"{first} {second}"): False for first, second in pairwise(bare)}
+
+
+def word_pairs(text: str) -> Iterator[tuple[str, str]]:
+    """Return the terms that follow each other once stop words are left out."""
+    return pairwise(filterfalse(STOP_WORDS.__contains__, terms(text)))
+
+
+def plain_words(text: str) -> str:
+    """Drop letter case, spacing and the marks of code and emphasis, so that two texts can be compared."""
+    return " ".join(re.sub(r"[`*]", "", text).casefold().split()) or text

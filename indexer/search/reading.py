@@ -13,20 +13,20 @@ from indexer.addresses import address
 from indexer.chunking import join_chunks
 from indexer.errors import DocdeltaError, NotFound
 from indexer.search.anchors import section_from
+from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
-from indexer.search.snapshot import Snapshot
 from indexer.search.sources import Source, Sources, choose_from
 
 MAX_LABEL_COLONS = 4
 _LINES = re.compile(r":\d+(?:-\d+)?\Z")
 
 Matcher = Callable[[Snapshot, str], list[int]]
-"""Gives the pages that are at a location."""
+"""A matcher gives the pages that are at a location."""
 
 
 @dataclass(frozen=True)
 class _Stored:
-    """The columns of a row that reading needs."""
+    """A chunk with all that reading needs of it."""
 
     headings: list[str]
     anchor: str
@@ -62,9 +62,9 @@ def read(served: Sources, url: str, source: str | None, version: str | None) -> 
 
 
 def _meanings(sources: Sources, text: str) -> Iterator[tuple[Sources, str]]:
-    """The text as a location, and then as a citation of code: `source@version:path:lines`."""
+    """Take the text as a location, and then as a citation of code: `source@version:path:lines`."""
     yield sources, text
-    colons = [position for position, character in enumerate(text) if character == ":"]
+    colons = [offset for offset, character in enumerate(text) if character == ":"]
     for colon in colons[:MAX_LABEL_COLONS]:
         name, rest = text[:colon], text[colon + 1 :]
         with suppress(NotFound):
@@ -76,14 +76,14 @@ def _meanings(sources: Sources, text: str) -> Iterator[tuple[Sources, str]]:
 
 
 def _find(sources: Sources, location: str, matcher: Matcher) -> tuple[Source, int] | None:
-    """The page at a location, in the newest of these versions that has one."""
+    """Find the page at a location, in the newest of these versions that has one."""
     pages: dict[Source, list[int]] = {}
     for served in dict.fromkeys(source.served for source in sources):
         snapshot = served.snapshot()
         own = {(source.info.name, source.version): source for source in sources if source.served is served}
         for number in matcher(snapshot, location):
             page = snapshot.page(number)
-            if source := own.get((page["source"], page["version"])):
+            if source := own.get((page.source, page.version)):
                 pages.setdefault(source, []).append(number)
     if not pages:
         return None
@@ -142,18 +142,18 @@ def _assemble(source: Source, number: int, fragment: str) -> Reading:
         chunks = chunks[section.start : section.stop]
     return Reading(
         url=snapshot.url_of(number, anchor),
-        title=page["title"],
+        title=page.title,
         text=join_chunks(chunks),
         source=source.name,
         version=source.version,
         generation=snapshot.generation.id,
-        language=page["language"],
+        language=page.language,
         outline=_outline(chunks),
     )
 
 
 def _section(chunks: list[_Stored], anchor: str) -> range | None:
-    """The chunks that an anchor stands for. A section's own anchor comes before an alias like it."""
+    """Find the chunks that an anchor stands for. A section's own anchor comes before an alias like it."""
     folded = _composed(anchor).casefold()
     known = (name for chunk in chunks for name in (chunk.anchor, *chunk.outer, *chunk.aliases))
     for spelling in (anchor, *(name for name in known if _composed(name).casefold() == folded)):

@@ -6,6 +6,11 @@ from msgspec import Struct
 
 from indexer.generations.changes import Kind, PageChange
 
+GAP = "…"
+"""In a text, this stands for a part that was left out."""
+UNVERSIONED = "unversioned"
+"""Lists show the empty version by this word, and filters accept it."""
+
 
 class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A section that answers a query. Its `url`, `source` and `version` read back as that section."""
@@ -23,11 +28,15 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines: tuple[int, int] | None = None
     permalink: str | None = None
 
+    @property
+    def is_code(self) -> bool:
+        return bool(self.language)
+
 
 class Results(Struct, frozen=True):
     hits: list[Hit]
     confident: bool
-    """False when even the best hit has little to do with the query."""
+    """It is false when even the best hit has little to do with the query."""
     warnings: list[str]
 
 
@@ -35,7 +44,7 @@ class Heading(Struct, frozen=True):
     headings: list[str]
     anchor: str
     offset: int
-    """Where its section starts in the text that was read."""
+    """Its section starts here in the text that was read."""
 
 
 class Reading(Struct, frozen=True, kw_only=True):
@@ -49,6 +58,10 @@ class Reading(Struct, frozen=True, kw_only=True):
     generation: str
     language: str
     outline: list[Heading]
+
+    @property
+    def is_code(self) -> bool:
+        return bool(self.language)
 
 
 class Fault(Struct, frozen=True):
@@ -68,9 +81,9 @@ class SourceStatus(Struct, frozen=True, kw_only=True):
     name: str
     version: str
     default: bool
-    """Whether this version answers when none is named."""
+    """The default version answers when none is named."""
     frozen: bool
-    """Whether updates leave it as it is, because its origin has moved on to a later version."""
+    """Updates leave a frozen version as it is, because its origin has moved on to a later version."""
     ref: str | None
     commit: str | None
     pages: int
@@ -85,14 +98,14 @@ class IndexStatus(Struct, frozen=True, kw_only=True):
     created: str
     age_seconds: int
     partial: bool
-    """Whether some pages failed, and are stale or missing."""
+    """In a partial generation some pages failed, and are stale or missing."""
     model: str
     chunks: int
     bytes: int
     sources: list[SourceStatus]
     path: str
     remote: str | None
-    """Where it was downloaded from."""
+    """It was downloaded from here."""
 
 
 class Status(Struct, frozen=True):
@@ -108,7 +121,7 @@ class ChangeList(Struct, frozen=True, kw_only=True):
     counts: dict[Kind, int]
     pages: list[PageChange]
     unnamed: int
-    """How many of the removed pages are not in `pages`, because their names are withheld."""
+    """This many of the removed pages are not in `pages`, because their names are withheld."""
     damaged: list[Fault]
     warnings: list[str]
 
@@ -119,5 +132,5 @@ class Rows(Struct, frozen=True):
     columns: list[str]
     rows: list[list[Any]]
     truncated: bool
-    """Whether there are more rows than these."""
+    """It is true if there are more rows than these."""
     warnings: list[str] = []

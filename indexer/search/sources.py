@@ -1,47 +1,15 @@
 """The sources of several indexes, under names that tell them apart."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from indexer.errors import NotFound
-from indexer.generations.index import Generation, Index
 from indexer.generations.manifest import SourceInfo, label
-from indexer.search.follower import Follower
+from indexer.search.opening.shelf import Served
+from indexer.search.results import UNVERSIONED
 
-if TYPE_CHECKING:
-    from indexer.search.snapshot import Snapshot
-
-UNVERSIONED = "unversioned"
 MAX_CHOICES = 40
-
-
-@dataclass(frozen=True, eq=False)
-class Served:
-    """The generation of one index that a call sees."""
-
-    name: str
-    """The index's name, which no other index of the library has."""
-    generation: Generation
-    follower: Follower
-
-    @property
-    def index(self) -> Index:
-        return self.follower.index
-
-    def snapshot(self) -> "Snapshot":
-        return self.follower.snapshot(self.generation)
-
-
-def distinct_name(path: Path, paths: Sequence[Path]) -> str:
-    """A directory's name, after as many of its parents as tell it from the other directories."""
-    others = [other.parts for other in paths if other != path]
-    count = 1
-    while count < len(path.parts) and any(other[-count:] == path.parts[-count:] for other in others):
-        count += 1
-    return Path(*path.parts[-count:]).as_posix()
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +19,7 @@ class Source:
     served: Served
     info: SourceInfo
     name: str
-    """The name to cite: `index/name` if another index has a source of that name, and else its own."""
+    """It is cited by this name, which is `index/name` if another index has a source of that name."""
 
     @property
     def version(self) -> str:
@@ -62,7 +30,7 @@ class Source:
         return label(self.name, self.version)
 
     def is_in(self, index: str) -> bool:
-        """Whether `index` is empty, or is the last parts of its index's path."""
+        """Tell whether `index` is empty, or is the last parts of its index's path."""
         path = self.served.index.path.as_posix()
         return not index or path == index or path.endswith(f"/{index}")
 
@@ -75,7 +43,7 @@ class Sources:
 
     @classmethod
     def of(cls, served: Iterable[Served], former: Iterable[tuple[Served, SourceInfo]] = ()) -> "Sources":
-        """The sources in these generations, and `former` ones that only a list of changes still names."""
+        """Name the sources in these generations, and `former` ones that only their changes still have."""
         found = [(each, info) for each in served for info in each.generation.manifest.sources]
         found += former
         holders = defaultdict(set)
@@ -97,7 +65,7 @@ class Sources:
         return named if version is None else named._at(version)
 
     def defaults(self) -> list[Source]:
-        """The newest stable version of each source, in the order of their names."""
+        """Return the newest stable version of each source, in the order of their names."""
         from indexer.versions import newest
 
         versions: defaultdict[str, dict[str, Source]] = defaultdict(dict)
@@ -106,10 +74,10 @@ class Sources:
         return [own[newest(own)] for _, own in sorted(versions.items())]
 
     def _labelled(self, text: str) -> "Sources":
-        # Both an index's path and a version may hold an `@`, so each one is tried.
-        marks = [position for position, character in enumerate(text) if character == "@"]
         if named := self._named(text):
             return Sources(named)
+        # Both an index's path and a version may hold an `@`, so each one is tried.
+        marks = [offset for offset, character in enumerate(text) if character == "@"]
         for mark in marks:
             if named := self._named(text[:mark]):
                 return Sources(named)._at(text[mark + 1 :])
@@ -145,7 +113,7 @@ class Sources:
 
 
 def choose_from(names: Iterable[str]) -> str:
-    """A remedy that lists the choices, or the first of very many."""
+    """Return a remedy that lists the choices, or the first of very many."""
     distinct = list(dict.fromkeys(names))
     more = ", …" if len(distinct) > MAX_CHOICES else ""
     return f"choose from: {', '.join(distinct[:MAX_CHOICES]) or '(none)'}{more}"

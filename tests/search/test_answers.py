@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from indexer.errors import UsageError
 from indexer.generations.changes import PageChange
-from indexer.search.answers import read_answer, search_answer
-from indexer.search.listings import changes_answer
+from indexer.search.presenting.answers import read_answer, search_answer
+from indexer.search.presenting.listings import changes_answer
 from indexer.text import open_fence
 from tests.search.conftest import MANUAL
 

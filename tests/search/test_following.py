@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from indexer.search import follower
+from indexer.search.opening import follower
 from tests.support.docs import active, library, write
 
 
@@ -34,7 +34,7 @@ def test_a_damaged_index_does_not_take_the_others_down(docdelta, built, manual_p
 def test_an_index_that_cannot_be_described_is_named_and_the_others_are_listed(built, manual_path, name):
     (active("docs").path / name).write_bytes(b"{")
     searched = library("docs", manual_path)
-    assert [index.path for index, _ in searched.generations()] == [manual_path]
+    assert [index.path for index in searched.status().indexes] == [str(manual_path)]
     assert Path(name).name in searched.status().warnings[0]
 
 

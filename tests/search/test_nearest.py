@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.generations.vectors import Vectors, quantize
-from indexer.search.signals import highest
+from indexer.search.ranking.candidates import highest
 
 seeds = st.integers(0, 1000)
 

@@ -9,7 +9,7 @@ from indexer import terms
 from indexer.generations.changes import read_changes
 from indexer.generations.home import locate
 from indexer.generations.manifest import CHANGES, describe_file, encode
-from indexer.search.listings import changes_answer
+from indexer.search.presenting.listings import changes_answer
 from tests.support.docs import active, library
 
 

@@ -60,7 +60,7 @@ def noisy(*args, **kwargs):
     time.sleep(0.3)
     load(*args, **kwargs)
 Engine.__init__ = noisy
-main(["--tool-description", "Ours"])
+main(["--tool-description", "Ours", "--verbose"])
 """
     hello = {
         "protocolVersion": "2025-06-18",
@@ -87,6 +87,7 @@ main(["--tool-description", "Ours"])
     assert replies[1] == replies[2]
     assert replies[3]["tools"][0]["description"] == "Ours"
     assert (rest, errors.count("loading the model"), server.returncode) == ("", 1, 0)
+    assert ("serving generation" in errors, "search_docs: ok" in errors) == (True, True)
 
 
 def test_the_handshake_needs_no_heavy_import(built):

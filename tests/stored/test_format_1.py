@@ -72,10 +72,10 @@ def test_it_verifies_and_answers(docdelta):
 
 def test_its_terms_vectors_and_links_mean_what_they_did():
     generation = active("stored")
-    (snapshot,) = library("stored").with_snapshots(list)
+    (snapshot,) = library("stored").shelf.snapshots()
     inputs = lancedb.connect(generation.path).open_table("chunks").to_arrow().sort_by("id")["input"]
     vectors, _ = Engine(generation.path / "model.gguf").embed(inputs.to_pylist())
-    assert np.diag([snapshot.sections.vectors.cosines(vector) for vector in vectors]).min() > 0.999
+    assert np.diag([snapshot.chunks.vectors.cosines(vector) for vector in vectors]).min() > 0.999
     for column, word in [("terms", "プール"), ("head_terms", "max_idle"), ("page_terms", "Sockets")]:
         assert snapshot.table.match(column, terms(word), 10).num_rows == 1
     assert [snapshot.column("key")[page] for page in np.flatnonzero(snapshot.incoming)] == ["retries.md"] * 2

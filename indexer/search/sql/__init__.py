@@ -5,6 +5,7 @@ process of its own, `worker.py`, which is watched from here and killed when it p
 """
 
 import json
+import logging
 import subprocess
 import sys
 import threading
@@ -20,8 +21,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from indexer.errors import Busy, DocdeltaError, UsageError, needs_extra
-from indexer.search.results import Rows
-from indexer.search.sources import Served, Sources
+from indexer.search.opening.shelf import Served
+from indexer.search.results import Fault, Rows
+from indexer.search.sources import Sources
 
 with needs_extra("sql", "SQL"):
     import psutil
@@ -32,17 +34,18 @@ with needs_extra("sql", "SQL"):
 MAX_SQL_CHARS = 100_000
 MAX_SECONDS = 10.0
 MAX_MEGABYTES = 512
-"""What a query may use beyond the tables that it is given."""
+"""A query may use this much beyond the tables that it is given."""
 MAX_QUERIES = 4
 """One runs, so that the memory limit is the server's too, and the others wait for their turn."""
 WATCH_SECONDS = 0.01
 
 _CATALOG = ["source", "version", "key", "url", "title", "language", "chunks"]
 _ROWS = ["id", "headings", "anchor", "names", "text", "glue", "lead", "trail"]
+log = logging.getLogger(__name__)
 _places, _turn = threading.Semaphore(MAX_QUERIES), threading.Lock()
 
 
-def run_sql(served: list[Served], sql: str) -> Rows:
+def run_sql(sql: str, served: list[Served], faults: list[Fault]) -> Rows:
     if len(sql) > MAX_SQL_CHARS:
         raise UsageError(f"the query is over {MAX_SQL_CHARS:,} characters", "shorten it")
     # The worker starts first, so that it imports DuckDB while the tables are read here.
@@ -64,7 +67,7 @@ def run_sql(served: list[Served], sql: str) -> Rows:
         raise _too_large()
     if "error" in reply:
         raise DocdeltaError(reply["error"])
-    return Rows(**reply)
+    return Rows(**reply, warnings=[fault.warning for fault in faults])
 
 
 @contextmanager
@@ -101,6 +104,7 @@ def _watch(worker: subprocess.Popen[bytes], sql: str) -> bytes:
     assert worker.stdin and worker.stdout
     process = psutil.Process(worker.pid)
     most_bytes = _resident_bytes(process) + MAX_MEGABYTES * 1_000_000
+    log.debug("running SQL in process %d, which may grow to %d MB", worker.pid, most_bytes // 1_000_000)
     deadline = time.monotonic() + MAX_SECONDS
     worker.stdin.write(json.dumps(sql.encode(errors="replace").decode()).encode() + b"\n")
     worker.stdin.flush()
@@ -130,7 +134,7 @@ def _too_large() -> DocdeltaError:
 
 
 def _catalog(served: list[Served]) -> pa.Table:
-    """The pages of every index, with the names under which their sources are cited."""
+    """Return the pages of every index, with the names under which their sources are cited."""
     sources, parts = Sources.of(served), []
     for each in served:
         names = {source.info.name: source.name for source in sources if source.served is each}

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from indexer.generations.changes import PageChange
 from indexer.generations.manifest import label
-from indexer.search.results import ChangeList, IndexStatus, SourceStatus
-from indexer.search.sources import UNVERSIONED
+from indexer.search.results import UNVERSIONED, ChangeList, IndexStatus, SourceStatus
 
 MAX_SECTIONS = 6
 COMMIT_CHARS = 12
@@ -23,7 +22,7 @@ def age(seconds: int) -> str:
 
 
 def source_lines(index: IndexStatus) -> Iterator[str]:
-    """A line for each source: the default version with its size, then the others."""
+    """Give a line for each source: the default version with its size, then the others."""
     from indexer.versions import version_key
 
     newest_first = sorted(index.sources, key=lambda source: version_key(source.version), reverse=True)

@@ -8,9 +8,9 @@ from typing import Any
 from msgspec.structs import asdict
 
 from indexer.errors import UsageError
-from indexer.search.answers import Answer, room_for
+from indexer.search.presenting.answers import Answer, room_for
+from indexer.search.presenting.wording import age, change_line, change_totals, source_lines
 from indexer.search.results import ChangeList, Rows, Status
-from indexer.search.wording import age, change_line, change_totals, source_lines
 
 _ORDER = ("changed", "added", "removed")
 

@@ -15,26 +15,24 @@ MAX_GLOB_CHARS = 1000
 @dataclass(frozen=True)
 class Scope:
     versions: frozenset[tuple[str, str]]
-    """Source names, each with one version."""
+    """Each pair is a source's name in its index, and one of its versions."""
     code: bool = False
     language: str | None = None
     path: str | None = None
 
     def holds(self, catalog: pa.Table) -> NDArray[np.bool_]:
-        """For each page of a catalog, whether it is in the scope."""
+        """Tell of each page of a catalog whether it is in the scope."""
         pages = zip(*(catalog[name].to_pylist() for name in ("source", "version", "language")), strict=True)
-        inside = np.array(
-            [
-                (source, version) in self.versions
-                and bool(language) == self.code
-                and self.language in (None, language)
-                for source, version, language in pages
-            ],
-            bool,
-        )
+        inside = np.array([self._admits(*page) for page in pages], bool)
         if self.path:
             inside &= _matches(catalog["key"], self.path)
         return inside
+
+    def _admits(self, source: str, version: str, language: str) -> bool:
+        is_code = bool(language)
+        return (
+            is_code == self.code and (source, version) in self.versions and self.language in (None, language)
+        )
 
 
 def _matches(paths: pa.ChunkedArray, glob: str) -> NDArray[np.bool_]:

@@ -13,7 +13,7 @@ _QUALIFIER = re.compile(r"(?<=\w)(?:\.|::|#)(?=[\w$])")
 
 
 def _forms(key: str) -> tuple[set[str], set[str]]:
-    """Spellings of the whole name, and its endings: `os.path.join` ends in `path.join` and `join`."""
+    """Return a name's spellings, and its endings: `os.path.join` ends in `path.join` and `join`."""
     parts = _QUALIFIER.split(key) if " " not in key else [key]
     if len(parts) == 1:
         return {key}, {key.strip("<>:@-")} - {key, ""}
@@ -41,11 +41,11 @@ class Names:
         return [row for form in _forms(key)[0] for row in self._endings.get(form, ())]
 
     def spelled(self, text: str) -> list[int]:
-        """Rows whose name ends in this one's last part, letter case included."""
+        """Return the rows whose name ends in this one's last part, letter case included."""
         return self._spelled.get(_last(text), [])
 
     def corrections(self, key: str) -> list[str]:
-        """The names one slip away, or two for a long one."""
+        """Return the names that are one slip away, or two for a long one."""
         from rapidfuzz import distance, process
 
         if len(key) < MIN_TYPO_CHARS:
@@ -57,7 +57,8 @@ class Names:
             for name in self._by_length[length]
         ]
         found = process.extract(key, near, scorer=distance.OSA.distance, score_cutoff=slips, limit=None)
-        return sorted(name for name, edits, _ in found if edits == found[0][1])
+        fewest = min((edits for _, edits, _ in found), default=0)
+        return sorted(name for name, edits, _ in found if edits == fewest)
 
     @cached_property
     def _by_length(self) -> defaultdict[int, list[str]]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from indexer.errors import UsageError
 from indexer.generations.manifest import label
-from indexer.search.excerpts import excerpt, page_end, standalone
+from indexer.search.presenting.excerpts import excerpt, page_end, standalone
 from indexer.search.results import Heading, Hit, Reading, Results
 from indexer.text import fenced
 
@@ -53,7 +53,9 @@ def citation(hit: Hit) -> str:
 
 
 def notes_on(results: Results) -> list[str]:
-    return results.warnings + ([] if results.confident else [NO_GOOD_MATCH if results.hits else NO_HITS])
+    if results.confident:
+        return results.warnings
+    return [*results.warnings, NO_GOOD_MATCH if results.hits else NO_HITS]
 
 
 def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
@@ -67,35 +69,45 @@ def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
         return whole
     wanted = parse_query(query).terms
     for count in range(len(results.hits), 0, -1):
-        hits = results.hits[:count]
-        spare = room - _hits_answer([replace(hit, text="") for hit in hits], [*notes, TRIMMED]).size
-        while (share := _share([len(hit.text) for hit in hits], spare)) >= (MIN_EXCERPT if count > 1 else 1):
-            trimmed = [replace(hit, text=excerpt(hit.text, wanted, share)) for hit in hits]
-            answer = _hits_answer(trimmed, [*notes, TRIMMED])
-            if answer.size <= room:
-                return answer
-            spare -= max(answer.size - room, 16)
+        if answer := _trimmed_answer(results.hits[:count], [*notes, TRIMMED], wanted, room):
+            return answer
     return _hits_answer([], [NO_ROOM])
 
 
+def _trimmed_answer(hits: list[Hit], notes: list[str], wanted: tuple[str, ...], room: int) -> Answer | None:
+    """Fit all of these hits in the room, or return None if each would then say too little."""
+    least_share = MIN_EXCERPT if len(hits) > 1 else 1
+    lengths = [len(hit.text) for hit in hits]
+    spare = room - _hits_answer([replace(hit, text="") for hit in hits], notes).size
+    while (share := _share(lengths, spare)) >= least_share:
+        answer = _hits_answer([replace(hit, text=excerpt(hit.text, wanted, share)) for hit in hits], notes)
+        if answer.size <= room:
+            return answer
+        # Escaping for JSON made the texts longer than their shares.
+        spare -= max(answer.size - room, 16)
+    return None
+
+
 def _share(lengths: list[int], spare: int) -> int:
-    """The largest cap on each length that keeps their sum within `spare`."""
-    for position, length in enumerate(sorted(lengths)):
-        if length * (len(lengths) - position) > spare:
-            return spare // (len(lengths) - position)
+    """Find the largest cap on each length that keeps their sum within `spare`."""
+    for done, length in enumerate(sorted(lengths)):
+        left = len(lengths) - done
+        if length * left > spare:
+            return spare // left
         spare -= length
     return max(*lengths, MIN_EXCERPT)
 
 
 def _hits_answer(hits: list[Hit], notes: list[str]) -> Answer:
-    parts = [
-        f"[{number}] {place(hit)}\n{citation(hit)}\n"
-        f"{fenced(hit.text, hit.language) if hit.language else hit.text}"
-        for number, hit in enumerate(hits, 1)
-    ]
-    note = " ".join(notes)
-    data = {"hits": msgspec.to_builtins(hits)} | ({"note": note} if note else {})
-    return Answer("\n\n".join(filter(None, [note, *parts])), data)
+    parts: list[str] = []
+    data = {"hits": msgspec.to_builtins(hits)}
+    if notes:
+        data["note"] = " ".join(notes)
+        parts.append(data["note"])
+    for number, hit in enumerate(hits, 1):
+        text = fenced(hit.text, hit.language) if hit.is_code else hit.text
+        parts.append(f"[{number}] {place(hit)}\n{citation(hit)}\n{text}")
+    return Answer("\n\n".join(parts), data)
 
 
 def read_answer(reading: Reading, max_tokens: int, offset: int) -> Answer:
@@ -110,34 +122,35 @@ def read_answer(reading: Reading, max_tokens: int, offset: int) -> Answer:
             return answer
         length = end - offset
         span = max(length - (answer.size - room), length // 2)
-    raise UsageError("not even the page's URL fits; raise max_tokens")
+    raise UsageError("not even the page's URL fits", "raise max_tokens")
 
 
 def _page_answer(reading: Reading, start: int, end: int, outline_room: int) -> Answer:
-    text = reading.text[start:end] if reading.language else standalone(reading.text, start, end)
+    text = reading.text[start:end] if reading.is_code else standalone(reading.text, start, end)
     data: dict[str, Any] = {"url": reading.url, "title": reading.title, "text": text}
     data |= {"source": reading.source, "version": reading.version}
     parts = [
         f"{reading.url} ({label(reading.source, reading.version)})",
-        fenced(text, reading.language) if reading.language else text,
+        fenced(text, reading.language) if reading.is_code else text,
     ]
     if end < len(reading.text):
         lines = _outline([heading for heading in reading.outline if heading.offset >= end], outline_room)
         data |= {"next_offset": end, "outline": lines}
-        parts.append(
-            f"Cut; go on with offset={end}."
-            + " Later sections (anchor, offset):\n" * bool(lines)
-            + "\n".join(lines)
-        )
+        note = f"Cut; go on with offset={end}."
+        if lines:
+            note += " Later sections (anchor, offset):\n" + "\n".join(lines)
+        parts.append(note)
     return Answer("\n\n".join(parts), data)
 
 
 def _outline(headings: list[Heading], room: int) -> list[str]:
-    """As many headings as fit, the outermost first to be kept, in the page's order."""
+    """List as many headings as fit, in the page's order. The outermost are the first to be kept."""
     kept = []
     for heading in sorted(headings, key=lambda heading: len(heading.headings)):
-        line = f"{heading.headings[-1]} ({f'#{heading.anchor}, ' if heading.anchor else ''}{heading.offset})"
-        if (room := room - len(line) - 4) < 0:
+        where = f"#{heading.anchor}, {heading.offset}" if heading.anchor else str(heading.offset)
+        line = f"{heading.headings[-1]} ({where})"
+        room -= len(line) + len('"", ')
+        if room < 0:
             break
         kept.append((heading.offset, line))
     return [line for _, line in sorted(kept)]

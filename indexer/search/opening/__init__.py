@@ -1,0 +1,1 @@
+"""Following indexes from one whole generation to the next, and loading what a search needs of them."""

@@ -1,0 +1,126 @@
+"""The indexes that a library reads. Each call sees one generation of each."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError
+from indexer.generations.index import Generation, Index
+from indexer.search.opening.follower import Follower
+from indexer.search.results import Fault
+
+if TYPE_CHECKING:
+    from indexer.search.opening.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+_T = TypeVar("_T")
+
+
+class NoIndex(NotFound):
+    """None of the indexes has a generation yet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Served:
+    """The generation of one index that a call sees."""
+
+    name: str
+    """The index's name, which no other index on the shelf has."""
+    generation: Generation
+    follower: Follower
+    preload: bool
+    """This says whether so many searches will come that the full-text indexes are worth reading whole."""
+
+    @property
+    def index(self) -> Index:
+        return self.follower.index
+
+    def snapshot(self) -> "Snapshot":
+        return self.follower.snapshot(self.generation)
+
+
+class Shelf:
+    def __init__(self, indexes: Callable[[], Sequence[Index]]) -> None:
+        self.preload = False
+        self._indexes = indexes
+        self._followers: dict[Index, Follower] = {}
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def close(self) -> None:
+        """Let go of every snapshot, with its table and its memory."""
+        with self._lock:
+            self._closed = True
+            for follower in self._followers.values():
+                follower.release()
+            self._followers = {}
+
+    def look(self, verify: bool = True) -> tuple[list[Served], list[Fault]]:
+        """Return the generation of each index that can be read, and why the others cannot.
+
+        A generation's files are hashed once, before it is first served. Without `verify`, their sizes do.
+        """
+        with self._lock:
+            if self._closed:
+                raise UsageError("the library is closed", "open another")
+            followers = {index: self._followers.get(index) or Follower(index) for index in self._indexes()}
+            self._followers = followers
+        paths = [index.path for index in followers]
+        served, faults = [], []
+        for index, follower in followers.items():
+            name = _distinct_name(index.path, paths)
+            generation = follower.generation() if verify else follower.peek()
+            if generation:
+                served.append(Served(name, generation, follower, self.preload))
+            elif fault := follower.fault:
+                faults.append(Fault(name, fault))
+        return served, faults
+
+    def snapshots(self) -> list["Snapshot"]:
+        return self.consistently(lambda served, _: [each.snapshot() for each in served])
+
+    def consistently(self, work: Callable[[list[Served], list[Fault]], _T], verify: bool = True) -> _T:
+        """Run `work` on the active generations, and again if a clean-up took one's files away meanwhile.
+
+        An index that is damaged is left out, unless no other can answer.
+        """
+        served, faults = self.look(verify)
+        while served:
+            try:
+                return work(served, faults)
+            except (DocdeltaError, OSError) as error:
+                before = [each.generation.id for each in served]
+                served, faults = self.look(verify)
+                if before != [each.generation.id for each in served]:
+                    log.debug("starting again, as a generation was replaced during the call: %s", error)
+                    continue
+                if faults and isinstance(error, NotFound):
+                    # What is missing may well be in an index that was left out.
+                    remedy = " ".join([f"{error.remedy}.", *(fault.warning for fault in faults)])
+                    raise NotFound(error.cause, remedy) from error
+                raise
+        raise self._nothing_to_read(faults)
+
+    def _nothing_to_read(self, faults: list[Fault]) -> DocdeltaError:
+        """Return the error for a call that found no index that it could read."""
+        if faults:
+            return all_damaged(faults)
+        indexes = self._indexes()
+        where = f"at {indexes[0].path}" if indexes else "yet"
+        return NoIndex(f"there is no index {where}", "run `docdelta update` or `docdelta download`")
+
+
+def all_damaged(faults: list[Fault]) -> Damaged:
+    return Damaged("; ".join(f"{fault.index}: {fault.error}" for fault in faults))
+
+
+def _distinct_name(path: Path, paths: Sequence[Path]) -> str:
+    """Return a directory's name, after as many of its parents as tell it from the other directories."""
+    others = [other.parts for other in paths if other != path]
+    count = 1
+    while count < len(path.parts) and any(other[-count:] == path.parts[-count:] for other in others):
+        count += 1
+    return Path(*path.parts[-count:]).as_posix()

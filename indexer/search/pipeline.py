@@ -1,0 +1,82 @@
+"""One search from start to end: choose the sources, score and compose in each index, and merge."""
+
+import logging
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from indexer import terms
+from indexer.errors import NotFound, UsageError
+from indexer.formats import LANGUAGES
+from indexer.search.composing.hits import compose
+from indexer.search.composing.merging import merge
+from indexer.search.opening.models import Models
+from indexer.search.opening.scope import Scope
+from indexer.search.opening.shelf import Served
+from indexer.search.query import Query
+from indexer.search.ranking.scoring import score
+from indexer.search.results import Fault, Results
+from indexer.search.sources import Sources
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What the asker has limited a search to."""
+
+    source: str | None = None
+    version: str | None = None
+    code: bool = False
+    language: str | None = None
+    path: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.language and not self.code:
+            raise UsageError("only a search of code has a language", "add --code, or `code=True`")
+        if self.language and self.language.lower() not in LANGUAGES:
+            raise UsageError(
+                f"there is no language {self.language!r}", f"choose from: {', '.join(LANGUAGES)}"
+            )
+
+    def scope(self, versions: frozenset[tuple[str, str]]) -> Scope:
+        return Scope(versions, self.code, self.language.lower() if self.language else None, self.path)
+
+
+class Pipeline:
+    def __init__(self, models: Models, pool: ThreadPoolExecutor) -> None:
+        self._models, self._pool = models, pool
+        self._terms_identity = terms.identity()
+
+    def search(
+        self, query: Query, filters: Filters, limit: int, served: list[Served], faults: list[Fault]
+    ) -> Results:
+        started = time.perf_counter()
+        sources = Sources.of(served)
+        if filters.code and not any(source.info.code_pages for source in sources):
+            raise NotFound("no source code is indexed", "update a source with --code, or `code = true`")
+        chosen = sources.narrow(filters.source, filters.version).defaults()
+
+        hits_by_index, warnings = [], [fault.warning for fault in faults]
+        for index in served:
+            own = {source.info.name: source for source in chosen if source.served is index}
+            if not own:
+                continue
+            if index.generation.manifest.terms != self._terms_identity:
+                warnings.append(_other_terms_warning(index))
+            scope = filters.scope(frozenset((name, source.version) for name, source in own.items()))
+            if scored := score(query, index, scope, self._models, self._pool):
+                log.debug("scored %d chunks of %s", len(scored.rows), index.name)
+                hits_by_index.append(compose(query, scored, own, limit))
+
+        merged = merge(hits_by_index, limit)
+        log.debug("found %d hits in %.1f ms", len(merged), (time.perf_counter() - started) * 1000)
+        return Results([rated.hit for rated in merged], any(rated.confident for rated in merged), warnings)
+
+
+def _other_terms_warning(index: Served) -> str:
+    return (
+        f"Matches may be missing: the search terms of the index {index.name} were made in another way than "
+        "this installation makes them. `docdelta update` makes them again, and embeds nothing; if the index "
+        "was downloaded, download a newer one or upgrade docdelta."
+    )

@@ -1,0 +1,78 @@
+"""From a query to scored chunks, in one generation."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer.search.opening.chunks import Chunk
+from indexer.search.opening.models import Models
+from indexer.search.opening.scope import Scope
+from indexer.search.opening.shelf import Served
+from indexer.search.opening.snapshot import Floats, Integers, Snapshot, View
+from indexer.search.query import Query
+from indexer.search.ranking.candidates import Candidates, gather_candidates
+from indexer.search.ranking.matches import Match, find_matches
+from indexer.search.ranking.signals import SIGNALS
+from indexer.terms import terms
+
+READ_AHEAD = 25
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What ranking hands to composing. Each array has a value for each candidate."""
+
+    snapshot: Snapshot
+    rows: Integers
+    pages: Integers
+    cosines: Floats
+    signals: dict[str, Floats]
+    scores: Floats
+
+    def chunk(self, position: int) -> Chunk:
+        return self.snapshot.chunks[self.rows[position]]
+
+
+def score(
+    query: Query, served: Served, scope: Scope, models: Models, pool: ThreadPoolExecutor
+) -> Scored | None:
+    """Score the chunks that might answer a query. The result is None if the scope holds no chunk."""
+    # llama.cpp and LanceDB both release the GIL, so they work side by side. The model takes longer.
+    embedded = threading.Event()
+    matching = pool.submit(_match_words, query, served, scope, embedded)
+    vector = models.embed(served.generation, query.text)
+    embedded.set()
+    matched = matching.result()
+    if matched is None:
+        return None
+    return _add_up_signals(gather_candidates(query, vector, *matched))
+
+
+def _match_words(
+    query: Query, served: Served, scope: Scope, embedded: threading.Event
+) -> tuple[Snapshot, View, dict[str, Match]] | None:
+    snapshot = served.snapshot()
+    if served.preload:
+        snapshot.preload()
+    view = snapshot.view(scope)
+    if len(view.rows) == 0:
+        return None
+    matches = find_matches(snapshot, view, query)
+    if query.pairs:
+        # Until the model is done, likely answers are split into terms. Those are cached for `phrase`.
+        for row in matches["terms"].rows[:READ_AHEAD].tolist():
+            if embedded.is_set():
+                break
+            terms(snapshot.chunks[row].text)
+    return snapshot, view, matches
+
+
+def _add_up_signals(found: Candidates) -> Scored:
+    for signal in SIGNALS:
+        values = np.asarray(signal.measure(found), np.float32)
+        weight = signal.short if found.query.short else signal.long
+        found.signals[signal.name] = values
+        found.scores += weight * values
+    return Scored(found.snapshot, found.rows, found.pages, found.cosines, found.signals, found.scores)

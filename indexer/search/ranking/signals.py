@@ -1,0 +1,148 @@
+"""All the evidence that a chunk answers a query, in one table: `SIGNALS`, at the end of this file.
+
+To add a signal, write a function that gives each candidate a value, about 0 for no evidence and 1 for the
+best, and add a row for it. `benchmarks/fit.py` fits and cross-validates the weights, which are log-odds, and
+the same for every index and model.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.search.opening.snapshot import RELEASE_NOTES
+from indexer.search.query import plain_words, word_pairs
+from indexer.search.ranking.candidates import Candidates, best_first
+
+LEAST_SPREAD = 0.45
+LINKING_PAGES = 30
+PHRASE_PAGES = 7
+PHRASE_CHUNKS = 3
+LITERAL_CHUNKS = 100
+
+Values = NDArray[Any]
+Measure = Callable[[Candidates], Values]
+
+
+class Signal(NamedTuple):
+    name: str
+    short: float
+    """This is its weight for a query of up to three words."""
+    long: float
+    """This is its weight for a longer one."""
+    measure: Measure
+    meaning: str
+
+
+def _match(kind: str) -> Measure:
+    """Measure by one of the kinds of match that `matches.py` finds."""
+    return lambda found: found.matches[kind].among(found.rows)
+
+
+def _best(signal: str) -> Measure:
+    """Measure by the highest value that an earlier signal has on the candidate's page."""
+    return lambda found: found.best_of_page(found.signals[signal])
+
+
+def _opening(signal: str) -> Measure:
+    """Measure by the value that an earlier signal has for the first chunk of the candidate's page."""
+    return lambda found: found.signals[signal][found.openings]
+
+
+def _closeness(found: Candidates) -> Values:
+    # When nothing is close in meaning, the nearest must not be scaled up to look as if it were.
+    least_spread = LEAST_SPREAD * (1 - found.snapshot.generation.manifest.model.unrelated)
+    spread = max(found.cosines.max() - found.mean_cosine, least_spread)
+    return np.asarray((found.cosines - found.mean_cosine) / spread)
+
+
+def _exclusiveness(found: Candidates) -> Values:
+    text = found.signals["text"]
+    matching_pages = len(set(found.pages[text > 0].tolist()))
+    return np.asarray(text / max(matching_pages, 1) ** 0.5)
+
+
+def _is_title(found: Candidates) -> Values:
+    return np.isin(found.pages, found.snapshot.pages_by_title.get(found.query.text.casefold(), []))
+
+
+def _page_text(found: Candidates) -> Values:
+    # The terms of a whole page are stored with its first chunk.
+    return found.matches["page_terms"].among(found.rows)[found.openings]
+
+
+def _incoming(found: Candidates) -> Values:
+    return np.log1p(found.snapshot.incoming[found.pages]) / 5
+
+
+def _unwanted_notes(found: Candidates) -> Values:
+    if RELEASE_NOTES.search(found.query.text):
+        return np.zeros(len(found.rows))
+    return found.snapshot.is_release_notes[found.pages]
+
+
+def _length(found: Candidates) -> Values:
+    return np.log(found.snapshot.chunk_counts(found.pages)) / 3
+
+
+def _linked(found: Candidates) -> Values:
+    """Each of the best pages votes for the pages that it links to, with its odds against the very best."""
+    voters = found.leaders(LINKING_PAGES)
+    odds = np.exp(found.scores[voters] - found.scores.max())
+    links = [found.snapshot.links_of(page) for page in found.pages[voters].tolist()]
+    weights = np.repeat(odds, [len(targets) for targets in links])
+    votes = np.bincount(np.concatenate(links), weights, minlength=len(found.snapshot.catalog))
+    # With few links, a vote from an unlikely page must not be scaled up to count in full.
+    return np.asarray(votes[found.pages] / max(votes.max(), 1))
+
+
+def _phrase(found: Candidates) -> Values:
+    """Only the best chunks are read, since splitting a text into terms is slow."""
+    shares, pairs = np.zeros(len(found.rows)), found.query.pairs
+    if pairs:
+        for position in {*found.leaders(PHRASE_PAGES), *best_first(found.scores)[:PHRASE_CHUNKS].tolist()}:
+            shared = pairs.intersection(word_pairs(found.text(position)))
+            shares[position] = (len(shared) / len(pairs)) ** 0.5
+    return shares
+
+
+def _literal(found: Candidates) -> Values:
+    holds = np.zeros(len(found.rows), bool)
+    if found.query.quoted:
+        wanted = plain_words(found.query.text[1:-1])
+        for position in best_first(found.signals["text"])[:LITERAL_CHUNKS]:
+            holds[position] = wanted in plain_words(found.text(position))
+    return holds
+
+
+# They are measured in this order, so each can use the values of those above it, and their weighted sum.
+SIGNALS = (
+    # These tell how the query relates to the names that the chunk defines.
+    Signal("name", 2.4, 0.0, _match("name"), "The query is such a name."),
+    Signal("name_ending", 1.7, 0.0, _match("name_ending"), "It ends one, as `join` ends `os.path.join`."),
+    Signal("name_case", 3.4, 0.0, _match("name_case"), "It has that name's letter case too."),
+    Signal("typo", 4.8, 0.0, _match("typo"), "It is no name, but a slip or two from one."),
+    Signal("mention", 2.7, 0.0, _match("mention"), "A plain word of it, or a pair, is such a name."),
+    Signal("code_mention", 2.2, 0.8, _match("code_mention"), "A word of it that looks like code is one."),
+    # These compare the query with the chunk itself.
+    Signal("vector", 1.6, 1.7, _closeness, "The chunk is close in meaning."),
+    Signal("text", 1.8, 1.1, _match("terms"), "It has the query's terms, by BM25."),
+    Signal("heading", 1.0, 0.0, _match("head_terms"), "Its title, headings, names or path have them."),
+    Signal("exclusive", 2.6, 0.3, _exclusiveness, "It has the terms, and few other pages do."),
+    # These compare the query with the chunk's page.
+    Signal("best_vector", 1.9, 4.5, _best("vector"), "Some chunk of the page is close in meaning."),
+    Signal("best_text", 1.9, 1.4, _best("text"), "Some chunk of the page has the terms."),
+    Signal("opening_vector", 0.9, 4.3, _opening("vector"), "The page's opening is close in meaning."),
+    Signal("is_title", 3.5, 0.0, _is_title, "The query is the page's title."),
+    Signal("title", 2.8, 0.0, _opening("heading"), "The page's title or path has the terms."),
+    Signal("page_text", 2.8, 2.8, _page_text, "The page as a whole has the terms."),
+    # These tell what kind of page it is.
+    Signal("incoming", 1.6, 1.1, _incoming, "Many pages link to it."),
+    Signal("release_notes", -2.0, -2.0, _unwanted_notes, "It is release notes, and the query asks for none."),
+    Signal("length", -0.1, 1.3, _length, "It has many chunks."),
+    # These take a closer look at what leads so far.
+    Signal("linked", 0.3, 1.5, _linked, "Likely answers link to the page, as a guide does to a method."),
+    Signal("phrase", 0.0, 0.8, _phrase, "Words follow each other in the chunk as they do in the query."),
+    Signal("literal", 100.0, 100.0, _literal, "It holds a quoted query word for word, which outweighs all."),
+)
