@@ -1,3 +1,58 @@
-"""docdelta: current documentation, offline."""
+"""docdelta: current documentation, offline. `Docs` is the way in; docs/python.md shows how to use it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from indexer.errors import (
+    Busy,
+    Damaged,
+    DocdeltaError,
+    NotFound,
+    Refused,
+    TimeLimitReached,
+    Unreachable,
+    UsageError,
+)
+
+if TYPE_CHECKING:
+    from indexer.api.docs import Docs
+    from indexer.observer import Observer
+    from indexer.remotes.transfer import Transfer
+    from indexer.search.results import ChangeList, Hit, Reading, Results
+    from indexer.update.report import Report
 
 __version__ = "0.1.0"
+__all__ = [
+    "Busy",
+    "ChangeList",
+    "Damaged",
+    "DocdeltaError",
+    "Docs",
+    "Hit",
+    "NotFound",
+    "Observer",
+    "Reading",
+    "Refused",
+    "Report",
+    "Results",
+    "TimeLimitReached",
+    "Transfer",
+    "Unreachable",
+    "UsageError",
+]
+
+_HOMES = {
+    "Docs": "indexer.api.docs",
+    "Observer": "indexer.observer",
+    "Report": "indexer.update.report",
+    "Transfer": "indexer.remotes.transfer",
+    **dict.fromkeys(("ChangeList", "Hit", "Reading", "Results"), "indexer.search.results"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import each name when it is first used, so that `import indexer` costs next to nothing."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'indexer' has no attribute {name!r}")
+        return getattr(import_module(_HOMES[name]), name)

@@ -33,7 +33,7 @@ class Refused(DocdeltaError):
 
 
 class Busy(DocdeltaError):
-    """Another process is writing to the index."""
+    """Another process is writing to the index, or too many SQL queries are waiting."""
 
 
 class Unreachable(DocdeltaError):
@@ -42,6 +42,17 @@ class Unreachable(DocdeltaError):
 
 class TimeLimitReached(DocdeltaError):
     """An update stopped at its time limit, with its work saved."""
+
+
+@contextmanager
+def os_errors() -> Iterator[None]:
+    """Give a failure of the file system the form of our own errors."""
+    try:
+        yield
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        remedy = "check the path, its permissions and the free space"
+        raise DocdeltaError(f"{where}{error.strerror or error}", remedy) from error
 
 
 @contextmanager

@@ -3,16 +3,34 @@
 import logging
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
+from indexer.observer import Advance, Observer
 from indexer.search.library import Library
 
 HANDSHAKE_SECONDS = 0.25
 FIRST_RETRY_SECONDS = 5
 log = logging.getLogger(__name__)
+
+
+class _Download(Observer):
+    """Keeps one index's line in `lines` up to date."""
+
+    def __init__(self, index: Index, lines: dict[Index, str]) -> None:
+        self._index, self._lines = index, lines
+
+    @contextmanager
+    def progress(self, description: str, unit: str) -> Iterator[Advance]:
+        def advance(done: int, total: int) -> None:
+            amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB"
+            self._lines[self._index] = f"{self._index.name} is being downloaded ({amount}); try again shortly"
+
+        yield advance
 
 
 class Background:
@@ -52,16 +70,11 @@ class Background:
             self._library.warm_up()
 
     def _refresh(self, index: Index, remote: str) -> None:
-        from indexer.remotes import download
-
-        def report(done: int, total: int) -> None:
-            amount = f"{done / 1e6:,.1f} of {total / 1e6:,.1f} MB"
-            self._progress[index] = f"{index.name} is being downloaded ({amount}); try again shortly"
-
+        docs = Docs(index, observer=_Download(index, self._progress))
         retry = FIRST_RETRY_SECONDS
         while True:
             try:
-                transferred = download(index, remote, progress=report).files_transferred
+                transferred = docs.download(remote).files_transferred
                 log.info("refreshed %s, which took %d files", index.name, transferred)
                 if transferred:
                     self._warm_up()

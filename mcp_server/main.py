@@ -8,11 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from indexer import __version__
+from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError, UsageError
-from indexer.generations.home import default_indexes, locate
+from indexer.generations.home import locate
 from indexer.generations.index import Index
-from indexer.runtime import collect_garbage_rarely
-from indexer.search.library import MAX_LIMIT, Library
+from indexer.runtime import collect_garbage_rarely, logging_to_stderr
+from indexer.search.library import MAX_LIMIT
 from indexer.text import one_line
 from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
@@ -51,10 +52,15 @@ def build_parser() -> ArgumentParser:
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
     args = build_parser().parse_args(arguments)
+    # This handler is for libraries' warnings. Ours have their own.
     logging.basicConfig(level=logging.WARNING, format="docdelta-mcp: %(message)s", stream=sys.stderr)
-    if args.verbose:
-        for package in ("indexer", "mcp_server"):
-            logging.getLogger(package).setLevel(logging.DEBUG)
+    for package in ("indexer", "mcp_server"):
+        logging.getLogger(package).propagate = False
+    with logging_to_stderr("docdelta-mcp", args.verbose):
+        return _run(args)
+
+
+def _run(args: Namespace) -> int:
     try:
         _serve(args)
     except (DocdeltaError, OSError) as error:
@@ -80,7 +86,7 @@ def _serve(args: Namespace) -> None:
     from mcp_server.tools import build_server
 
     return_freed_memory()
-    library = Library(named or default_indexes, args.idle_seconds)
+    library = Docs(named, idle_seconds=args.idle_seconds)
     background = Background(library, remotes, args.refresh_minutes * 60)
     settings = Settings(args.limit, args.tool_description, args.query_description)
     with metrics() as record:

@@ -5,14 +5,16 @@ import logging
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import msgspec
 
 from indexer import __version__
+from indexer.api.docs import Docs
 from indexer.cli import building, distribution, reading
-from indexer.cli.common import Outcome
-from indexer.errors import DocdeltaError, TimeLimitReached, UsageError
+from indexer.cli.common import Handler, Outcome
+from indexer.cli.terminal import Terminal
+from indexer.errors import DocdeltaError, TimeLimitReached, UsageError, os_errors
 from indexer.runtime import collect_garbage_rarely, logging_to_stderr
 from indexer.text import one_line, printable
 
@@ -24,7 +26,7 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"docdelta {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def add(name: str, help: str, handler: Callable[[Namespace], Outcome]) -> ArgumentParser:
+    def add(name: str, help: str, handler: Handler) -> ArgumentParser:
         command = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
         command.add_argument("--index", help="a name under DOCDELTA_HOME, or a path if it has a slash")
         command.add_argument("--config", metavar="FILE", help="the config (default: ./docdelta.toml)")
@@ -47,7 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(args: Namespace) -> int:
     try:
-        outcome: Outcome = args.handler(args)
+        with os_errors(), Docs(args.index, config=args.config, observer=Terminal()) as docs:
+            outcome: Outcome = args.handler(docs, args)
         if args.json:
             print(json.dumps(msgspec.to_builtins(outcome.data)), flush=True)
         else:
@@ -61,11 +64,6 @@ def _run(args: Namespace) -> int:
     except DocdeltaError as error:
         status = 2 if isinstance(error, UsageError) else 4 if isinstance(error, TimeLimitReached) else 1
         return _fail(str(error), status)
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        return _fail(
-            f"{where}{error.strerror or error}; check the path, its permissions and the free space", 1
-        )
     except KeyboardInterrupt:
         return _fail("interrupted; the index is whole, and the next run reuses what was done", 130)
 

@@ -4,9 +4,7 @@ python -m indexer.cli.automation sources-are-public CONFIG
 python -m indexer.cli.automation keep-vectors INDEX
 """
 
-import sqlite3
 import sys
-from contextlib import closing
 from pathlib import Path
 
 from indexer.config import SourceConfig, is_local, load_config
@@ -47,17 +45,10 @@ def keep_vectors(index: Index) -> None:
 
     generation = index.require_active()
     path = index.pending / f"{model_of(generation).space}.sqlite"
-    with index.lock():
-        with open_pending(path) as pending:
-            saved = set(pending.places)
-        with closing(sqlite3.connect(path)) as database, database:
-            for batch in ChunkTable(generation.path).scan(["input_hash", "vector"]):
-                vectors = batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
-                for key, vector in zip(batch["input_hash"].to_pylist(), vectors, strict=True):
-                    if key not in saved:
-                        row = (len(saved), key, vector.tobytes())
-                        database.execute("INSERT INTO vectors VALUES (?, ?, ?)", row)
-                        saved.add(key)
+    with index.lock(), open_pending(path) as pending:
+        for batch in ChunkTable(generation.path).scan(["input_hash", "vector"]):
+            vectors = batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
+            pending.save(batch["input_hash"].to_pylist(), vectors)
 
 
 def main(step: str, path: str) -> None:

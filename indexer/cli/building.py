@@ -1,27 +1,17 @@
 """`update`, `remove` and `preview`."""
 
-import sys
-import time
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from dataclasses import asdict
+from typing import Any
 
-from indexer.choosing import choose_for_update
-from indexer.cli.common import AddCommand, Outcome, one_index, positive, progress_bar
-from indexer.config import SourceConfig, find_project
-from indexer.errors import DocdeltaError, UsageError
-from indexer.generations.cache import is_replaceable
-from indexer.generations.files import write_atomically
-from indexer.generations.manifest import CACHE
-from indexer.text import printable
-
-if TYPE_CHECKING:
-    from indexer.update import Report
+from indexer.api.docs import Docs
+from indexer.cli.common import AddCommand, Outcome, positive
+from indexer.update.report import Report
 
 EXAMPLES = 3
+MAX_ODDITIES = 10
 MAX_FAILURES = 20
 _SETTINGS = ("name", "version", "base_url", "include", "exclude", "preset", "ref", "tags", "code", "content")
 
@@ -74,143 +64,68 @@ def _overrides(args: Namespace) -> dict[str, Any]:
     }
 
 
-def _update(args: Namespace) -> Outcome:
-    from indexer.sources import describe
-    from indexer.update import Request, update
-
-    started = time.monotonic()
-    overrides, source = _overrides(args), describe(args.source) if args.source is not None else None
-    if overrides and not source:
-        raise UsageError(
-            f"--{next(iter(overrides)).replace('_', '-')} needs a SOURCE; a config has its own settings"
-        )
-    if args.clear_exclude and not source:
-        raise UsageError("--clear-exclude needs a SOURCE", "a config has its own settings")
-    index, project = choose_for_update(args.index, args.config, source, overrides)
-    cache_copy = project.cache_copy() if project else None
-    request = Request(
-        project=project,
-        source=source,
-        overrides=overrides,
+def _update(docs: Docs, args: Namespace) -> Outcome:
+    report = docs.update(
+        args.source,
+        **_overrides(args),
         clear_exclude=args.clear_exclude,
-        named_after_source=not (args.index or project),
-        model=args.model or (project.config.model if project else None),
+        model=args.model,
         dry_run=args.dry_run,
         allow_shrink=args.allow_shrink,
-        deadline=args.time_limit and started + args.time_limit * 60,
+        time_limit=args.time_limit,
         cluster=args.cluster,
-        progress=progress_bar,
-        note=lambda text: print(printable(text), file=sys.stderr),
     )
-    if cache_copy:
-        _check_cache_target(cache_copy)
-    report = update(index, request)
-    if cache_copy and report.generation and not args.dry_run:
-        _copy_cache(report.generation.path / CACHE, cache_copy)
-    return _outcome(report, index.name, time.monotonic() - started, args.dry_run)
+    return _outcome(report)
 
 
-def _copy_cache(source: Path, target: Path) -> None:
-    """The generation is active by now, so a failure here must not read as a failed update."""
-    data = source.read_bytes()
-    try:
-        if not target.is_file() or target.read_bytes() != data:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(target, data)
-    except OSError as error:
-        print(f"docdelta: cannot copy the page cache to {target}: {error.strerror}", file=sys.stderr)
+def _remove(docs: Docs, args: Namespace) -> Outcome:
+    return _outcome(docs.remove(args.name, args.version))
 
 
-def _check_cache_target(target: Path) -> None:
-    """A config names this file, and must not be able to replace the user's other files with it."""
-    if target.exists() and not (target.is_file() and is_replaceable(target.read_bytes())):
-        raise DocdeltaError(
-            f"{target} exists and is no page cache; delete it, or change `cache` in the config"
+def _outcome(report: Report) -> Outcome:
+    chunks = report.chunks
+    if report.dry_run:
+        headline = (
+            f"Dry run: {report.index} would {'get a new generation' if report.changed else 'not change'}."
         )
-
-
-def _remove(args: Namespace) -> Outcome:
-    from indexer.update import Request, remove
-
-    started, index = time.monotonic(), one_index(args)
-    report = remove(index, args.name, args.version, Request())
-    return _outcome(report, index.name, time.monotonic() - started, dry_run=False)
-
-
-def _outcome(report: "Report", index: str, seconds: float, dry_run: bool) -> Outcome:
-    generation, pages = report.generation and report.generation.id, report.pages
-    reused = report.chunks - report.embedded
-    data = {
-        "index": index,
-        "generation": generation,
-        "changed": report.changed,
-        "dry_run": dry_run,
-        "partial": pages["failed"] > 0,
-        "pages": dict(pages),
-        "chunks": {
-            "total": report.chunks,
-            "embedded": report.embedded,
-            "reused": reused,
-        },
-        "tokens_embedded": report.tokens,
-        "seconds": round(seconds, 2),
-        "failures": {label: scan.failed for label, scan in report.scans.items() if scan.failed},
-        "skipped": {label: scan.skipped for label, scan in report.scans.items() if scan.skipped},
-        "oddities": {label: dict(scan.oddities) for label, scan in report.scans.items() if scan.oddities},
-    }
-    if dry_run:
-        headline = f"Dry run: {index} would {'get a new generation' if report.changed else 'not change'}."
-        cost = f"{report.embedded:,} to embed"
+        cost = f"{chunks.embedded:,} to embed"
     else:
         state = "is now at" if report.changed else "is unchanged at"
-        headline = f"{index} {state} {'partial ' if pages['failed'] else ''}generation {generation}."
-        cost = f"{report.embedded:,} embedded ({report.tokens:,} tokens), {reused:,} reused"
+        kind = "partial generation" if report.partial else "generation"
+        headline = f"{report.index} {state} {kind} {report.generation}."
+        cost = f"{chunks.embedded:,} embedded ({report.tokens_embedded:,} tokens), {chunks.reused:,} reused"
     lines = [
         headline,
-        "  Pages:  " + ", ".join(f"{count:,} {what}" for what, count in pages.items()),
-        f"  Chunks: {report.chunks:,} in all, {cost}",
-        f"  Time:   {seconds:,.1f} s",
+        "  Pages:  " + ", ".join(f"{count:,} {what}" for what, count in asdict(report.pages).items()),
+        f"  Chunks: {chunks.total:,} in all, {cost}",
+        f"  Time:   {report.seconds:,.1f} s",
         *_details(report),
     ]
-    failed_now = any(scan.failed for scan in report.scans.values())
-    return Outcome(data, "\n".join(lines), 3 if failed_now and not dry_run else 0)
+    return Outcome(report, "\n".join(lines), 3 if report.failures and not report.dry_run else 0)
 
 
-def _details(report: "Report") -> Iterator[str]:
-    skipped: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for scan in report.scans.values():
-        for key, reason in sorted(scan.skipped.items()):
-            skipped[reason][key] = None
-    for reason, keys in sorted(skipped.items()):
+def _details(report: Report) -> Iterator[str]:
+    by_reason: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for skipped in report.skipped.values():
+        for key, reason in sorted(skipped.items()):
+            by_reason[reason][key] = None
+    for reason, keys in sorted(by_reason.items()):
         shown = ", ".join(list(keys)[:EXAMPLES]) + (", …" if len(keys) > EXAMPLES else "")
         yield f"  Skipped {len(keys):,} ({reason}): {shown}"
-    for scan in report.scans.values():
-        yield from (f"  Noticed {count:,} × {oddity}" for oddity, count in scan.oddities.most_common(10))
-    failures = [failure for scan in report.scans.values() for failure in sorted(scan.failed.items())]
-    yield from (f"  Failed {key}: {reason}" for key, reason in failures[:MAX_FAILURES])
+    for oddities in report.oddities.values():
+        for oddity, count in list(oddities.items())[:MAX_ODDITIES]:
+            yield f"  Noticed {count:,} × {oddity}"
+    failures = [failure for failed in report.failures.values() for failure in sorted(failed.items())]
+    for key, reason in failures[:MAX_FAILURES]:
+        yield f"  Failed {key}: {reason}"
     if len(failures) > MAX_FAILURES:
         yield f"  and {len(failures) - MAX_FAILURES:,} more; --json lists them all"
 
 
-def _preview(args: Namespace) -> Outcome:
-    from msgspec.structs import replace
+def _preview(docs: Docs, args: Namespace) -> Outcome:
+    from indexer.update.preview import preview
 
-    from indexer.documents import NotIndexable, Unreadable
-    from indexer.sources import fetch_page
-    from indexer.sources.credentials import authorize
-    from indexer.update.budget import build_within_limits
-
-    project = find_project(args.config)
-    sources = project.config.sources if project else ()
-    source = next((source for source in sources if _holds(source, args.page)), None)
-    if source and source.site:
-        authorize(sources)
-    page = fetch_page(args.page, source)
-    settings = replace(source or SourceConfig(name="preview", folder="."), **_overrides(args))
-    try:
-        built = build_within_limits(page.load(), page.key, page.format, page.charset, settings)
-    except (NotIndexable, Unreadable) as error:
-        raise DocdeltaError(f"{args.page} would not be indexed: {error}") from error
+    built = preview(args.page, docs.choice.project(), _overrides(args))
     chunks = [
         {key: row[key] for key in ("headings", "anchor", "names", "text", "input")} for row in built.rows
     ]
@@ -220,9 +135,3 @@ def _preview(args: Namespace) -> Outcome:
         anchor = f"  #{chunk['anchor']}" if chunk["anchor"] else ""
         lines += ["", f"── {number}/{len(chunks)}  {place}{anchor}", chunk["text"]]
     return Outcome({"url": built.record.url, "title": built.record.title, "chunks": chunks}, "\n".join(lines))
-
-
-def _holds(source: SourceConfig, page: str) -> bool:
-    if source.site is not None:
-        return urlsplit(page)[:2] == urlsplit(source.site)[:2]
-    return source.folder is not None and Path(page).resolve().is_relative_to(Path(source.folder).resolve())

@@ -1,24 +1,23 @@
 """The commands that move and look after generations: publish, download, rollback, gc and verify."""
 
-import os
 from argparse import Namespace
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-from indexer import remotes
-from indexer.cli.common import AddCommand, Outcome, indexes_of, one_index, progress_bar, size
-from indexer.config import Project, find_project
+from indexer.api.choosing import Origin
+from indexer.api.docs import Docs
+from indexer.cli.common import AddCommand, Outcome, size
+from indexer.cli.terminal import Terminal
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations import maintenance
 from indexer.generations.files import disk_usage
-from indexer.generations.home import all_indexes, index_of, locate
-from indexer.generations.index import Index
-from indexer.generations.ownership import owner_for
-from indexer.generations.state import Owner
+
+if TYPE_CHECKING:
+    from indexer.remotes.transfer import Transfer
 
 _REMOTE = (
     "owner/name on the Hub, s3://…, a path from / or ., or https://… (default: DOCDELTA_REMOTE, the config's)"
 )
-_NO_REMOTE = "name a REMOTE, set DOCDELTA_REMOTE, or put `remote` in the config"
 
 
 def register(add: AddCommand) -> None:
@@ -48,134 +47,91 @@ def register(add: AddCommand) -> None:
     add("verify", "check every file of the active generation against its SHA-256", _verify)
 
 
-def _remote_of(args: Namespace, project: Project | None) -> str | None:
-    return _named_remote(args) or (project.config.remote if project else None)
-
-
-def _named_remote(args: Namespace) -> str | None:
-    return args.remote or os.environ.get("DOCDELTA_REMOTE")
-
-
-def _moved(transfer: remotes.Transfer) -> str:
+def _moved(transfer: "Transfer") -> str:
     count = transfer.files_transferred
-    return f"{count:,} file{'s' * (count != 1)}, {size(transfer.bytes_transferred)}"
+    return f"{count:,} {'file' if count == 1 else 'files'}, {size(transfer.bytes_transferred)}"
 
 
-def _publish(args: Namespace) -> Outcome:
-    project = find_project(args.config)
-    if not (remote := _remote_of(args, project)):
-        raise UsageError(f"there is nowhere to publish to; {_NO_REMOTE}")
-    with progress_bar("publishing", "B") as progress:
-        transfer = remotes.publish(
-            one_index(args),
-            remote,
-            chosen_by=None if _named_remote(args) else project,
-            public=args.public,
-            allow_partial=args.allow_partial,
-            max_failed_pages=project.config.max_failed_pages if project else 0,
-            force=args.force,
-            progress=progress,
-        )
-    text = f"{remote} already has generation {transfer.generation}."
+def _publish(docs: Docs, args: Namespace) -> Outcome:
+    transfer = docs.publish(
+        args.remote, public=args.public, allow_partial=args.allow_partial, force=args.force
+    )
+    text = f"{transfer.remote} already has generation {transfer.generation}."
     if transfer.changed or transfer.files_transferred:
-        text = f"Published generation {transfer.generation} to {remote}: sent {_moved(transfer)}."
-    return Outcome(asdict(transfer), text)
+        text = f"Published generation {transfer.generation} to {transfer.remote}: sent {_moved(transfer)}."
+    return Outcome(transfer, text)
 
 
-def _download(args: Namespace) -> Outcome:
-    project = find_project(args.config)
-    if remote := _remote_of(args, project):
-        # A config in the working directory names the index, unless it is about another remote.
-        is_about_it = project and (args.config or project.config.remote in (None, remote) or not args.remote)
-        if project and is_about_it and not args.index:
-            return _download_one(args, index_of(project), remote, owner_for(project))
-        return _download_one(args, locate(args.index or remotes.index_name(remote)), remote)
-
-    indexes = indexes_of(args) if args.index or args.config else all_indexes()
-    origins = {index: origin for index in indexes if (origin := index.state().remote)}
-    if not origins:
-        raise UsageError(f"there is no downloaded index to refresh; {_NO_REMOTE}")
-    if len(origins) == 1:
-        return _download_one(args, *origins.popitem())
-    if args.generation or args.force:
-        raise UsageError("--generation and --force are for one index; choose it with --index")
-    return _refresh(args, origins)
+def _download(docs: Docs, args: Namespace) -> Outcome:
+    origins = docs.choice.for_download(args.remote)
+    if len(origins) > 1:
+        if args.generation or args.force:
+            raise UsageError("--generation and --force are for one index", "choose it with --index")
+        return _refresh(origins, args.allow_missing)
+    transfer = docs.download(
+        args.remote, generation=args.generation, allow_missing=args.allow_missing, force=args.force
+    )
+    return Outcome(transfer, _describe(transfer))
 
 
-def _refresh(args: Namespace, origins: dict[Index, str]) -> Outcome:
+def _refresh(origins: list[Origin], allow_missing: bool) -> Outcome:
     """One remote's failure does not stop the others."""
-    reports, lines, failures = [], [], []
-    for index, remote in origins.items():
+    transfers, lines, failures = [], [], []
+    for origin in origins:
         try:
-            transfer = _transfer(args, index, remote)
-            reports.append({"index": index.name, **asdict(transfer)})
-            lines.append(_describe(index, remote, transfer))
+            with Docs(origin.index, observer=Terminal()) as docs:
+                transfers.append(docs.download(origin.remote, allow_missing=allow_missing))
+            lines.append(_describe(transfers[-1]))
         except DocdeltaError as error:
-            failures.append({"index": index.name, "error": str(error)})
-            lines.append(f"{index.name} was not refreshed: {error}")
-    totals = {
-        key: sum(report[key] for report in reports) for key in ("files_transferred", "bytes_transferred")
+            failures.append({"index": origin.index.name, "error": str(error)})
+            lines.append(f"{origin.index.name} was not refreshed: {error}")
+    data = {
+        "generation": None,
+        "files_transferred": sum(transfer.files_transferred for transfer in transfers),
+        "bytes_transferred": sum(transfer.bytes_transferred for transfer in transfers),
+        "indexes": [*transfers, *failures],
     }
-    data = {"generation": None, **totals, "indexes": [*reports, *failures]}
     return Outcome(data, "\n".join(lines), 1 if failures else 0)
 
 
-def _download_one(args: Namespace, index: Index, remote: str, owner: Owner | None = None) -> Outcome:
-    transfer = _transfer(args, index, remote, owner)
-    return Outcome({"index": index.name, **asdict(transfer)}, _describe(index, remote, transfer))
-
-
-def _transfer(args: Namespace, index: Index, remote: str, owner: Owner | None = None) -> remotes.Transfer:
-    with progress_bar(f"downloading {index.name}", "B") as progress:
-        return remotes.download(
-            index,
-            remote,
-            owner=owner,
-            generation=args.generation,
-            allow_missing=args.allow_missing,
-            force=args.force,
-            progress=progress,
-        )
-
-
-def _describe(index: Index, remote: str, transfer: remotes.Transfer) -> str:
+def _describe(transfer: "Transfer") -> str:
     if transfer.missing:
-        return f"Nothing is published at {remote} yet."
+        return f"Nothing is published at {transfer.remote} yet."
     at = f"generation {transfer.generation}"
     if transfer.skipped:
-        return f"{index.name} stays at {at}: {transfer.skipped} was rolled back here (--force takes it)."
+        return f"{transfer.index} stays at {at}: {transfer.skipped} was rolled back here (--force takes it)."
     if transfer.changed:
-        return f"{index.name} is now at {at}: fetched {_moved(transfer)}."
+        return f"{transfer.index} is now at {at}: fetched {_moved(transfer)}."
     if transfer.files_transferred:
-        return f"Repaired {at} of {index.name}: fetched {_moved(transfer)}."
-    return f"{index.name} is up to date, at {at}."
+        return f"Repaired {at} of {transfer.index}: fetched {_moved(transfer)}."
+    return f"{transfer.index} is up to date, at {at}."
 
 
-def _rollback(args: Namespace) -> Outcome:
-    index = one_index(args)
-    generation = maintenance.rollback(index, args.generation)
+def _rollback(docs: Docs, args: Namespace) -> Outcome:
+    index = docs.choice.one_index()
+    generation = index.generation(docs.rollback(args.generation))
     text = f"{index.name} is now at generation {generation.id}, of {generation.manifest.created}."
     return Outcome({"index": index.name, "generation": generation.id}, text)
 
 
-def _gc(args: Namespace) -> Outcome:
+def _gc(docs: Docs, args: Namespace) -> Outcome:
     keep = (1 if args.compact else 2) if args.keep is None else args.keep
     if keep < 1:
         raise UsageError("--keep counts the active generation; give 1 or more")
-    index = one_index(args)
+    index = docs.choice.one_index()
     before = disk_usage(index.path)
     if args.compact:
-        from indexer.update import compact
+        from indexer.update.pipeline import compact
 
-        compact(index)
+        compact(index, Terminal())
     removed = maintenance.gc(index, keep)
     kept, freed = index.held(), max(before - disk_usage(index.path), 0)
     data = {"index": index.name, "kept": kept, "removed": removed, "bytes_freed": freed}
     return Outcome(data, f"{index.name}: freed {size(freed)}; generations kept: {len(kept)}.")
 
 
-def _verify(args: Namespace) -> Outcome:
-    indexes = indexes_of(args)
+def _verify(docs: Docs, args: Namespace) -> Outcome:
+    indexes = docs.choice.some_indexes()
     verdicts, lines = {}, []
     for index in indexes:
         try:

@@ -7,16 +7,13 @@ import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict, replace
 
-from indexer.cli.common import AddCommand, Outcome, indexes_of, size
+from indexer.api.docs import Docs
+from indexer.cli.common import AddCommand, Outcome, size
 from indexer.errors import UsageError
 from indexer.text import escape_markdown, printable, without_leading_headings
-
-if TYPE_CHECKING:
-    from indexer.search.library import Library
 
 EXCERPT_CHARS = 520
 WRAPPED_CHARS = 130
@@ -58,31 +55,24 @@ def _add_scope(command: ArgumentParser) -> None:
     command.add_argument("--version", metavar="V", help="this version (default: each source's newest)")
 
 
-def _library(args: Namespace) -> "Library":
-    from indexer.search.library import Library
-
-    return Library(indexes_of(args))
-
-
 def _styled(text: str, code: int) -> str:
     return f"\x1b[{code}m{text}\x1b[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
 
 
-def _search(args: Namespace) -> Outcome:
+def _search(docs: Docs, args: Namespace) -> Outcome:
     from indexer.search.presenting import answers
     from indexer.search.presenting.excerpts import excerpt
     from indexer.search.query import parse_query
 
-    with _library(args) as library:
-        results = library.search(
-            args.query,
-            args.source,
-            args.version,
-            args.limit,
-            code=args.code,
-            language=args.language,
-            path=args.path,
-        )
+    results = docs.search(
+        args.query,
+        args.source,
+        args.version,
+        args.limit,
+        code=args.code,
+        language=args.language,
+        path=args.path,
+    )
     parts = list(map(printable, answers.notes_on(results)))
     wanted = parse_query(args.query).terms
     for number, hit in enumerate(results.hits, 1):
@@ -111,17 +101,15 @@ def _wrapped(line: str) -> str:
     )
 
 
-def _read(args: Namespace) -> Outcome:
-    with _library(args) as library:
-        reading = library.read(args.url, args.source, args.version)
+def _read(docs: Docs, args: Namespace) -> Outcome:
+    reading = docs.read(args.url, args.source, args.version)
     return Outcome(reading, reading.text)
 
 
-def _status(args: Namespace) -> Outcome:
+def _status(docs: Docs, args: Namespace) -> Outcome:
     from indexer.search.presenting.wording import age, source_lines
 
-    with _library(args) as library:
-        status = library.status()
+    status = docs.status()
     lines = []
     for index in status.indexes:
         kind = "partial generation" if index.partial else "generation"
@@ -135,11 +123,10 @@ def _status(args: Namespace) -> Outcome:
     return Outcome(data, "\n".join(lines + status.warnings), 1 if status.damaged else 0)
 
 
-def _changes(args: Namespace) -> Outcome:
+def _changes(docs: Docs, args: Namespace) -> Outcome:
     from indexer.search.presenting.wording import change_line, change_totals
 
-    with _library(args) as library:
-        changes = library.changes(args.source)
+    changes = docs.changes(args.source)
     if args.no_pages:
         changes = replace(changes, pages=[])
     lines = [f"Generation {', '.join(changes.generations)}: {change_totals(changes)}."]
@@ -156,7 +143,7 @@ def _changes(args: Namespace) -> Outcome:
     return Outcome(changes, "\n".join(lines), 1 if changes.damaged else 0)
 
 
-def _eval(args: Namespace) -> Outcome:
+def _eval(docs: Docs, args: Namespace) -> Outcome:
     from indexer.search.evaluation import DEPTH, evaluate, read_queries
 
     files: list[Path] = []
@@ -166,14 +153,11 @@ def _eval(args: Namespace) -> Outcome:
         raise UsageError("there is no .jsonl file there", "name the files of queries")
     unique = len({file.stem for file in files}) == len(files)
     sets = {file.stem if unique else str(file): read_queries(file) for file in files}
-    with _library(args) as library:
-        library.warm_up()
-        scores = {
-            name: evaluate(
-                lambda query: library.search(query, args.source, args.version, DEPTH).hits, queries
-            )
-            for name, queries in sets.items()
-        }
+    docs.warm_up()
+    scores = {
+        name: evaluate(lambda query: docs.search(query, args.source, args.version, DEPTH).hits, queries)
+        for name, queries in sets.items()
+    }
     mean = sum(score.mrr_at_5 for score in scores.values()) / len(scores)
     lines = [
         f"{'set':<20}{'queries':>8}{'MRR@5':>8}{'misses':>8}{'first':>8}{'answers':>9}{'median':>10}{'p95':>10}"
@@ -189,9 +173,8 @@ def _eval(args: Namespace) -> Outcome:
     )
 
 
-def _sql(args: Namespace) -> Outcome:
-    with _library(args) as library:
-        found = library.sql(args.sql)
+def _sql(docs: Docs, args: Namespace) -> Outcome:
+    found = docs.sql(args.sql)
     lines = ["\t".join(map(_cell, row)) for row in (found.columns, *found.rows)]
     if found.truncated:
         lines.append(f"(only the first {len(found.rows):,} rows)")

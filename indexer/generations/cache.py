@@ -11,11 +11,11 @@ from indexer.generations.manifest import CACHE, FORMAT, decode
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     hash: str = ""
-    """Of the page's bytes."""
+    """The hash of the page's bytes."""
     fingerprint: str = msgspec.field(default="", name="by")
-    """Of the code and settings that extracted and chunked it."""
-    text: str = ""
-    """Of its rows. Empty if it has none."""
+    """It names the code and settings that extracted and chunked the page."""
+    text_hash: str = msgspec.field(default="", name="text")
+    """The hash of the page's rows. It is empty if the page has none."""
     skipped: str = ""
     memo: dict[str, Any] = {}
 

@@ -22,6 +22,7 @@ from indexer.generations.processor import require_supported_processor
 MIN_LANCEDB = "0.42"
 SEARCHED = ("terms", "head_terms", "page_terms")
 ROW = "_rowid"
+"""The column of Lance IDs. A Lance ID says where a row lies in this table; our `id` says what it holds."""
 _NAME = TABLE.removesuffix(".lance")
 _PACKED = {
     "lance-encoding:compression": "zstd",
@@ -72,11 +73,11 @@ def _translated(remedy: str = "run `docdelta verify`") -> Iterator[None]:
         raise DocdeltaError(f"LanceDB failed: {cause}; {remedy}") from error
 
 
-def _fragment_of(addresses: Any) -> Any:
-    """A row's address is its fragment's number in the upper half, and its place there in the lower."""
+def _fragment_of(lance_ids: Any) -> Any:
+    """A Lance ID is its fragment's number in the upper half, and its place there in the lower."""
     import pyarrow.compute as pc
 
-    return pc.shift_right(addresses, pa.scalar(32, pa.uint64()))
+    return pc.shift_right(lance_ids, pa.scalar(32, pa.uint64()))
 
 
 def _connect(folder: Path) -> Any:
@@ -102,7 +103,7 @@ class ChunkTable:
         return cls(folder)
 
     def scan(self, columns: Sequence[str]) -> Iterator[pa.RecordBatch]:
-        """Every row, with its row address."""
+        """Every row, with its Lance ID."""
         with _translated():
             yield from (
                 self._table.search().select(list(columns)).with_row_id(True).limit(None).to_batches(4096)
@@ -112,20 +113,20 @@ class ChunkTable:
         with _translated():
             return self._table.search().select(list(columns)).with_row_id(True).limit(None).to_arrow()
 
-    def take(self, addresses: Sequence[int], columns: Sequence[str]) -> pa.Table:
-        """The rows at these addresses, in this order."""
+    def take(self, lance_ids: Sequence[int], columns: Sequence[str]) -> pa.Table:
+        """The rows at these Lance IDs, in this order."""
         with _translated():
             found = (
-                self._table.take_row_ids(sorted(set(addresses)))
+                self._table.take_row_ids(sorted(set(lance_ids)))
                 .select(list(columns))
                 .with_row_id()
                 .to_arrow()
             )
-        position = {address: number for number, address in enumerate(found[ROW].to_pylist())}
-        return found.take([position[address] for address in addresses])
+        position = {lance_id: number for number, lance_id in enumerate(found[ROW].to_pylist())}
+        return found.take([position[lance_id] for lance_id in lance_ids])
 
     def match(self, column: str, terms: Sequence[str], limit: int) -> pa.Table:
-        """The best rows by BM25, as addresses and `_score`."""
+        """The best rows by BM25, as Lance IDs and `_score`."""
         from lancedb.query import MatchQuery
 
         with _translated():

@@ -41,7 +41,7 @@ def download(
         for _ in range(ATTEMPTS):
             if head is None:
                 if allow_missing and generation is None:
-                    return Transfer(_active_id(index), missing=True)
+                    return Transfer(index.name, origin.name, _active_id(index), missing=True)
                 raise NotFound(f"nothing is published at {origin.name}", "check the name and your access")
             pointer = decode(head, Head, f"{origin.name}/{POINTER}")
             try:
@@ -69,7 +69,7 @@ def _download(
     if active and wanted != active and wanted in state.rolled_back and not (force or pinned):
         if verify(index).damaged:
             return replace(_download(index, remote, head, active, owner, force, meter), skipped=wanted)
-        return Transfer(active, skipped=wanted)
+        return Transfer(index.name, remote.name, active, skipped=wanted)
 
     where = f"{remote.name}/{remote_path(wanted, MANIFEST)}"
     data = obtain_manifest(index, remote, wanted, meter)
@@ -109,7 +109,7 @@ def _download(
             index.commit(staged, data)
     files.remove(index.incoming)
     clean_up(index)
-    return Transfer(wanted, meter.files, meter.bytes, changed=wanted != active)
+    return Transfer(index.name, remote.name, wanted, meter.files, meter.bytes, changed=wanted != active)
 
 
 def _active_id(index: Index) -> str | None:

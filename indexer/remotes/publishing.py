@@ -118,7 +118,15 @@ def publish(
             state.cache_base = active.id
         with suppress(OSError):  # It is published. The next publish or download will note that.
             index.save_state(state)
-        return Transfer(active.id, meter.files, meter.bytes, seen[0] != active.id, public=target.public)
+        return Transfer(
+            index.name,
+            target.name,
+            active.id,
+            meter.files,
+            meter.bytes,
+            seen[0] != active.id,
+            public=target.public,
+        )
 
 
 def _read_head(remote: Writable, force: bool) -> Head | None:

@@ -22,6 +22,8 @@ _T = TypeVar("_T")
 
 @dataclass(frozen=True)
 class Transfer:
+    index: str
+    remote: str
     generation: str | None
     """What the receiving side now has active."""
     files_transferred: int = 0

@@ -1,14 +1,11 @@
 """The reader of the Python API, which the command line and the server call too."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from indexer.errors import UsageError
-from indexer.generations.home import locate
 from indexer.generations.index import Index
 from indexer.search.opening.models import Models
 from indexer.search.opening.shelf import Shelf
@@ -22,9 +19,6 @@ if TYPE_CHECKING:
 MAX_LIMIT = 100
 MATCHING_THREADS = 4
 
-IndexLike = Index | str | os.PathLike[str]
-"""A string is a name or a path, as for `--index`."""
-
 
 class Library:
     """Several indexes, read as one. Threads may share a library.
@@ -34,14 +28,12 @@ class Library:
     `NotFound` if none exists. An unknown source, version or page raises `NotFound` too.
     """
 
-    def __init__(
-        self, indexes: Iterable[IndexLike] | Callable[[], Iterable[IndexLike]], idle_seconds: float = 0
-    ) -> None:
-        """A function is asked for the indexes at each call, so that new ones are found.
+    def __init__(self, indexes: Callable[[], list[Index]], idle_seconds: float = 0) -> None:
+        """`indexes` is asked at each call, so that new ones are found.
 
         With `idle_seconds`, a model that goes unused for so long is unloaded until the next search.
         """
-        self.shelf = Shelf(_index_finder(indexes))
+        self.shelf = Shelf(indexes)
         self.models = Models(idle_seconds)
         self._pool = ThreadPoolExecutor(MATCHING_THREADS)
 
@@ -118,20 +110,3 @@ class Library:
         from indexer.search.pipeline import Pipeline
 
         return Pipeline(self.models, self._pool)
-
-
-def _index_finder(
-    indexes: Iterable[IndexLike] | Callable[[], Iterable[IndexLike]],
-) -> Callable[[], list[Index]]:
-    if callable(indexes):
-        return lambda: [_to_index(index) for index in indexes()]
-    if isinstance(indexes, str):
-        raise UsageError("a library takes a list of indexes", f"write [{indexes!r}]")
-    fixed = [_to_index(index) for index in indexes]
-    return lambda: fixed
-
-
-def _to_index(index: IndexLike) -> Index:
-    if isinstance(index, Index):
-        return index
-    return locate(index if isinstance(index, str) else str(Path(index).expanduser().absolute()))

@@ -1,8 +1,6 @@
-"""Write the next generation, and activate it."""
+"""Write the files that go beside a generation's table, and its manifest."""
 
 import shutil
-from collections import defaultdict
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -11,103 +9,51 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from indexer import __version__, terms
-from indexer.generations import manifest as layout
-from indexer.generations.cache import Cache, encode_cache
-from indexer.generations.catalog import read_catalog, write_catalog
+from indexer.generations.cache import encode_cache
+from indexer.generations.catalog import write_catalog
 from indexer.generations.deriving import ancestors_after, describe_files, locate_fragments
 from indexer.generations.files import link_or_copy
-from indexer.generations.index import Generation, Index
-from indexer.generations.maintenance import clean_up, require_usable
-from indexer.generations.manifest import Manifest, SourceInfo
+from indexer.generations.manifest import CACHE, CHANGES, MODEL, Manifest, SourceInfo, damaged
 from indexer.generations.table import MIN_LANCEDB, ChunkTable
-from indexer.update.builder import Builder
-from indexer.update.diff import Pages, Side, compare
+from indexer.update.contents import Contents, Pages
+from indexer.update.diff import Side, compare
 from indexer.update.draft import Draft
 from indexer.update.links import Links
 from indexer.update.model import Model
-from indexer.update.pending import open_pending
-from indexer.update.request import Request
-from indexer.update.rows import PageRecord
-from indexer.update.table_edit import TableEdit
 
 _LIBRARIES = ("lancedb", "llama-cpp-python", "pyarrow", "pystemmer")
 
 
-@dataclass(frozen=True)
-class Assembled:
-    generation: Generation | None
-    """None after a dry run."""
-    chunks: int
-    embedded: int
-    tokens: int = 0
-
-
 def assemble(
-    index: Index, draft: Draft, builder: Builder, model: Model | None, request: Request
-) -> Assembled:
+    folder: Path, draft: Draft, contents: Contents, old: ChunkTable | None, new: ChunkTable, model: Model
+) -> Manifest:
+    """Complete the generation in `folder`, which holds the new table, and return its manifest."""
     parent = draft.parent
-    old_pages, records = _inherit(parent, draft.parent_cache) if parent else ({}, {})
-    records |= builder.records
-    pages = {
-        (info.name, info.version): {
-            key: records[entry.text] for key, entry in sorted(draft.cache[label].items()) if entry.text
-        }
-        for label, info in draft.sources.items()
-    }
-    wanted = {row for source in pages.values() for page in source.values() for row in page.chunks}
-    edit = TableEdit(parent, builder, wanted, model)
-    if request.dry_run:
-        return Assembled(None, len(wanted), len(edit.unembedded))
-
-    assert model
-    with open_pending(index.pending / f"{model.space}.sqlite") as pending, index.staging() as folder:
-        missing = edit.unembedded - pending.places.keys()
-        texts = edit.texts(missing, model.info.document_prefix)
-        tokens = pending.embed(model.path, texts, len(missing), request) if missing else 0
-        table = edit.write(folder, model.info.dimensions, pending, draft.erase)
-        _write_catalog(folder, pages, table)
-        changes = compare(Side(old_pages, edit.old), Side(pages, table), draft.withheld)
-        (folder / layout.CHANGES).write_bytes(msgspec.json.encode(changes))
-        (folder / layout.CACHE).write_bytes(encode_cache(draft.shared_cache()))
+    _write_catalog(folder, contents.after, new)
+    changes = compare(Side(contents.before, old), Side(contents.after, new), draft.withheld)
+    (folder / CHANGES).write_bytes(msgspec.json.encode(changes))
+    (folder / CACHE).write_bytes(encode_cache(draft.shared_cache()))
+    if parent and model.path == parent.path / MODEL:
+        link_or_copy(model.path, folder / MODEL)
+    else:
         # A link to the user's own file would let an edit of it change the generation.
-        inherited = parent and model.path == parent.path / layout.MODEL
-        (link_or_copy if inherited else shutil.copyfile)(model.path, folder / layout.MODEL)
-        files = describe_files(folder, parent)
-        if files[layout.MODEL].sha256 != model.sha256:
-            raise layout.damaged(model.path)
-        manifest = Manifest(
-            created=datetime.now(UTC).isoformat(timespec="seconds"),
-            ancestors=ancestors_after(parent),
-            sources=tuple(_counted(info, pages) for _, info in sorted(draft.sources.items())),
-            model=model.info,
-            terms=terms.identity(),
-            chunks=len(wanted),
-            writer={"docdelta": __version__} | {name: version(name) for name in _LIBRARIES},
-            min_lancedb=MIN_LANCEDB,
-            files=files,
-            fragments=locate_fragments(table, files, parent),
-        )
-        generation = index.commit(folder, layout.encode(manifest))
-    clean_up(index)
-    return Assembled(generation, len(wanted), len(missing), tokens)
+        shutil.copyfile(model.path, folder / MODEL)
 
-
-def _inherit(parent: Generation, cache: Cache) -> tuple[Pages, dict[str, PageRecord]]:
-    """The parent's pages, also by digest. Damage that went unchecked here would be certified."""
-    require_usable(parent)
-    pages: defaultdict[tuple[str, str], dict[str, PageRecord]] = defaultdict(dict)
-    records = {}
-    for batch in (
-        read_catalog(parent)
-        .select(["source", "version", "key", *PageRecord.__struct_fields__])
-        .to_batches(4096)
-    ):
-        for row in batch.to_pylist():
-            digest = cache[layout.label(row["source"], row["version"])][row["key"]].text
-            if digest not in records:
-                records[digest] = msgspec.convert(row, PageRecord)
-            pages[row["source"], row["version"]][row["key"]] = records[digest]
-    return pages, records
+    files = describe_files(folder, parent)
+    if files[MODEL].sha256 != model.sha256:
+        raise damaged(model.path)
+    return Manifest(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        ancestors=ancestors_after(parent),
+        sources=tuple(_counted(info, contents.after) for _, info in sorted(draft.sources.items())),
+        model=model.info,
+        terms=terms.identity(),
+        chunks=len(contents.row_ids()),
+        writer={"docdelta": __version__} | {name: version(name) for name in _LIBRARIES},
+        min_lancedb=MIN_LANCEDB,
+        files=files,
+        fragments=locate_fragments(new, files, parent),
+    )
 
 
 def _write_catalog(folder: Path, pages: Pages, table: ChunkTable) -> None:

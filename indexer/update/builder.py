@@ -1,83 +1,64 @@
-"""Turn changed pages into rows, on every core when there are many, and spool the rows to disk."""
+"""Turn pages into rows in worker processes: one for a few pages, and one on every core for many."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
 from queue import SimpleQueue
-from typing import IO, Any
-
-import msgspec
+from typing import TypeVar
 
 from indexer.isolation import Worker
 from indexer.update.budget import Job, Result, build_in, start_worker
-from indexer.update.rows import BuiltPage, PageRecord, Row
-
-__all__ = ["Builder", "Job", "Result"]
 
 ONE_WORKER_BYTES = 1_000_000
 """One worker reads this much sooner than more of them would start."""
 BATCH_BYTES = 200_000
 MAX_WORKERS = 8
 
+_Tag = TypeVar("_Tag")
+
 
 class Builder:
-    def __init__(self, folder: Path) -> None:
-        self.records: dict[str, PageRecord] = {}
-        """The pages built so far, by digest."""
-        self.input_hashes: dict[int, int] = {}
-        """The hash of each spooled row's model input, by row ID."""
-        self._path = folder / "rows"
-        self._file: IO[bytes] = self._path.open("wb")
+    """It starts no process until it is given a page."""
+
+    def __init__(self) -> None:
         self._workers: list[Worker] = []
         self._idle: SimpleQueue[Worker] = SimpleQueue()
         self._threads = ThreadPoolExecutor(MAX_WORKERS)
         """Each thread hands one batch to a worker, and waits for it."""
-        self._bytes = self._batch_bytes = 0
-        self._batch: list[tuple[Job, Callable[[Result], None]]] = []
-        self._running: deque[tuple[Future[list[Result]], list[Callable[[Result], None]]]] = deque()
+        self._bytes = 0
 
-    def __enter__(self) -> "Builder":
-        return self
+    def build(self, jobs: Iterable[tuple[_Tag, Job]]) -> Iterator[tuple[_Tag, Result]]:
+        """Yield each job's result beside its tag, in order. Jobs are taken only a little ahead of need."""
+        running: deque[tuple[list[_Tag], Future[list[Result]]]] = deque()
+        for batch in self._batches(jobs):
+            future = self._threads.submit(self._build, [job for _, job in batch])
+            running.append(([tag for tag, _ in batch], future))
+            while len(running) > 2 * len(self._workers):
+                tags, future = running.popleft()
+                yield from zip(tags, future.result(), strict=True)
+        for tags, future in running:
+            yield from zip(tags, future.result(), strict=True)
 
-    def __exit__(self, *error: Any) -> None:
-        self.stop_workers()
-        self._threads.shutdown()
-        self._file.close()
-
-    def submit(self, job: Job, done: Callable[[Result], None]) -> None:
-        """`done` is called on this thread, at the latest by `drain`."""
-        self._start_workers()
-        self._batch.append((job, done))
-        self._bytes += len(job[0])
-        self._batch_bytes += len(job[0])
-        if self._batch_bytes >= BATCH_BYTES:
-            self._send()
-            self._collect(leave=2 * len(self._workers))
-
-    def drain(self) -> None:
-        if self._batch:
-            self._send()
-        self._collect(leave=0)
-
-    def stop_workers(self) -> None:
-        """End them at once. Pages that have not been drained are dropped."""
-        for future, _ in self._running:
-            future.cancel()
+    def close(self) -> None:
+        """End the workers at once, whatever they are doing."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
         while self._workers:
             self._workers.pop().close()
-        for future, _ in self._running:
-            if not future.cancelled():
-                future.exception()  # This waits for the thread to give its worker back.
-        self._running.clear()
-        self._idle = SimpleQueue()
+        self._threads.shutdown()
 
-    def rows(self) -> Iterator[Row]:
-        """Each spooled row, once."""
-        self._file.flush()
-        with self._path.open("rb") as file:
-            yield from map(msgspec.json.decode, file)
+    def _batches(self, jobs: Iterable[tuple[_Tag, Job]]) -> Iterator[list[tuple[_Tag, Job]]]:
+        batch, size = [], 0
+        for tag, job in jobs:
+            self._start_workers()
+            batch.append((tag, job))
+            self._bytes += len(job[0])
+            size += len(job[0])
+            if size >= BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
 
     def _start_workers(self) -> None:
         wanted = 1 if self._bytes < ONE_WORKER_BYTES else _core_count()
@@ -85,34 +66,12 @@ class Builder:
             self._workers.append(start_worker())
             self._idle.put(self._workers[-1])
 
-    def _send(self) -> None:
-        jobs, callbacks = zip(*self._batch, strict=True)
-        self._running.append((self._threads.submit(self._build, list(jobs)), list(callbacks)))
-        self._batch, self._batch_bytes = [], 0
-
     def _build(self, jobs: list[Job]) -> list[Result]:
         worker = self._idle.get()
         try:
             return build_in(worker, jobs)
         finally:
             self._idle.put(worker)
-
-    def _collect(self, leave: int) -> None:
-        while len(self._running) > leave:
-            future, callbacks = self._running[0]
-            results = future.result()
-            self._running.popleft()
-            for result, done in zip(results, callbacks, strict=True):
-                if isinstance(result, BuiltPage):
-                    self._spool(result)
-                done(result)
-
-    def _spool(self, page: BuiltPage) -> None:
-        self.records[page.record.digest] = page.record
-        for row in page.rows:
-            if row["id"] not in self.input_hashes:
-                self.input_hashes[row["id"]] = row["input_hash"]
-                self._file.write(msgspec.json.encode(row) + b"\n")
 
 
 @cache

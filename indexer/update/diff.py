@@ -1,7 +1,7 @@
 """Name the pages and sections that differ between two generations."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from xxhash import xxh3_64_intdigest
@@ -9,10 +9,9 @@ from xxhash import xxh3_64_intdigest
 from indexer.generations.changes import Changes, PageChange, SectionChange
 from indexer.generations.manifest import FORMAT, label
 from indexer.generations.table import ROW, ChunkTable
+from indexer.update.contents import Pages
 from indexer.update.rows import PageRecord
 
-Pages = Mapping[tuple[str, str], Mapping[str, PageRecord]]
-"""By source and version, then by key."""
 _Section = tuple[tuple[str, ...], str]
 
 
@@ -26,12 +25,12 @@ class Side:
         if not pages or self.table is None:
             return {}
         wanted, rows = {row for page in pages for row in page.chunks}, self.table.read(["id"]).to_pydict()
-        addresses = [address for row, address in zip(rows["id"], rows[ROW], strict=True) if row in wanted]
+        lance_ids = [lance_id for row, lance_id in zip(rows["id"], rows[ROW], strict=True) if row in wanted]
         return {
             row["id"]: ((tuple(row["headings"]), row["anchor"]), xxh3_64_intdigest(row["text"].encode()))
-            for start in range(0, len(addresses), 20_000)
+            for start in range(0, len(lance_ids), 20_000)
             for row in self.table.take(
-                addresses[start : start + 20_000], ["id", "headings", "anchor", "text"]
+                lance_ids[start : start + 20_000], ["id", "headings", "anchor", "text"]
             ).to_pylist()
         }
 

@@ -12,7 +12,8 @@ from indexer.generations.index import Generation
 from indexer.generations.manifest import FORMAT, SourceInfo
 from indexer.generations.state import State
 from indexer.pages import Known
-from indexer.update.scan import Outcomes, Scan, texts_of
+from indexer.update.report import PageCounts
+from indexer.update.scan import Outcomes, Scan, text_hashes
 from indexer.update.settings import Target, recorded
 
 _Overlay = dict[str, dict[str, Entry | None]]
@@ -30,8 +31,7 @@ class Draft:
                 merged = self.cache[name] | entries
                 self.cache[name] = {key: entry for key, entry in merged.items() if entry is not None}
         self.scans: dict[str, Scan] = {}
-        self.erase = False
-        """Whether what is removed must leave no trace in the table's files."""
+        self.has_retired_source = False
         self.withheld: set[tuple[str, str]] = set()
         """The labels and keys of removed pages that the new generation must not name."""
 
@@ -88,6 +88,11 @@ class Draft:
         for name in labels:
             del self.sources[name], self.cache[name]
 
+    def retire(self, labels: list[str]) -> None:
+        """Drop sources that the user has taken out, as opposed to versions that have gone upstream."""
+        self.drop(labels)
+        self.has_retired_source |= bool(labels)
+
     def outcomes(self, source: str) -> Outcomes:
         return {
             (key, entry.hash, entry.fingerprint): entry
@@ -96,20 +101,20 @@ class Draft:
             for key, entry in self.cache[name].items()
         }
 
-    def tally(self) -> Counter[str]:
+    def tally(self) -> PageCounts:
         """Pages by what happened to them. A page that failed counts only as that."""
-        counts = Counter(dict.fromkeys(("added", "changed", "removed", "unchanged", "failed"), 0))
+        counts = Counter[str]()
         for name in self.cache.keys() | self.parent_cache.keys():
-            old, new = texts_of(self.parent_cache.get(name, {})), texts_of(self.cache.get(name, {}))
+            old, new = text_hashes(self.parent_cache.get(name, {})), text_hashes(self.cache.get(name, {}))
             failed = self.sources[name].failed if name in self.sources else {}
             counts["failed"] += len(failed)
             counts["removed"] += len(old.keys() - new.keys())
-            counts.update(
-                "added" if key not in old else "unchanged" if old[key] == text else "changed"
-                for key, text in new.items()
-                if key not in failed
-            )
-        return counts
+            for key in new.keys() - failed.keys():
+                if key not in old:
+                    counts["added"] += 1
+                else:
+                    counts["unchanged" if old[key] == new[key] else "changed"] += 1
+        return PageCounts(**counts)
 
     def differs(self) -> bool:
         """Whether a reader could tell it from the parent."""
@@ -118,7 +123,7 @@ class Draft:
     def shared_cache(self) -> Cache:
         """The page cache as a generation holds it. A file with no text, such as a draft, is not named."""
         return {
-            name: {key: entry for key, entry in entries.items() if entry.text or entry.memo}
+            name: {key: entry for key, entry in entries.items() if entry.text_hash or entry.memo}
             for name, entries in self.cache.items()
         }
 
@@ -137,15 +142,13 @@ class Draft:
 
     def _take_out(self, name: str, keys: Iterable[str]) -> None:
         gone = set(keys)
-        self._withhold(name, gone & texts_of(self.cache[name]).keys())
+        self._withhold(name, gone & text_hashes(self.cache[name]).keys())
         self.cache[name] = {key: entry for key, entry in self.cache[name].items() if key not in gone}
         failed = {key: reason for key, reason in self.sources[name].failed.items() if key not in gone}
         self.sources[name] = replace(self.sources[name], failed=failed)
 
     def _withhold(self, name: str, keys: Iterable[str]) -> None:
-        for key in keys:
-            self.withheld.add((name, key))
-            self.erase = True
+        self.withheld.update((name, key) for key in keys)
 
 
 def _visible(sources: dict[str, SourceInfo], cache: Cache) -> object:
@@ -158,7 +161,7 @@ def _visible(sources: dict[str, SourceInfo], cache: Cache) -> object:
             info.ref,
             info.commit is None,
             info.failed.keys(),
-            texts_of(cache[name]),
+            text_hashes(cache[name]),
         )
         for name, info in sources.items()
     }

@@ -1,113 +1,101 @@
-"""The three ways to make a generation: update, remove and compact."""
+"""The three ways to make a generation: update, remove and compact.
 
+Each starts a draft from the active generation, changes it, and writes it if a reader would notice.
+"""
+
+import logging
 import shutil
 import tempfile
-from collections import Counter
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from indexer import terms
-from indexer.errors import DocdeltaError, NotFound, TimeLimitReached, Unreachable
+from indexer.errors import DocdeltaError, NotFound
 from indexer.generations.files import has_hard_links
-from indexer.generations.index import Generation, Index
+from indexer.generations.index import Index
 from indexer.generations.manifest import FORMAT
-from indexer.generations.ownership import owner_for
-from indexer.generations.state import State
-from indexer.pages import Workspace
+from indexer.observer import Observer
 from indexer.sources.credentials import authorize
-from indexer.update import unfinished
-from indexer.update.builder import Builder
+from indexer.update import remembering, unfinished
 from indexer.update.draft import Draft
 from indexer.update.model import Model, choose_model, model_of
-from indexer.update.plan import Plan, make_plan
-from indexer.update.reading import drop_undeclared, read_target
+from indexer.update.plan import make_plan
+from indexer.update.reading import read_sources
+from indexer.update.report import ChunkCounts, Report
 from indexer.update.request import Request
-from indexer.update.scan import Scan
-from indexer.update.settings import add_exclusions, remember
+from indexer.update.restating import restate
+from indexer.update.spool import Spool
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Report:
-    generation: Generation | None
-    """The active one."""
-    changed: bool
-    pages: Counter[str]
-    chunks: int
-    embedded: int
-    tokens: int
-    scans: dict[str, Scan]
+class _Run:
+    index: Index
+    draft: Draft
+    spool: Spool
+    started: float
 
 
-def update(index: Index, request: Request) -> Report:
-    with _session(index, request.dry_run) as (draft, builder):
-        state = index.state()
-        plan = make_plan(request, draft.parent, state)
+def update(index: Index, request: Request, observer: Observer) -> Report:
+    with _start(index, request.dry_run) as run:
+        draft = run.draft
+        plan = make_plan(request, draft.parent, index.state())
+        labels = [target.label for target in plan.read]
+        log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         authorize(target.config for target in plan.read)
         # A named model is checked first, so that a mistake costs no crawl. The default may need a download.
         model = choose_model(request, draft.parent) if request.model else None
-        _restate(draft, builder, plan.renamed)
-        _read(index, draft, plan, builder, request)
-        builder.stop_workers()
+        restate(draft, run.spool, plan.renamed)
+        read_sources(index, plan, draft, run.spool, request, observer)
         model = model or choose_model(request, draft.parent)
         if request.dry_run:
-            return _finish(index, draft, builder, model, request)
+            return _finish(run, model, request, observer)
 
-        # Paths and settings are saved before the generation that needs them, so that no crash can lose them.
-        _remember_choices(state, plan, request, is_new=draft.parent is None)
-        if state != index.state():
-            index.save_state(state)
-        labels = [target.label for target in plan.read]
+        remembering.remember_choices(index, plan, request)
         if draft.differs():
             unfinished.begin(index, labels)
-        report = _finish(index, draft, builder, model, request)
+        report = _finish(run, model, request, observer)
         unfinished.finish(index, labels)
-        _save_overlay(index, draft, report)
+        remembering.remember_cache(index, draft, index.require_active())
         return report
 
 
-def remove(index: Index, name: str, version: str | None, request: Request) -> Report:
+def remove(index: Index, name: str, version: str | None, observer: Observer) -> Report:
     index.require_active()
-    with _session(index) as (draft, builder):
-        labels = [
-            label
-            for label, info in draft.sources.items()
-            if name in (info.name, info.declared_name) and version in (None, info.version)
-        ]
+    with _start(index) as run:
+        draft = run.draft
+        own = [info for info in draft.sources.values() if name in (info.name, info.declared_name)]
+        labels = [info.label for info in own if version in (None, info.version)]
         if not labels:
             wanted = name if version is None else f"{name}@{version}"
             raise NotFound(
                 f"{index.name} has no source {wanted}", f"it has: {', '.join(draft.sources) or 'none'}"
             )
-        _restate(draft, builder)
-        draft.drop(labels)
-        draft.erase = True
-        report = _finish(index, draft, builder, choose_model(request, draft.parent), request)
+        restate(draft, run.spool)
+        draft.retire(labels)
+        report = _finish(run, choose_model(Request(), draft.parent), Request(), observer)
         unfinished.finish(index, labels)
-        state = index.state()
-        if name in state.exclusions and not any(
-            info.declared_name == name for info in draft.sources.values()
-        ):
-            del state.exclusions[name]
-            index.save_state(state)
+        if len(labels) == len(own):
+            remembering.forget_exclusions(index, name)
         return report
 
 
-def compact(index: Index) -> Report:
+def compact(index: Index, observer: Observer) -> Report:
     """Make a generation with the same rows and no trace of deleted ones."""
     index.require_active()
-    with _session(index) as (draft, builder):
-        assert draft.parent
-        _restate(draft, builder)
-        draft.erase = True
-        return _finish(index, draft, builder, model_of(draft.parent), Request())
+    with _start(index) as run:
+        restate(run.draft, run.spool)
+        return _finish(run, model_of(index.require_active()), Request(compact=True), observer)
 
 
 @contextmanager
-def _session(index: Index, dry_run: bool = False) -> Iterator[tuple[Draft, Builder]]:
+def _start(index: Index, dry_run: bool = False) -> Iterator[_Run]:
+    """A dry run takes no lock, and writes nothing in the index."""
+    started = time.monotonic()
     with ExitStack() as stack:
         if dry_run:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -122,81 +110,51 @@ def _session(index: Index, dry_run: bool = False) -> Iterator[tuple[Draft, Build
                     f"the file system of {index.path} has no hard links, which LanceDB needs for writing",
                     "keep the index elsewhere, with DOCDELTA_HOME or --index",
                 )
-        yield Draft(index.active(), index.state()), stack.enter_context(Builder(scratch))
+        spool = stack.enter_context(closing(Spool(scratch)))
+        yield _Run(index, Draft(index.active(), index.state()), spool, started)
 
 
-def _restate(draft: Draft, builder: Builder, renamed: tuple[str, str] | None = None) -> None:
-    """Make stored rows again where their source has a new name, or where their terms are out of date."""
-    parent, names = draft.parent, {}
-    if parent and parent.manifest.terms != terms.identity():
-        names = {info.name: info.name for info in parent.manifest.sources}
-    if renamed:
-        draft.rename(*renamed)
-        names[renamed[0]] = renamed[1]
-    if parent and names:
-        from indexer.update.restating import restated
-
-        for name, key, page in restated(parent, names):
-            builder._spool(page)
-            draft.cache[name][key] = replace(draft.cache[name][key], text=page.record.digest)
+def _needs_generation(draft: Draft, model: Model | None) -> bool:
+    if draft.parent is None or model != model_of(draft.parent):
+        return True
+    manifest = draft.parent.manifest
+    return manifest.format != FORMAT or manifest.terms != terms.identity() or draft.differs()
 
 
-def _read(index: Index, draft: Draft, plan: Plan, builder: Builder, request: Request) -> None:
-    for note in plan.notes:
-        request.note(note)
-    for target in plan.keep:
-        draft.keep(target)
-    for target in plan.read:
-        folder = None if request.dry_run else unfinished.folder_of(index, target.label)
-        try:
-            read_target(
-                draft, target, builder, Workspace(folder, request.deadline, request.allow_shrink), request
-            )
-        except (TimeLimitReached, Unreachable):
-            raise
-        except DocdeltaError:
-            # The next run must ask the source again, not replay the answers that were refused.
-            if folder:
-                unfinished.abandon(index, target.label)
-            raise
-    if plan.is_whole_config:
-        declared = [target for target in (*plan.read, *plan.keep) if target.from_config]
-        drop_undeclared(draft, declared, request.allow_shrink)
+def _finish(run: _Run, model: Model | None, request: Request, observer: Observer) -> Report:
+    draft = run.draft
+    changed = request.compact or _needs_generation(draft, model)
+    generation, chunks, embedded, tokens = draft.parent, 0, 0, 0
+    if changed:
+        # This loads LanceDB and NumPy, which an update with no change never needs.
+        from indexer.update import writing
 
+        if request.dry_run or model is None:
+            written = writing.estimate(draft, run.spool, model)
+        else:
+            written = writing.write_generation(run.index, draft, run.spool, model, request, observer)
+        generation, chunks, embedded, tokens = (
+            written.generation,
+            written.chunks,
+            written.embedded,
+            written.tokens,
+        )
+    elif generation:
+        log.info("nothing has changed since generation %s", generation.id)
+        chunks = generation.manifest.chunks
 
-def _remember_choices(state: State, plan: Plan, request: Request, is_new: bool) -> None:
-    for target in (*plan.read, *plan.keep):
-        remember(state, target.config)
-    if request.project:
-        state.owner = owner_for(request.project) or state.owner
-    state.named_after_source |= is_new and request.named_after_source
-    if plan.renamed and plan.renamed[0] in state.exclusions:
-        state.exclusions[plan.renamed[1]] = state.exclusions[plan.renamed[0]]
-    if request.source:
-        name = plan.read[0].config.name
-        before = () if request.clear_exclude else state.exclusions.get(name, ())
-        state.exclusions[name] = add_exclusions(before, request.overrides.get("exclude", ()))
-
-
-def _save_overlay(index: Index, draft: Draft, report: Report) -> None:
-    assert report.generation
-    state = index.state()
-    overlay = draft.overlay(draft.shared_cache() if report.changed else draft.parent_cache)
-    if overlay != state.overlay_on(report.generation.id):
-        state.cache_base, state.cache_overlay = report.generation.id, overlay
-        with suppress(OSError):  # It only saves work, and the generation is active by now.
-            index.save_state(state)
-
-
-def _finish(index: Index, draft: Draft, builder: Builder, model: Model | None, request: Request) -> Report:
-    parent = draft.parent
-    is_current = parent and (parent.manifest.format, parent.manifest.terms) == (FORMAT, terms.identity())
-    if parent and is_current and model == model_of(parent) and not draft.erase and not draft.differs():
-        return Report(parent, False, draft.tally(), parent.manifest.chunks, 0, 0, draft.scans)
-
-    from indexer.update.assemble import assemble
-
-    made = assemble(index, draft, builder, model, request)
+    pages, scans = draft.tally(), draft.scans.items()
     return Report(
-        made.generation or parent, True, draft.tally(), made.chunks, made.embedded, made.tokens, draft.scans
+        index=run.index.name,
+        generation=generation.id if generation else None,
+        changed=changed,
+        dry_run=request.dry_run,
+        partial=pages.failed > 0,
+        pages=pages,
+        chunks=ChunkCounts(chunks, embedded, reused=chunks - embedded),
+        tokens_embedded=tokens,
+        seconds=round(time.monotonic() - run.started, 2),
+        failures={name: scan.failed for name, scan in scans if scan.failed},
+        skipped={name: scan.skipped for name, scan in scans if scan.skipped},
+        oddities={name: dict(scan.oddities.most_common()) for name, scan in scans if scan.oddities},
     )

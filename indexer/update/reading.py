@@ -1,55 +1,103 @@
 """Read the sources of a plan into a draft."""
 
+import logging
 from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
 
-from indexer.errors import DocdeltaError, Refused
+from indexer.errors import DocdeltaError, Refused, TimeLimitReached, Unreachable
+from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo, label
+from indexer.observer import Observer
 from indexer.pages import Source, Workspace
 from indexer.sources import open_sources
+from indexer.update import unfinished
 from indexer.update.builder import Builder
 from indexer.update.draft import Draft
 from indexer.update.guards import guard_pages, guard_tags, nothing_to_index
+from indexer.update.plan import Plan
 from indexer.update.request import Request
-from indexer.update.scan import Outcomes, Scan, count_pages, scan_source
+from indexer.update.scan import Outcomes, Scan, Scanner, count_pages
 from indexer.update.settings import Target, recorded
+from indexer.update.spool import Spool
+
+log = logging.getLogger(__name__)
 
 
-def read_target(
-    draft: Draft, target: Target, builder: Builder, workspace: Workspace, request: Request
+def read_sources(
+    index: Index, plan: Plan, draft: Draft, spool: Spool, request: Request, observer: Observer
 ) -> None:
-    """Scan every version that a declared source has now, and drop those that it no longer has."""
-    former = draft.declared_as(target.label)
-    former_labels = {info.label for info in former}
-    outcomes: dict[str, Outcomes] = {}
-    read: list[SourceInfo] = []
-    with open_sources(target.config, workspace) as sources:
-        for source in sources:
-            config = source.config
-            name = label(config.name, config.version)
-            is_anothers = name in draft.sources and name not in former_labels and not target.from_config
-            if name in draft.scans or is_anothers:
-                raise DocdeltaError(f"two sources are both called {name}", "give one of them another name")
-            if config.name not in outcomes:
-                outcomes[config.name] = draft.outcomes(config.name)
-            before = draft.cache.get(name, {})
-            # A crawler can make nothing of a folder's keys, if a config has changed the kind of its source.
-            is_same_kind = name in draft.sources and config.kind in draft.sources[name].config
-            scan = scan_source(source, before, is_same_kind, outcomes[config.name], builder, request)
-            if not request.allow_shrink:
-                guard_pages(name, scan, draft.has_new_settings(name, target.config), draft.is_migrating)
-            read.append(_describe(source, target, scan))
-            draft.add(read[-1], scan)
-
-    scans = [draft.scans[info.label] for info in read]
-    # A source that had pages may end up with none, which the guard has judged.
-    if not (former and scans) and not any(count_pages(scan.entries) for scan in scans):
-        raise nothing_to_index(target, scans)
-    if not request.allow_shrink:
-        guard_tags(target, former, read)
-    draft.drop(former_labels - draft.scans.keys())
+    """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool."""
+    for note in plan.notes:
+        observer.note(note)
+    for target in plan.keep:
+        draft.keep(target)
+    with closing(Builder()) as builder:
+        reader = _Reader(draft, builder, spool, observer)
+        for target in plan.read:
+            folder = None if request.dry_run else unfinished.folder_of(index, target.label)
+            try:
+                reader.read(target, Workspace(folder, request.deadline, request.allow_shrink))
+            except (TimeLimitReached, Unreachable):
+                raise
+            except DocdeltaError:
+                # The next run must ask the source again, not replay the answers that were refused.
+                if folder:
+                    unfinished.abandon(index, target.label)
+                raise
+    if plan.is_whole_config:
+        declared = [target for target in (*plan.read, *plan.keep) if target.from_config]
+        _drop_undeclared(draft, declared, request.allow_shrink)
 
 
-def drop_undeclared(draft: Draft, declared: list[Target], allow_shrink: bool) -> None:
+@dataclass(frozen=True)
+class _Reader:
+    draft: Draft
+    builder: Builder
+    spool: Spool
+    observer: Observer
+
+    def read(self, target: Target, workspace: Workspace) -> None:
+        """Scan every version that a declared source has now, and drop those that it no longer has."""
+        draft = self.draft
+        former = draft.declared_as(target.label)
+        outcomes: dict[str, Outcomes] = {}
+        read: list[SourceInfo] = []
+        with open_sources(target.config, workspace) as sources:
+            for source in sources:
+                if source.config.name not in outcomes:
+                    outcomes[source.config.name] = draft.outcomes(source.config.name)
+                scan = self._scan(source, target, outcomes[source.config.name])
+                info = _describe(source, target, scan)
+                if not workspace.allow_shrink:
+                    has_new_settings = draft.has_new_settings(info.label, target.config)
+                    guard_pages(info.label, scan, has_new_settings, draft.is_migrating)
+                draft.add(info, scan)
+                read.append(info)
+
+        scans = [draft.scans[info.label] for info in read]
+        # A source that had pages may end up with none, which the guard has judged.
+        if not (former and scans) and not any(count_pages(scan.entries) for scan in scans):
+            raise nothing_to_index(target, scans)
+        if not workspace.allow_shrink:
+            guard_tags(target, former, read)
+        draft.drop(info.label for info in former if info.label not in draft.scans)
+
+    def _scan(self, source: Source, target: Target, outcomes: Outcomes) -> Scan:
+        name = label(source.config.name, source.config.version)
+        held = self.draft.sources.get(name)
+        is_anothers = held and held.declared != target.label and not target.from_config
+        if name in self.draft.scans or is_anothers:
+            raise DocdeltaError(f"two sources are both called {name}", "give one of them another name")
+        # A crawler can make nothing of a folder's keys, if a config has changed the kind of its source.
+        is_other_kind = held is not None and source.config.kind not in held.config
+        scanner = Scanner(source, self.draft.cache.get(name, {}), outcomes)
+        scan = scanner.run(self.builder, self.spool, self.observer, from_scratch=is_other_kind)
+        log.info("%s has %d pages, and %d failed", name, count_pages(scan.entries), len(scan.failed))
+        return scan
+
+
+def _drop_undeclared(draft: Draft, declared: list[Target], allow_shrink: bool) -> None:
     """Drop what an earlier config declared and this one doesn't. A new version may replace an old one."""
     labels = {target.label for target in declared}
     gone = [info for info in draft.sources.values() if info.from_config and info.declared not in labels]
@@ -63,8 +111,7 @@ def drop_undeclared(draft: Draft, declared: list[Target], allow_shrink: bool) ->
             raise Refused(
                 f"the config no longer has the source {info.name}", "to remove it, pass --allow-shrink"
             )
-    draft.drop(info.label for info in gone)
-    draft.erase |= bool(gone)
+    draft.retire([info.label for info in gone])
 
 
 def _describe(source: Source, target: Target, scan: Scan) -> SourceInfo:

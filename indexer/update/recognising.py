@@ -45,7 +45,7 @@ def _matches(target: Target, given: SourceConfig, generation: Generation) -> boo
         for info in generation.manifest.sources
         if info.declared == target.label
         for key, entry in cache[info.label].items()
-        if entry.text
+        if entry.text_hash
     }
     known = {key: Known(entry.hash, entry.memo, reusable=True) for key, entry in entries.items()}
     with open_sources(

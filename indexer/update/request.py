@@ -1,14 +1,9 @@
 """What an update is asked to do."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 from indexer.config import Project, SourceConfig
-
-Progress = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
-"""Given a description and a unit, yields a function that takes the amount done and the total."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +21,7 @@ class Request:
     dry_run: bool = False
     allow_shrink: bool = False
     deadline: float | None = None
-    """On the monotonic clock."""
+    """When to stop and save, on the monotonic clock."""
     cluster: str | None = None
-    progress: Progress = lambda description, unit: nullcontext(lambda done, total: None)
-    note: Callable[[str], None] = lambda text: None
+    compact: bool = False
+    """Write the table afresh, even if no page has changed."""

@@ -36,7 +36,7 @@ class PageRecord(msgspec.Struct, frozen=True, gc=False):
     """In a source file, the line at which each chunk starts."""
 
     @property
-    def digest(self) -> str:
+    def text_hash(self) -> str:
         return xxh3_64_hexdigest(msgspec.json.encode(self))
 
 

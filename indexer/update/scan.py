@@ -1,20 +1,24 @@
 """Compare a source with the page cache, and send the pages that differ to be built."""
 
+import logging
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
 from typing import get_args
 
 from msgspec.structs import replace
 
 from indexer.documents import NotIndexable, Unreadable
 from indexer.generations.cache import Entry
+from indexer.observer import Observer
 from indexer.pages import Failed, Format, Known, Note, Page, Skipped, Source
 from indexer.sources.sealing import is_sealed_out, sealed_lines
-from indexer.update.builder import Builder, Result
-from indexer.update.request import Request
+from indexer.update.budget import Job, Result
+from indexer.update.builder import Builder
 from indexer.update.rows import fingerprint
+from indexer.update.spool import Spool
+
+log = logging.getLogger(__name__)
 
 Outcomes = dict[tuple[str, str, str], Entry]
 """What came of a key, hash and fingerprint, in any version of one source."""
@@ -33,13 +37,15 @@ class Scan:
     def lost(self) -> list[str]:
         """Keys that had rows and now have none."""
         return [
-            key for key, old in self.before.items() if old.text and not self.entries.get(key, Entry()).text
+            key
+            for key, old in self.before.items()
+            if old.text_hash and not self.entries.get(key, Entry()).text_hash
         ]
 
     def lost_for_good(self, has_new_settings: bool, is_migrating: bool) -> int:
         """Count the lost pages, but not those that only moved, or that a new default leaves out."""
         arrived = Counter(
-            new.hash for key, new in self.entries.items() if new.text and key not in self.before
+            new.hash for key, new in self.entries.items() if new.text_hash and key not in self.before
         )
         lost = {key for key in self.lost() if has_new_settings or not self._is_judged_anew(key)}
         if is_migrating:
@@ -64,76 +70,89 @@ def _covered(keys: Iterable[str], skipped: Collection[str]) -> list[str]:
     return [key for key in keys if key in skipped or key.startswith(folders)]
 
 
-def texts_of(entries: dict[str, Entry]) -> dict[str, str]:
-    return {key: entry.text for key, entry in entries.items() if entry.text}
+def text_hashes(entries: dict[str, Entry]) -> dict[str, str]:
+    return {key: entry.text_hash for key, entry in entries.items() if entry.text_hash}
 
 
 def count_pages(entries: dict[str, Entry]) -> int:
-    return len(texts_of(entries))
+    return len(text_hashes(entries))
 
 
-def scan_source(
-    source: Source,
-    before: dict[str, Entry],
-    is_same_kind: bool,
-    outcomes: Outcomes,
-    builder: Builder,
-    request: Request,
-) -> Scan:
-    scan, complete = Scan(before), True
-    fingerprint_of: Callable[[Format], str] = cache(lambda format: fingerprint(format, source.config))
-    current = set(map(fingerprint_of, get_args(Format)))
-    known = {key: Known(old.hash, old.memo, old.fingerprint in current) for key, old in before.items()}
+class Scanner:
+    """Reads one version of one source."""
 
-    sealed = sealed_lines(source.config.exclude)
+    def __init__(self, source: Source, before: dict[str, Entry], outcomes: Outcomes) -> None:
+        self._source, self._outcomes = source, outcomes
+        self._scan = Scan(before)
+        self._fingerprints = {format: fingerprint(format, source.config) for format in get_args(Format)}
+        self._has_seen_all = True
 
-    def fail(key: str, reason: str) -> None:
-        scan.failed[key] = reason
-        if key in before:
-            scan.entries[key] = before[key]
+    def run(self, builder: Builder, spool: Spool, observer: Observer, *, from_scratch: bool) -> Scan:
+        """With `from_scratch`, the source is told nothing of the pages that it had."""
+        scan = self._scan
+        current = set(self._fingerprints.values())
+        known = {
+            key: Known(old.hash, old.memo, old.fingerprint in current) for key, old in scan.before.items()
+        }
+        for page, result in builder.build(self._changed_pages({} if from_scratch else known, observer)):
+            self._take_result(page, result, spool)
+        if not self._has_seen_all:
+            # A failure may have hidden the pages that were not mentioned, so they stay.
+            unmentioned = {key: old for key, old in scan.before.items() if key not in scan.skipped}
+            scan.entries = unmentioned | scan.entries
+        return scan
 
-    def keep(page: Page, entry: Entry) -> None:
-        outcomes[page.key, page.hash, entry.fingerprint] = entry
-        scan.entries[page.key] = entry if entry.memo == page.memo else replace(entry, memo=dict(page.memo))
-        if entry.skipped:
-            scan.skipped[page.key] = entry.skipped
+    def _changed_pages(self, known: dict[str, Known], observer: Observer) -> Iterator[tuple[Page, Job]]:
+        """Yield the pages that must be built, and record every other event."""
+        config, expected = self._source.config, len(self._scan.before)
+        sealed = sealed_lines(config.exclude)
+        with observer.progress(f"Reading {config.name}", " pages") as advance:
+            for count, event in enumerate(self._source.scan(known), 1):
+                if isinstance(event, Note):
+                    observer.note(event.text)
+                elif is_sealed_out(event.key, sealed):
+                    continue
+                elif isinstance(event, Skipped):
+                    self._skip(event)
+                elif isinstance(event, Failed):
+                    self._fail(event.key, event.reason)
+                    self._has_seen_all &= not event.hides_pages
+                elif outcome := self._outcomes.get((event.key, event.hash, self._fingerprints[event.format])):
+                    self._keep(event, outcome)
+                else:
+                    log.debug("building %s", event.key)
+                    yield event, (event.load(), event.key, event.format, event.charset, config)
+                advance(count, expected if count <= expected else 0)
 
-    def built(page: Page, result: Result) -> None:
-        entry = Entry(page.hash, fingerprint_of(page.format))
+    def _take_result(self, page: Page, result: Result, spool: Spool) -> None:
+        entry = Entry(page.hash, self._fingerprints[page.format])
         if isinstance(result, Unreadable):
-            fail(page.key, str(result))
+            self._fail(page.key, str(result))
         elif isinstance(result, NotIndexable):
-            keep(page, replace(entry, skipped=str(result)))
+            self._keep(page, replace(entry, skipped=str(result)))
         else:
-            scan.oddities.update(result.oddities)
-            keep(page, replace(entry, text=result.record.digest))
+            spool.add(result)
+            self._scan.oddities.update(result.oddities)
+            self._keep(page, replace(entry, text_hash=result.record.text_hash))
 
-    with request.progress(f"Reading {source.config.name}", " pages") as report:
-        for count, event in enumerate(source.scan(known if is_same_kind else {}), 1):
-            match event:
-                case Page() | Skipped() | Failed() if is_sealed_out(event.key, sealed):
-                    pass
-                case Page():
-                    if outcome := outcomes.get((event.key, event.hash, fingerprint_of(event.format))):
-                        keep(event, outcome)
-                    else:
-                        job = (event.load(), event.key, event.format, event.charset, source.config)
-                        builder.submit(job, partial(built, event))
-                case Skipped():
-                    scan.skipped[event.key] = event.reason
-                    if event.private:
-                        scan.private.add(event.key)
-                    if event.hash or event.memo:
-                        scan.entries[event.key] = Entry(
-                            event.hash, skipped=event.reason, memo=dict(event.memo)
-                        )
-                case Failed():
-                    fail(event.key, event.reason)
-                    complete &= not event.hides_pages
-                case Note():
-                    request.note(event.text)
-            report(count, len(before) if count <= len(before) else 0)
-        builder.drain()
-    if not complete:
-        scan.entries = {key: old for key, old in before.items() if key not in scan.skipped} | scan.entries
-    return scan
+    def _keep(self, page: Page, entry: Entry) -> None:
+        self._outcomes[page.key, page.hash, entry.fingerprint] = entry
+        if entry.memo != page.memo:
+            entry = replace(entry, memo=dict(page.memo))
+        self._scan.entries[page.key] = entry
+        if entry.skipped:
+            self._scan.skipped[page.key] = entry.skipped
+
+    def _skip(self, event: Skipped) -> None:
+        log.debug("skipping %s: %s", event.key, event.reason)
+        self._scan.skipped[event.key] = event.reason
+        if event.private:
+            self._scan.private.add(event.key)
+        if event.hash or event.memo:
+            self._scan.entries[event.key] = Entry(event.hash, skipped=event.reason, memo=dict(event.memo))
+
+    def _fail(self, key: str, reason: str) -> None:
+        log.info("%s failed: %s", key, reason)
+        self._scan.failed[key] = reason
+        if key in self._scan.before:
+            self._scan.entries[key] = self._scan.before[key]

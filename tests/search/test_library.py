@@ -5,23 +5,21 @@ import weakref
 
 import pytest
 
+from indexer import Docs
 from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError
 from indexer.generations.home import locate
-from indexer.search.library import Library
 from tests.support.docs import active
 
 
-def test_indexes_are_given_by_name_path_or_function(built, home):
-    for indexes in (["docs"], [home / "docs"], [locate("docs"), "docs"], lambda: ["docs"]):
-        with Library(indexes) as library:
+def test_indexes_are_given_by_name_or_path(built, home):
+    for indexes in (["docs"], [home / "docs"], [locate("docs"), "docs"], "docs", home / "docs"):
+        with Docs(indexes) as library:
             assert [index.index for index in library.status().indexes] == ["docs"]
-    with pytest.raises(UsageError, match="list"):
-        Library("docs")
 
 
 def test_closing_releases_threads_models_and_tables(built):
     threads = set(threading.enumerate())
-    with Library(["docs"], idle_seconds=1000) as library:
+    with Docs(["docs"], idle_seconds=1000) as library:
         assert library.search("pool").hits
         table = weakref.ref(library.shelf.snapshots()[0].table)
         engine = library.models.engine(active("docs"))
@@ -38,14 +36,14 @@ def test_closing_releases_threads_models_and_tables(built):
 
 
 def test_errors_have_types_and_remedies(built):
-    with Library(["docs"]) as library:
+    with Docs(["docs"]) as library:
         for call in (
             lambda: library.read("absent.md"),
             lambda: library.read("pool.md#absent"),
             lambda: library.search("pool", source="absent"),
             lambda: library.search("pool", version="9"),
             lambda: library.changes("absent"),
-            Library(["absent"]).status,
+            Docs(["absent"]).status,
         ):
             with pytest.raises(NotFound) as raised:
                 call()
@@ -53,5 +51,5 @@ def test_errors_have_types_and_remedies(built):
         with pytest.raises(UsageError, match="code"):
             library.search("pool", language="python")
     (active("docs").path / "pages.parquet").write_bytes(b"")
-    with Library(["docs"]) as library, pytest.raises(Damaged, match=r"pages\.parquet"):
+    with Docs(["docs"]) as library, pytest.raises(Damaged, match=r"pages\.parquet"):
         library.search("pool")

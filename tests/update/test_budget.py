@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import sys
+from contextlib import closing
 
 import psutil
 import pytest
@@ -24,12 +25,9 @@ def job(key, text="# Title\n\nText."):
     return text.encode(), key, "markdown", None, CONFIG
 
 
-def build(folder, *keys):
-    results = []
-    with Builder(folder) as builder:
-        for key in keys:
-            builder.submit(job(key), results.append)
-        builder.drain()
+def build(*keys):
+    with closing(Builder()) as builder:
+        results = [result for _, result in builder.build((key, job(key)) for key in keys)]
     return [str(result) if isinstance(result, Exception) else result.record.url for result in results]
 
 
@@ -47,7 +45,7 @@ def test_a_small_page_fails_alone(tmp_path, monkeypatch, fault, cause):
     monkeypatch.setattr(budget, "BASE_SECONDS", 1)
     monkeypatch.setattr(budget, "MAX_MEMORY", 200_000_000)
     before_building(monkeypatch, f"if key == 'bad.md': {fault}")
-    first, bad, last = build(tmp_path, "a.md", "bad.md", "z.md")
+    first, bad, last = build("a.md", "bad.md", "z.md")
     assert (first, last) == ("a.md", "z.md")
     assert cause in bad
 
@@ -55,7 +53,7 @@ def test_a_small_page_fails_alone(tmp_path, monkeypatch, fault, cause):
 def test_reserved_address_space_is_not_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(budget, "MAX_MEMORY", 200_000_000)
     before_building(monkeypatch, "import mmap, time; held = mmap.mmap(-1, 1 << 30); time.sleep(0.3)")
-    assert build(tmp_path, "a.md") == ["a.md"]
+    assert build("a.md") == ["a.md"]
 
 
 def test_a_worker_killed_once_costs_no_page(tmp_path, monkeypatch):
@@ -63,20 +61,20 @@ def test_a_worker_killed_once_costs_no_page(tmp_path, monkeypatch):
     before_building(
         monkeypatch, f"import os\nif not os.path.exists({mark!r}): os.mkdir({mark!r}); os._exit(9)"
     )
-    assert build(tmp_path, "a.md", "b.md") == ["a.md", "b.md"]
+    assert build("a.md", "b.md") == ["a.md", "b.md"]
     assert (tmp_path / "killed").exists()
 
 
 def test_a_page_is_not_blamed_for_memory_that_others_left(tmp_path, monkeypatch):
     monkeypatch.setattr(budget, "MAX_MEMORY", 200_000_000)
     before_building(monkeypatch, "import time; setattr(indexer, key, b'x' * 100_000_000); time.sleep(0.2)")
-    assert build(tmp_path, "a.md", "b.md") == ["a.md", "b.md"]
+    assert build("a.md", "b.md") == ["a.md", "b.md"]
 
 
 def test_the_traceback_from_a_worker_is_logged(tmp_path, monkeypatch, caplog):
     before_building(monkeypatch, "indexer.update.rows.extract = lambda *arguments: [][0]")
     with caplog.at_level(logging.INFO, "indexer"):
-        build(tmp_path, "a.md")
+        build("a.md")
     assert all(part in caplog.text for part in ("a.md", "Traceback", "in build_page", "IndexError"))
 
 
@@ -85,10 +83,13 @@ def test_an_interrupted_build_ends_its_workers_at_once(tmp_path, monkeypatch):
     monkeypatch.setattr("indexer.update.builder.BATCH_BYTES", 1)
     before_building(monkeypatch, HANG_IN_C)
     before = set(psutil.Process().children())
-    with pytest.raises(KeyboardInterrupt), Builder(tmp_path) as builder:
-        builder.submit(job("a.md"), print)
-        builder.submit(job("b.md"), print)
+
+    def jobs():
+        yield from ((key, job(key)) for key in ("a.md", "b.md"))
         raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), closing(Builder()) as builder:
+        list(builder.build(jobs()))
     assert set(psutil.Process().children()) <= before
 
 
@@ -116,7 +117,7 @@ def test_what_is_no_pages_fault_ends_the_update(monkeypatch):
 def test_a_worker_imports_nothing_from_the_current_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {"pickle.py": "raise SystemExit(1)", "yaml.py": "raise SystemExit(1)"}))
     monkeypatch.setattr(sys, "path", [entry for entry in sys.path if entry])
-    assert build(tmp_path, "a.md") == ["a.md"]
+    assert build("a.md") == ["a.md"]
 
 
 def test_an_update_with_no_change_starts_no_worker(built, docs, monkeypatch):

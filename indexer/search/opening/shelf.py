@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError
+from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError, os_errors
 from indexer.generations.index import Generation, Index
 from indexer.search.opening.follower import Follower
 from indexer.search.results import Fault
@@ -90,8 +90,9 @@ class Shelf:
         served, faults = self.look(verify)
         while served:
             try:
-                return work(served, faults)
-            except (DocdeltaError, OSError) as error:
+                with os_errors():
+                    return work(served, faults)
+            except DocdeltaError as error:
                 before = [each.generation.id for each in served]
                 served, faults = self.look(verify)
                 if before != [each.generation.id for each in served]:

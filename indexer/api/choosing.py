@@ -1,0 +1,144 @@
+"""Which index, config and remote a call is about, given those that its caller named."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from indexer.config import Project, SourceConfig, find_project
+from indexer.errors import DocdeltaError, NotFound, UsageError
+from indexer.generations.home import IndexLike, all_indexes, home, index_of, locate
+from indexer.generations.index import Index
+from indexer.generations.ownership import belongs, owner_for
+from indexer.generations.state import Owner
+
+_NO_REMOTE = "name a REMOTE, set DOCDELTA_REMOTE, or put `remote` in the config"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """An index, and the remote to download it from."""
+
+    index: Index
+    remote: str
+    owner: Owner | None = None
+
+
+@dataclass(frozen=True)
+class Choice:
+    named: tuple[Index, ...]
+    config: str | None
+    """The config that was named. Without one, the working directory's is looked for at each call."""
+
+    @classmethod
+    def of(
+        cls, index: IndexLike | Sequence[IndexLike] | None, config: str | os.PathLike[str] | None
+    ) -> "Choice":
+        given = [index] if isinstance(index, str | os.PathLike | Index) else index or []
+        named = dict.fromkeys(locate(each) for each in given if each != "")
+        return cls(tuple(named), os.fspath(config) if config else None)
+
+    def project(self) -> Project | None:
+        return find_project(self.config)
+
+    def indexes(self) -> list[Index]:
+        """Return the indexes that are named, or else the config's, or else every index in the home."""
+        if self.named:
+            return list(self.named)
+        project = self.project()
+        return [index_of(project)] if project else all_indexes()
+
+    def some_indexes(self) -> list[Index]:
+        if indexes := self.indexes():
+            return indexes
+        raise NotFound(
+            f"there is no index in {home()}", "run `docdelta update SOURCE` or `docdelta download`"
+        )
+
+    def one_index(self) -> Index:
+        indexes = self.some_indexes()
+        if len(indexes) > 1:
+            raise UsageError(f"choose an index with --index: {', '.join(index.name for index in indexes)}")
+        return indexes[0]
+
+    def for_update(
+        self, source: SourceConfig | None, overrides: dict[str, Any]
+    ) -> tuple[Index, Project | None]:
+        """The working directory's config is not applied to an index that is named for another purpose."""
+        if self.named and self.config:
+            return self.one_index(), self.project()
+        if self.named:
+            index, project = self.one_index(), None if source else self.project()
+            return index, project if project and _applies(project, index) else None
+        if project := self.project():
+            return index_of(project), project
+        return _index_for(source, overrides) if source else self.one_index(), None
+
+    def for_publish(self, remote: str | None) -> tuple[str, Project | None]:
+        """Return the remote, and the config that chose it if the user did not."""
+        if remote := remote or os.environ.get("DOCDELTA_REMOTE"):
+            return remote, None
+        project = self.project()
+        if project is None or not project.config.remote:
+            raise UsageError("there is nowhere to publish to", _NO_REMOTE)
+        return project.config.remote, project
+
+    def for_download(self, given: str | None) -> list[Origin]:
+        """With no remote anywhere, these are all the indexes that were downloaded before."""
+        project = self.project()
+        configured = project.config.remote if project else None
+        remote = given or os.environ.get("DOCDELTA_REMOTE") or configured
+        if not remote:
+            indexes = self.indexes() if self.named or self.config else all_indexes()
+            origins = [Origin(index, origin) for index in indexes if (origin := index.state().remote)]
+            if not origins:
+                raise UsageError("there is no downloaded index to refresh", _NO_REMOTE)
+            return origins
+        if self.named:
+            return [Origin(self.one_index(), remote)]
+        # A config in the working directory names the index, unless it is about another remote.
+        if project and (self.config or not given or configured in (None, remote)):
+            return [Origin(index_of(project), remote, owner_for(project))]
+
+        from indexer.remotes import index_name
+
+        return [Origin(locate(index_name(remote)), remote)]
+
+
+def _applies(project: Project, index: Index) -> bool:
+    active = index.active()
+    if active is None or index == index_of(project):
+        return True
+    names = {source.name for source in project.config.sources}
+    return belongs(index, project) and any(info.declared_name in names for info in active.manifest.sources)
+
+
+def _index_for(source: SourceConfig, overrides: dict[str, Any]) -> Index:
+    """The index named after the source, unless it is in one from before it was renamed or moved."""
+    named = locate(overrides.get("name") or source.name)
+    if named.path.exists():
+        return named
+    for index in all_indexes():
+        with suppress(DocdeltaError):
+            if _holds(index, source, overrides):
+                return index
+    return named
+
+
+def _holds(index: Index, source: SourceConfig, overrides: dict[str, Any]) -> bool:
+    from indexer.update.plan import is_rename
+    from indexer.update.recognising import find_held
+    from indexer.update.settings import restore
+
+    state, active = index.state(), index.require_active()
+    infos = active.manifest.sources
+    # An earlier release did not record how an index got its name.
+    is_namesake = [info.declared_name for info in infos[:1]] == [index.name]
+    if state.owner or not (state.named_after_source or is_namesake):
+        return False
+    held = list({info.declared: restore(info, state) for info in infos}.values())
+    here = find_held(source, held, active)
+    return is_rename(overrides, here, held) or any(
+        overrides.get("name") in (None, target.config.name) for target in here
+    )

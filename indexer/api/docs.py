@@ -1,0 +1,186 @@
+"""`Docs`: everything that can be done with an index."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from indexer.api.choosing import Choice
+from indexer.errors import UsageError, os_errors
+from indexer.generations import maintenance
+from indexer.generations.home import IndexLike
+from indexer.observer import Observer
+from indexer.search.library import Library
+
+if TYPE_CHECKING:
+    from indexer.remotes.transfer import Transfer
+    from indexer.update.report import Report
+
+Location = str | os.PathLike[str]
+
+
+class Docs(Library):
+    """An index, or several, chosen as the command line chooses them.
+
+    Each method does what the command of its name does. `search`, `read`, `changes`, `status` and `sql` come
+    from `Library`. Nothing is opened until it is needed; `close`, or the end of a `with` block, releases it.
+    """
+
+    def __init__(
+        self,
+        index: IndexLike | Sequence[IndexLike] | None = None,
+        *,
+        config: Location | None = None,
+        observer: Observer | None = None,
+        idle_seconds: float = 0,
+    ) -> None:
+        """`index` is a name or a path. Without it, the config's index is used, or else every index."""
+        self.choice = Choice.of(index, config)
+        self._observer = observer or Observer()
+        super().__init__(self.choice.indexes, idle_seconds)
+
+    def update(
+        self,
+        source: Location | None = None,
+        *,
+        name: str | None = None,
+        version: str | None = None,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
+        clear_exclude: bool = False,
+        ref: str | None = None,
+        tags: str | None = None,
+        code: bool | None = None,
+        base_url: str | None = None,
+        preset: Literal["mdn"] | None = None,
+        content: str | None = None,
+        model: Location | None = None,
+        dry_run: bool = False,
+        allow_shrink: bool = False,
+        time_limit: float | None = None,
+        cluster: str | None = None,
+    ) -> "Report":
+        """Add or refresh one source, or without one, those of the config or of the index.
+
+        Settings that are left out keep their remembered values. `time_limit` is in minutes.
+        """
+        from indexer.api.cache_copy import CacheCopy
+        from indexer.sources import describe
+        from indexer.update import pipeline
+        from indexer.update.request import Request
+
+        deadline = time.monotonic() + time_limit * 60 if time_limit else None
+        settings = {
+            "name": name,
+            "version": version,
+            "include": _globs(include),
+            "exclude": _globs(exclude),
+            "ref": ref,
+            "tags": tags,
+            "code": code,
+            "base_url": base_url,
+            "preset": preset,
+            "content": content,
+        }
+        overrides: dict[str, Any] = {key: value for key, value in settings.items() if value is not None}
+        if source is None and (overrides or clear_exclude):
+            option = next(iter(overrides), "clear_exclude").replace("_", "-")
+            raise UsageError(f"--{option} needs a SOURCE", "a config has its own settings")
+
+        with os_errors():
+            given = None if source is None else describe(os.fspath(source))
+            index, project = self.choice.for_update(given, overrides)
+            request = Request(
+                project=project,
+                source=given,
+                overrides=overrides,
+                clear_exclude=clear_exclude,
+                named_after_source=not (self.choice.named or project),
+                model=os.fspath(model) if model else (project.config.model if project else None),
+                dry_run=dry_run,
+                allow_shrink=allow_shrink,
+                deadline=deadline,
+                cluster=cluster,
+            )
+            cache_copy = CacheCopy.of(project)
+            report = pipeline.update(index, request, self._observer)
+            if cache_copy and not dry_run:
+                cache_copy.write(index.require_active())
+            return report
+
+    def remove(self, name: str, version: str | None = None) -> "Report":
+        """Remove a source, or one version of it."""
+        from indexer.update import pipeline
+
+        with os_errors():
+            return pipeline.remove(self.choice.one_index(), name, version, self._observer)
+
+    def publish(
+        self,
+        remote: Location | None = None,
+        *,
+        public: bool = False,
+        allow_partial: bool = False,
+        force: bool = False,
+    ) -> "Transfer":
+        """Send the active generation to a remote: by default DOCDELTA_REMOTE, or else the config's."""
+        from indexer.remotes.publishing import publish
+
+        with os_errors(), self._observer.progress("publishing", "B") as advance:
+            target, chosen_by = self.choice.for_publish(_address(remote))
+            project = self.choice.project()
+            return publish(
+                self.choice.one_index(),
+                target,
+                chosen_by=chosen_by,
+                public=public,
+                allow_partial=allow_partial,
+                max_failed_pages=project.config.max_failed_pages if project else 0,
+                force=force,
+                progress=advance,
+            )
+
+    def download(
+        self,
+        remote: Location | None = None,
+        *,
+        generation: str | None = None,
+        allow_missing: bool = False,
+        force: bool = False,
+    ) -> "Transfer":
+        """Fetch, refresh or repair one index. With no remote anywhere, it is the one that it came from."""
+        from indexer.remotes.downloading import download
+
+        with os_errors():
+            origin, *others = self.choice.for_download(_address(remote))
+            if others:
+                raise UsageError("several indexes were downloaded", "choose one with --index")
+            with self._observer.progress(f"downloading {origin.index.name}", "B") as advance:
+                return download(
+                    origin.index,
+                    origin.remote,
+                    owner=origin.owner,
+                    generation=generation,
+                    allow_missing=allow_missing,
+                    force=force,
+                    progress=advance,
+                )
+
+    def rollback(self, generation: str | None = None) -> str:
+        """Activate an earlier generation, by default the one before the active one, and return its ID."""
+        with os_errors():
+            return maintenance.rollback(self.choice.one_index(), generation).id
+
+
+def _globs(lines: Sequence[str] | None) -> tuple[str, ...] | None:
+    """A lone string is one glob, not a list of letters."""
+    if lines is None:
+        return None
+    return (lines,) if isinstance(lines, str) else tuple(lines)
+
+
+def _address(remote: Location | None) -> str | None:
+    """A path object is a folder even where its text, such as `team/docs`, would name a dataset."""
+    if remote is None or isinstance(remote, str):
+        return remote
+    return os.path.abspath(remote)  # noqa: PTH100 - The caller has a PathLike, which need not be a Path.

@@ -1,0 +1,34 @@
+"""Build one page as an update would, with no index and no model."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from indexer.config import Project, SourceConfig
+from indexer.documents import NotIndexable, Unreadable
+from indexer.errors import DocdeltaError
+from indexer.sources import fetch_page
+from indexer.sources.credentials import authorize
+from indexer.update.budget import build_within_limits
+from indexer.update.rows import BuiltPage
+from indexer.update.settings import with_settings
+
+
+def preview(location: str, project: Project | None, overrides: dict[str, Any]) -> BuiltPage:
+    """If one of the config's sources holds the file or URL, that source's settings apply."""
+    sources = project.config.sources if project else ()
+    source = next((source for source in sources if _holds(source, location)), None)
+    if source and source.site:
+        authorize(sources)
+    page = fetch_page(location, source)
+    settings = with_settings(source or SourceConfig(name="preview", folder="."), overrides)
+    try:
+        return build_within_limits(page.load(), page.key, page.format, page.charset, settings)
+    except (NotIndexable, Unreadable) as error:
+        raise DocdeltaError(f"{location} would not be indexed: {error}") from error
+
+
+def _holds(source: SourceConfig, page: str) -> bool:
+    if source.site is not None:
+        return urlsplit(page)[:2] == urlsplit(source.site)[:2]
+    return source.folder is not None and Path(page).resolve().is_relative_to(Path(source.folder).resolve())

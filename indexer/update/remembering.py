@@ -1,0 +1,47 @@
+"""What an update leaves in `state.json` for the next one."""
+
+from contextlib import suppress
+
+from indexer.generations.cache import Cache
+from indexer.generations.index import Generation, Index
+from indexer.generations.ownership import owner_for
+from indexer.update.draft import Draft
+from indexer.update.plan import Plan
+from indexer.update.request import Request
+from indexer.update.settings import add_exclusions, remember
+
+
+def remember_choices(index: Index, plan: Plan, request: Request) -> None:
+    """Call this before the generation that needs them is written, so that no crash can lose them."""
+    state = index.state()
+    for target in (*plan.read, *plan.keep):
+        remember(state, target.config)
+    if request.project:
+        state.owner = owner_for(request.project) or state.owner
+    if request.named_after_source and index.pointer() is None:
+        state.named_after_source = True
+    if plan.renamed and plan.renamed[0] in state.exclusions:
+        state.exclusions[plan.renamed[1]] = state.exclusions[plan.renamed[0]]
+    if request.source:
+        name = plan.read[0].config.name
+        before = () if request.clear_exclude else state.exclusions.get(name, ())
+        state.exclusions[name] = add_exclusions(before, request.overrides.get("exclude", ()))
+    if state != index.state():
+        index.save_state(state)
+
+
+def forget_exclusions(index: Index, source: str) -> None:
+    state = index.state()
+    if source in state.exclusions:
+        del state.exclusions[source]
+        index.save_state(state)
+
+
+def remember_cache(index: Index, draft: Draft, active: Generation) -> None:
+    """Keep what was learned of pages beyond the active generation's own page cache."""
+    stored: Cache = draft.parent_cache if active == draft.parent else draft.shared_cache()
+    state, overlay = index.state(), draft.overlay(stored)
+    if overlay != state.overlay_on(active.id):
+        state.cache_base, state.cache_overlay = active.id, overlay
+        with suppress(OSError):  # It only saves work, and the generation is active by now.
+            index.save_state(state)

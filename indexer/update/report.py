@@ -1,0 +1,42 @@
+"""What an update says it did."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PageCounts:
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    failed: int = 0
+    """These keep their last good text, and count under no other heading."""
+
+
+@dataclass(frozen=True)
+class ChunkCounts:
+    total: int
+    embedded: int
+    """After a dry run, how many would be."""
+    reused: int
+
+
+@dataclass(frozen=True)
+class Report:
+    index: str
+    generation: str | None
+    """The active one. A dry run on a new index has none."""
+    changed: bool
+    dry_run: bool
+    partial: bool
+    """Some of the generation's pages failed, in this update or an earlier one."""
+    pages: PageCounts
+    chunks: ChunkCounts
+    tokens_embedded: int
+    seconds: float
+    failures: dict[str, dict[str, str]]
+    """For each source that was read, why each failed page did."""
+    skipped: dict[str, dict[str, str]]
+    """For each source that was read, why each skipped page was."""
+    oddities: dict[str, dict[str, int]]
+    """For each source that was read, how often extraction met each thing that it did not know."""
