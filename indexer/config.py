@@ -6,7 +6,7 @@ import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -22,10 +22,11 @@ VARIABLE_PREFIX = "DOCDELTA_"
 
 Positive = Annotated[int, Meta(gt=0)]
 SourceKind = Literal["folder", "git", "site"]
+_KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 
 
 class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
-    """One `[[sources]]` table. Exactly one of `folder`, `git` and `site` is set."""
+    """One `[[sources]]` table. Exactly one of the settings that `SourceKind` names is set."""
 
     name: str
     version: str = ""
@@ -49,8 +50,8 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     license: str | None = None
 
     def __post_init__(self) -> None:
-        if [self.folder, self.git, self.site].count(None) != 2:
-            raise ValueError("a source needs exactly one of `folder`, `git` and `site`")
+        if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
+            raise ValueError(f"a source needs exactly one of {', '.join(f'`{kind}`' for kind in _KINDS)}")
         if not NAME.match(self.name):
             raise ValueError(f"the source name {self.name!r} may hold only letters, digits and . _ + -")
         if self.git is None and (self.ref or self.tags):
@@ -67,11 +68,11 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     @property
     def kind(self) -> SourceKind:
-        return "folder" if self.folder is not None else "git" if self.git is not None else "site"
+        return next(kind for kind in _KINDS if getattr(self, kind) is not None)
 
     @property
     def location(self) -> str:
-        return self.folder or self.git or self.site or ""
+        return str(getattr(self, self.kind))
 
 
 class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from indexer.embedding.workers import Batch, Embedded, embed_batch, stream
-from indexer.errors import DocdeltaError, needs_extra
+from indexer.errors import Unreachable, needs_extra
 from indexer.generations.manifest import describe_file
+
+log = logging.getLogger(__name__)
+
 
 with needs_extra("cluster", "--cluster"):
     from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
@@ -53,6 +56,7 @@ def embed_on_cluster(
     try:
         with Client(address, timeout=CONNECT_SECONDS) as client:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            log.info("Sending the model to the workers of the cluster")
             plugin = _Model(model)
             client.register_plugin(plugin, name=plugin.name)
             try:
@@ -67,6 +71,6 @@ def embed_on_cluster(
             finally:
                 client.unregister_worker_plugin(plugin.name)
     except (OSError, ValueError, ImportError, KilledWorker) as error:
-        raise DocdeltaError(
-            f"the cluster at {address} failed: {error}; check that it has workers with docdelta installed"
+        raise Unreachable(
+            f"the cluster at {address} failed: {error}", "check that it has workers with docdelta installed"
         ) from error

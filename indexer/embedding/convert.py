@@ -4,17 +4,16 @@ from contextlib import closing
 from pathlib import Path
 
 import gguf
-import ml_dtypes
 import numpy as np
 import safetensors
+from numpy.typing import NDArray
 
 from indexer.embedding import metadata
 from indexer.embedding.checkpoint import Checkpoint, Unsupported
 from indexer.errors import DocdeltaError
 
-_DTYPES = {"F32": np.float32, "F16": np.float16, "BF16": ml_dtypes.bfloat16}
 _UNUSED = ("pooler.", "cls.", "embeddings.position_ids")
-_LOOKUPS = ("position_embd", "token_types")
+_NEVER_QUANTIZED = ("position_embd", "token_types")
 _REMEDY = "name a GGUF of it instead, as owner/repo/file.gguf"
 
 
@@ -78,17 +77,30 @@ def _add_tensors(writer: gguf.GGUFWriter, model: Checkpoint, architecture: gguf.
         name = names.get_name(key, try_suffixes=(".weight", ".bias"))
         if name is None:
             raise Unsupported(f"its tensor {key} is unknown")
-        if tensor["dtype"] not in _DTYPES:
-            raise Unsupported(f"its tensor {key} is of type {tensor['dtype']}")
-        values = np.frombuffer(tensor["data"], _DTYPES[tensor["dtype"]]).astype(np.float32)
-        values = values.reshape(tensor["shape"])
+        values = _to_float32(key, tensor["dtype"], tensor["data"]).reshape(tensor["shape"])
         if name.startswith("position_embd"):
             values = values[: model.trained_length()]
-        if values.ndim == 2 and values.shape[1] % 32 == 0 and not name.startswith(_LOOKUPS):
+        if values.ndim == 2 and values.shape[1] % 32 == 0 and not name.startswith(_NEVER_QUANTIZED):
             kind = gguf.GGMLQuantizationType.Q8_0
             writer.add_tensor(name, gguf.quantize(values, kind), raw_dtype=kind)
         else:
             writer.add_tensor(name, values)
+
+
+def _to_float32(key: str, dtype: str, data: bytes) -> NDArray[np.float32]:
+    if dtype == "F32":
+        return np.frombuffer(data, np.float32)
+    if dtype == "F16":
+        return np.frombuffer(data, np.float16).astype(np.float32)
+    if dtype == "BF16":
+        # A bfloat16 is the upper half of a float32.
+        return (np.frombuffer(data, np.uint16).astype(np.uint32) << 16).view(np.float32)
+    raise Unsupported(f"its tensor {key} is of type {dtype}")
+
+
+def _to_llama_piece(piece: str) -> str:
+    """llama.cpp marks the pieces that start a word, where WordPiece marks the others."""
+    return piece.removeprefix("##") if piece.startswith("##") else "\u2581" + piece
 
 
 def _add_vocabulary(writer: gguf.GGUFWriter, model: Checkpoint) -> None:
@@ -97,11 +109,11 @@ def _add_vocabulary(writer: gguf.GGUFWriter, model: Checkpoint) -> None:
     tokens = [f"[UNUSED{number}]" for number in range(config["vocab_size"])]
     kinds = [gguf.TokenType.UNUSED] * len(tokens)
     for token, number in ids.items():
-        # llama.cpp marks the pieces that start a word, where WordPiece marks the others.
-        tokens[number] = token if not bert else token[2:] if token.startswith("##") else "\u2581" + token
+        tokens[number] = _to_llama_piece(token) if bert else token
         kinds[number] = gguf.TokenType.NORMAL
     for added in tokenizer["added_tokens"]:
-        ids[added["content"]], tokens[added["id"]] = added["id"], added["content"]
+        ids[added["content"]] = added["id"]
+        tokens[added["id"]] = added["content"]
         kinds[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
     if bert:
         writer.add_tokenizer_model("bert")

@@ -5,6 +5,7 @@ It uses the C API directly: `Llama` sets up for text generation, and cuts long i
 
 import ctypes
 import logging
+import math
 import threading
 import unicodedata
 import weakref
@@ -21,16 +22,22 @@ from numpy.typing import NDArray
 from indexer.embedding.metadata import COMPOSES_CHARACTERS
 from indexer.errors import DocdeltaError
 
+log = logging.getLogger(__name__)
+
+
 MAX_TOKENS = 512
-"""Per text, or the model's trained length if that is less."""
-ROWS = 4
-TILE, WORTH_A_TILE = 64, 48
-"""On a CPU, llama.cpp multiplies four tokens at a time, and has a faster attention kernel for 64 or more."""
+"""A text is cut to this many tokens, or to the model's trained length if that is less."""
+TOKEN_GROUP = 4
+"""On a CPU, llama.cpp multiplies this many tokens at a time."""
+TILE = 64
+"""It has a faster attention kernel for this many tokens or more."""
+WORTH_A_TILE = 48
+"""From this length on, that kernel saves more than the padding to reach it costs."""
 GPU_BATCH_TOKENS = 4096
 GPU_BATCH_TEXTS = 64
 
 _Lane = tuple[llama.llama_context_p, Any]
-"""A context, and its `llama_batch`."""
+"""A lane is what one thread needs to embed: a context, and its `llama_batch`."""
 
 
 def has_gpu() -> bool:
@@ -38,12 +45,20 @@ def has_gpu() -> bool:
 
 
 def _padding(tokens: int) -> int:
-    """How many tokens of a throwaway sequence make a call quicker. No text attends to another."""
-    return TILE - tokens if WORTH_A_TILE <= tokens < TILE else -tokens % ROWS
+    """Return how many tokens of a throwaway sequence make a call quicker. No text attends to another."""
+    if WORTH_A_TILE <= tokens < TILE:
+        return TILE - tokens
+    return math.ceil(tokens / TOKEN_GROUP) * TOKEN_GROUP - tokens
+
+
+def _unusable(path: Path, reason: str) -> DocdeltaError:
+    return DocdeltaError(
+        f"{path} is no embedding model: {reason}", "choose a GGUF file of an embedding model"
+    )
 
 
 class _Memory:
-    """What llama.cpp has allocated for one engine. It is freed only while no thread is using it."""
+    """This owns what llama.cpp has allocated for one engine, and frees it only while no thread uses it."""
 
     def __init__(self) -> None:
         self.allocations = ExitStack()
@@ -72,7 +87,7 @@ class _Memory:
 
 
 class Engine:
-    """One loaded model with `lanes` contexts, so that as many threads can embed at once.
+    """An engine is one loaded model with `lanes` contexts, so that as many threads can embed at once.
 
     On a CPU it takes one text a call, so that a vector depends on its text alone, to the last bit.
     With `packed`, the default on a GPU, texts share a call.
@@ -84,6 +99,7 @@ class Engine:
         weakref.finalize(self, self._memory.free)
         with self._memory.in_use():
             self._load(path, lanes, packed)
+        log.debug("Loaded the model %s with %d lanes", path, lanes)
         self._composes_characters = self.metadata(COMPOSES_CHARACTERS) == "true"
 
     def close(self) -> None:
@@ -93,14 +109,13 @@ class Engine:
     def _load(self, path: Path, lanes: int, packed: bool | None) -> None:
         logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
         llama.llama_backend_init()
-        unusable = f"{path} is no embedding model: {{}}; choose a GGUF file of an embedding model"
         resources = self._memory.allocations
 
         model_params = llama.llama_model_default_params()
         model_params.n_gpu_layers = 999 if has_gpu() else 0
         model = llama.llama_model_load_from_file(bytes(path), model_params)
         if not model:
-            raise DocdeltaError(unusable.format("llama.cpp cannot load it"))
+            raise _unusable(path, "llama.cpp cannot load it")
         resources.callback(llama.llama_model_free, model)
         self._model = model
         self.dimensions: int = llama.llama_model_n_embd_out(model)
@@ -110,8 +125,11 @@ class Engine:
         self._batch_texts = GPU_BATCH_TEXTS if packed else 1
         self._batch_tokens = GPU_BATCH_TOKENS if packed else self.max_tokens
         params = llama.llama_context_default_params()
-        params.n_ctx = params.n_batch = params.n_ubatch = room = self._batch_tokens + TILE
-        params.n_seq_max, params.kv_unified = self._batch_texts + 1, True
+        # A call has room for the padding, which is one more sequence.
+        room = self._batch_tokens + TILE
+        params.n_ctx = params.n_batch = params.n_ubatch = room
+        params.n_seq_max = self._batch_texts + 1
+        params.kv_unified = True
         params.n_threads = params.n_threads_batch = 1
         params.embeddings = True
         params.flash_attn_type = llama.LLAMA_FLASH_ATTN_TYPE_ENABLED
@@ -119,13 +137,13 @@ class Engine:
         for _ in range(lanes):
             context = llama.llama_init_from_model(model, params)
             if not context:
-                raise DocdeltaError(unusable.format("llama.cpp cannot run it"))
+                raise _unusable(path, "llama.cpp cannot run it")
             resources.callback(llama.llama_free, context)
             if llama.llama_pooling_type(context) in (
                 llama.LLAMA_POOLING_TYPE_NONE,
                 llama.LLAMA_POOLING_TYPE_RANK,
             ):
-                raise DocdeltaError(unusable.format("it does not pool tokens into one vector"))
+                raise _unusable(path, "it does not pool tokens into one vector")
             batch = llama.llama_batch_init(room, 0, 1)
             resources.callback(llama.llama_batch_free, batch)
             self._lanes.put((context, batch))
@@ -144,7 +162,7 @@ class Engine:
             return self._tokenize(text)
 
     def _tokenize(self, text: str) -> list[int]:
-        text = text[: self.max_tokens * 32]
+        text = text[: self.max_tokens * 32]  # Tokenizing more than can fit would only take time.
         if self._composes_characters:
             text = unicodedata.normalize("NFC", text)
         data = text.encode(errors="replace")
@@ -153,7 +171,10 @@ class Engine:
         buffer = (llama.llama_token * (3 * len(data) + 8))()
         count = llama.llama_tokenize(vocabulary, data, len(data), buffer, len(buffer), True, False)
         tokens: list[int] = buffer[:count]
-        return tokens if count <= self.max_tokens else tokens[: self.max_tokens - 1] + tokens[-1:]
+        if count > self.max_tokens:
+            end_mark = tokens[-1]
+            return [*tokens[: self.max_tokens - 1], end_mark]
+        return tokens
 
     def embed(self, texts: Sequence[str]) -> tuple[NDArray[np.float32], int]:
         """Return a unit vector for each text, and the number of tokens that they took."""
@@ -168,7 +189,7 @@ class Engine:
                 self._lanes.put(lane)
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
         if not (np.isfinite(lengths) & (lengths > 0)).all():
-            raise DocdeltaError("the model gave a vector that is not a number; choose another model")
+            raise DocdeltaError("the model gave a vector that is not a number", "choose another model")
         return vectors / lengths, sum(map(len, tokenized))
 
     def _batches(self, tokenized: list[list[int]]) -> Iterator[list[list[int]]]:
@@ -182,8 +203,10 @@ class Engine:
 
     def _run(self, lane: _Lane, texts: list[list[int]]) -> list[NDArray[np.float32]]:
         context, batch = lane
+        any_token = texts[0][0]
+        padding = [any_token] * _padding(sum(map(len, texts)))
         slot = 0
-        for sequence, tokens in enumerate([*texts, texts[0][:1] * _padding(sum(map(len, texts)))]):
+        for sequence, tokens in enumerate([*texts, padding]):
             for position, token in enumerate(tokens):
                 batch.token[slot], batch.pos[slot], batch.seq_id[slot][0] = token, position, sequence
                 batch.n_seq_id[slot] = batch.logits[slot] = 1
@@ -193,7 +216,7 @@ class Engine:
             llama.llama_memory_clear(memory, False)
         if status := llama.llama_decode(context, batch):
             raise DocdeltaError(
-                f"llama.cpp failed with status {status}; free memory, or choose another model"
+                f"llama.cpp failed with status {status}", "free memory, or choose another model"
             )
         outputs = (llama.llama_get_embeddings_seq(context, number) for number in range(len(texts)))
         return [np.array(output[: self.dimensions], np.float32) for output in outputs]

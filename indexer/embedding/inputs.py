@@ -21,14 +21,16 @@ _EMPHASIS = re.compile(r"(?<!\w)([*_])([^\W_][^*_\n]{0,80})\1(?!\w)")
 
 
 def model_input(title: str, chunk: Chunk, opening: bool) -> str:
+    """Return the text to embed for a chunk. `opening` says that it is the first of its page."""
     path = " > ".join((title, *chunk.headings))
-    path = path if len(path) <= PATH_CHARS else f"{title[: PATH_CHARS // 2]} > {path[-PATH_CHARS // 2 :]}"
+    if len(path) > PATH_CHARS:
+        half = PATH_CHARS // 2
+        path = f"{title[:half]} > {path[-half:]}"
     budget = OPENING_CHARS if opening else SECTION_CHARS
     prose = [block for block in chunk.blocks if block.kind in ("prose", "table", "source")]
     # Quotes are asides and notices, often the same on many pages.
-    body = _plain([block for block in prose if not block.text.startswith(">")], budget) or _plain(
-        prose, budget
-    )
+    unquoted = [block for block in prose if not block.text.startswith(">")]
+    body = _plain(unquoted, budget) or _plain(prose, budget)
     if not opening and all(block.kind in ("heading", "links") for block in chunk.blocks) and not chunk.names:
         # "See also" says nothing of its own, so every page's can share one vector.
         return " ".join(chunk.headings[-1:])[:PATH_CHARS]
@@ -45,6 +47,7 @@ def _plain(blocks: list[Block], budget: int) -> str:
 
 
 def _unmarked(markdown: str) -> str:
+    """Return the words of Markdown, without its fences, link targets and marks."""
     lines = []
     opener: str | None = None
     for line in markdown.split("\n"):

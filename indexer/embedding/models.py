@@ -1,5 +1,6 @@
 """Obtain the GGUF that a MODEL argument names, and describe it for the manifest."""
 
+import logging
 import re
 import tempfile
 from contextlib import closing
@@ -7,15 +8,19 @@ from pathlib import Path
 
 from indexer.config import DEFAULT_MODEL
 from indexer.embedding import metadata
-from indexer.errors import DocdeltaError
+from indexer.errors import NotFound
 from indexer.generations.home import home
 from indexer.generations.manifest import ModelInfo
+
+log = logging.getLogger(__name__)
+
 
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>[^*?\[]+\.(?i:gguf)))?")
 _CONVERSION = 2
 """Raise this when a model converts to other bytes, so that earlier conversions are not used."""
 _REVISIONS = {DEFAULT_MODEL: "2ab6fa8ea2d674564defd37171ae19079b864b33"}
 """The default model is taken at one commit, so that every machine gets the same vectors from it."""
+# The mean cosine of these texts shows what a model scores when texts have nothing in common.
 _UNRELATED = (
     "Knead the dough and leave it to rise overnight.",
     "Who won the last regional chess tournament?",
@@ -27,32 +32,30 @@ _UNRELATED = (
 
 
 def model_name(model: str) -> str:
-    """The name that a manifest records, which is never a path."""
+    """Return the name that a manifest records, which is never a path."""
     return Path(model).name if Path(model).expanduser().exists() else model
 
 
 def obtain(model: str) -> Path:
-    """A local GGUF for a file, `owner/repo/file.gguf`, or a model with safetensors weights."""
+    """Return a local GGUF for a file, `owner/repo/file.gguf`, or a model with safetensors weights."""
     path = Path(model).expanduser()
     if path.is_file():
         return path.resolve()
     if path.is_dir():
-        stamp = max(
+        last_change = max(
             (file.stat().st_mtime_ns for file in (*path.iterdir(), *path.glob("*/*.json"))), default=0
         )
-        return _converted(path, path.resolve().name, str(stamp))
+        return _converted(path, path.resolve().name, str(last_change))
     named = _HUB_NAME.fullmatch(model)
     if not named or named["repo"].lower().endswith(".gguf"):
-        raise DocdeltaError(
-            f"there is no model {model}; name a GGUF file, owner/repo or owner/repo/file.gguf"
-        )
+        raise NotFound(f"there is no model {model}", "name a GGUF file, owner/repo or owner/repo/file.gguf")
 
     from indexer.remotes.hub_models import fetch_model
 
     if named["file"]:
         found = fetch_model(named["repo"], [named["file"]]) / named["file"]
         if not found.is_file():
-            raise DocdeltaError(f"{named['repo']} has no file {named['file']}; check its name on the Hub")
+            raise NotFound(f"{named['repo']} has no file {named['file']}", "check its name on the Hub")
         return found.resolve()
     revision = _REVISIONS.get(model)
     if (converted := _converted_path(model, revision or "hub")).is_file():
@@ -89,12 +92,18 @@ def _converted(folder: Path, name: str, revision: str) -> Path:
 
     target = _converted_path(name, revision)
     if not target.is_file():
-        card = folder / "README.md"
-        licensed = re.search(rb"^license: *([\w.-]+)", card.read_bytes(), re.M) if card.is_file() else None
+        log.info("Converting the model %s into %s", name, target)
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             partial = Path(scratch) / target.name
-            convert(folder, partial, name, licensed[1].decode() if licensed else None)
+            convert(folder, partial, name, _license_of(folder))
             sync(partial)
             partial.replace(target)
     return target
+
+
+def _license_of(folder: Path) -> str | None:
+    card = folder / "README.md"
+    if card.is_file() and (match := re.search(rb"^license: *([\w.-]+)", card.read_bytes(), re.M)):
+        return match[1].decode()
+    return None

@@ -1,5 +1,6 @@
 """Embed a stream of batches on every core, or on a Dask cluster."""
 
+import logging
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import closing
@@ -11,13 +12,16 @@ import numpy as np
 from loky import cpu_count
 from numpy.typing import NDArray
 
+log = logging.getLogger(__name__)
+
+
 if TYPE_CHECKING:
     from indexer.embedding.engine import Engine
 
 Batch = dict[int, str]
-"""Texts by their key."""
+"""A batch maps the key of each text to the text."""
 Embedded = tuple[list[int], NDArray[np.float32], int]
-"""Keys, their vectors, and the tokens that they took."""
+"""A finished batch has its keys, their vectors, and the number of tokens that they took."""
 
 CPU_BATCH = 8
 GPU_BATCH = 256
@@ -26,11 +30,16 @@ GPU_BATCH = 256
 def embed_locally(
     model: Path, texts: Iterable[tuple[int, str]], count: int
 ) -> Generator[Embedded, None, None]:
-    """A single-threaded context for each core: llama.cpp's own threads wait on each other too much."""
+    """Give each core a single-threaded context, since llama.cpp's own threads wait on each other too much."""
     from indexer.embedding.engine import Engine, has_gpu
 
-    lanes = 2 if has_gpu() else min(cpu_count(), count)
-    size = GPU_BATCH if has_gpu() else min(CPU_BATCH, max(count // lanes // 4, 1))
+    if has_gpu():
+        lanes, size = 2, GPU_BATCH
+    else:
+        lanes = min(cpu_count(), count)
+        # A small job is cut into about four batches for each lane, so that the lanes finish together.
+        size = min(CPU_BATCH, max(count // lanes // 4, 1))
+    log.info("Embedding %d texts on %d threads, in batches of %d", count, lanes, size)
     with closing(Engine(model, lanes=lanes)) as engine, ThreadPoolExecutor(lanes) as pool:
         yield from stream(
             lambda batch: pool.submit(embed_batch, engine, batch), wait, texts, size, lambda: lanes + 1
@@ -38,7 +47,8 @@ def embed_locally(
 
 
 def embed_batch(engine: "Engine", batch: Batch) -> Embedded:
-    return list(batch), *engine.embed(list(batch.values()))
+    vectors, tokens = engine.embed(list(batch.values()))
+    return list(batch), vectors, tokens
 
 
 def stream(

@@ -3,11 +3,11 @@
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Generator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Damaged, DocdeltaError
 from indexer.generations.index import Generation
 from indexer.generations.manifest import MANIFEST, POINTER
 from indexer.remotes.errors import Missing
@@ -17,9 +17,9 @@ GENERATIONS = "generations"
 MAX_POINTER_BYTES = 4 << 20
 TIMEOUT_SECONDS = 60
 
-_log = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
-Chunks = Generator[bytes, None, None]
+ByteStream = Generator[bytes, None, None]
 
 
 def remote_path(generation: str, name: str) -> str:
@@ -28,14 +28,19 @@ def remote_path(generation: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class Stored:
+    """This is what a remote tells about one of its files."""
+
     size: int
     sha256: str | None = None
-    """Where the remote can tell it without a transfer."""
+    """It is set if the remote can tell it without a transfer."""
     copyable: bool = True
+    """It is true if the remote can copy the file without a transfer."""
 
 
 @dataclass(frozen=True)
 class File:
+    """The local file belongs at `path` on the remote."""
+
     path: str
     local: Path
     size: int
@@ -43,15 +48,15 @@ class File:
 
 @dataclass
 class Plan:
-    """What takes a remote from what it holds to a given generation."""
+    """A plan takes a remote from what it holds to a given generation."""
 
     generation: Generation
     pointer: bytes
     uploads: list[File] = field(default_factory=list)
     copies: list[tuple[str, File]] = field(default_factory=list)
-    """Each with the remote path that has its bytes, or will once the uploads are done."""
+    """Each file comes with a remote path that has its bytes, or will once the uploads are done."""
     expired: list[str] = field(default_factory=list)
-    """Paths to delete once the pointer has moved."""
+    """These paths are deleted once the pointer has moved."""
 
 
 class Remote(ABC):
@@ -59,27 +64,31 @@ class Remote(ABC):
         self.name = name
 
     @abstractmethod
-    def read(self, path: str) -> Chunks:
+    def read(self, path: str) -> ByteStream:
         """Stream a file, or raise `Missing`."""
 
     def head(self) -> bytes | None:
-        """Read the pointer; None if the remote answers and has none."""
-        with suppress(Missing):
+        """Read the pointer. Return None if the remote answers and has none."""
+        try:
             return self.read_small(POINTER, MAX_POINTER_BYTES)
-        return None
+        except Missing:
+            return None
 
     def read_small(self, path: str, limit: int) -> bytes:
         return b"".join(self.bounded(self.read(path), path, limit))
 
-    def bounded(self, chunks: Chunks, path: str, limit: int) -> Chunks:
+    def bounded(self, stream: ByteStream, path: str, limit: int) -> ByteStream:
+        """Pass a file's bytes on, and stop with an error if there are more than `limit`."""
+        log.debug("Reading %s from %s", path, self.name)
         size = 0
-        with closing(chunks):
-            for chunk in chunks:
-                if (size := size + len(chunk)) > limit:
-                    raise DocdeltaError(
-                        f"{self.name}/{path} is longer than the {limit:,} bytes allowed; tell its publisher"
+        with closing(stream):
+            for data in stream:
+                size += len(data)
+                if size > limit:
+                    raise Damaged(
+                        f"{self.name}/{path} is longer than the {limit:,} bytes allowed", "tell its publisher"
                     )
-                yield chunk
+                yield data
 
     def close(self) -> None:  # noqa: B027
         """Release connections."""
@@ -87,15 +96,15 @@ class Remote(ABC):
 
 class Writable(Remote):
     public = False
-    """Whether anyone is known to be able to read it."""
+    """It is true if anyone is known to be able to read the remote."""
 
     @abstractmethod
     def prepare(self, *, public: bool, force: bool) -> None:
-        """After `head`: create the remote if need be, or refuse one that is unsafe to write to."""
+        """Create the remote if need be, or refuse one that is unsafe to write to. Call `head` first."""
 
     @abstractmethod
     def inventory(self) -> dict[str, Stored]:
-        """The files under `generations/`."""
+        """List the files under `generations/`."""
 
     @abstractmethod
     def apply(self, plan: Plan, meter: Meter) -> None:
@@ -103,38 +112,47 @@ class Writable(Remote):
 
 
 class ObjectStore(Writable):
-    """A remote without transactions, where the order of writes keeps it whole."""
+    """This kind of remote has no transactions, so the order of writes keeps it whole."""
 
     @abstractmethod
     def put(self, path: str, local: Path) -> None:
         """Write a file, whole or not at all."""
 
     @abstractmethod
-    def copy(self, source: str, path: str) -> None: ...
+    def copy(self, source: str, path: str) -> None:
+        """Copy a file within the remote."""
 
     @abstractmethod
-    def swap(self, pointer: bytes) -> None: ...
+    def swap(self, pointer: bytes) -> None:
+        """Replace the pointer, or raise `Conflict` if it is no longer the one that `head` read."""
 
     @abstractmethod
-    def delete(self, paths: list[str]) -> None: ...
+    def delete(self, paths: list[str]) -> None:
+        """Delete files, of which some may be gone already."""
 
     def apply(self, plan: Plan, meter: Meter) -> None:
         def upload(file: File) -> None:
+            log.debug("Sending %s to %s", file.path, self.name)
             self.put(file.path, file.local)
             meter.advance(file.size)
             meter.count(file.size)
+
+        def copy(job: tuple[str, File]) -> None:
+            source, file = job
+            self.copy(source, file.path)
 
         def is_manifest(path: str) -> bool:
             return path.split("/", 2)[2] == MANIFEST
 
         meter.expect(sum(file.size for file in plan.uploads))
         in_parallel(upload, [file for file in plan.uploads if not is_manifest(file.path)])
-        in_parallel(lambda copy: self.copy(copy[0], copy[1].path), plan.copies)
+        in_parallel(copy, plan.copies)
         in_parallel(upload, [file for file in plan.uploads if is_manifest(file.path)])
         self.swap(plan.pointer)
+        log.info("%s now points at generation %s", self.name, plan.generation.id)
         try:
             self.delete([path for path in plan.expired if is_manifest(path)])
             self.delete([path for path in plan.expired if not is_manifest(path)])
         except DocdeltaError as error:
             # The generation is published, and the same files expire again with the next one.
-            _log.warning("Old generations are still readable on %s: %s", self.name, error)
+            log.warning("Old generations are still readable on %s: %s", self.name, error)

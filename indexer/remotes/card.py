@@ -2,8 +2,8 @@
 
 from indexer.generations.index import Generation
 from indexer.generations.manifest import PAGES, SourceInfo
-from indexer.remotes.address import index_name
 from indexer.remotes.base import remote_path
+from indexer.remotes.names import index_name
 from indexer.text import escape_markdown
 
 _MDN = "By Mozilla Contributors, under [CC BY-SA 2.5](https://creativecommons.org/licenses/by-sa/2.5/)"
@@ -34,7 +34,7 @@ Or give an MCP client the command `docdelta-mcp --remote {repo}`.
 |---|---|---|---|
 {sources}
 
-The text was extracted, converted to Markdown and split into sections. It remains under its authors' terms.
+The text was extracted, converted to Markdown and split into sections. It remains under its authors' licences.
 
 The index includes a GGUF copy of the embedding model {model} (licence: {model_license}).
 
@@ -63,9 +63,9 @@ def dataset_card(repo: str, generation: Generation) -> str:
 
 
 def _row(source: SourceInfo) -> str:
-    terms = [_MDN] if source.setting("preset") == "mdn" else []
-    terms += [escape_markdown(source.setting("license"))] if source.setting("license") else []
-    address = source.setting("site") or source.setting("git") or source.setting("base_url")
-    origin = escape_markdown(address or "a local folder")
-    cells = escape_markdown(source.label), origin, f"{source.pages:,}", "; ".join(terms) or "not stated"
+    licences = [_MDN] if source.setting("preset") == "mdn" else []
+    licences += [escape_markdown(source.setting("license"))] if source.setting("license") else []
+    location = source.setting("site") or source.setting("git") or source.setting("base_url")
+    origin = escape_markdown(location or "a local folder")
+    cells = escape_markdown(source.label), origin, f"{source.pages:,}", "; ".join(licences) or "not stated"
     return f"| {' | '.join(cells)} |"

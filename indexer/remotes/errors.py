@@ -2,19 +2,19 @@
 
 import os
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Busy, DocdeltaError, NotFound, Unreachable
 
 
-class Missing(DocdeltaError):
+class Missing(NotFound):
     """The remote answered, and has no such file."""
 
 
-class Conflict(DocdeltaError):
-    """The remote's pointer is no longer the one that was read."""
+class Conflict(Busy):
+    """Another publisher got in the way, so the pointer must be read again."""
 
 
-class Transient(DocdeltaError):
-    """A failure that another attempt may not meet."""
+class Transient(Unreachable):
+    """Another attempt may succeed. The server asked to wait `retry_after` seconds before it."""
 
     def __init__(self, cause: str, remedy: str = "", retry_after: float = 0) -> None:
         super().__init__(cause, remedy)
@@ -22,7 +22,7 @@ class Transient(DocdeltaError):
 
 
 def brief(cause: object) -> str:
-    """The first line of a library's or a server's message."""
+    """Return the first line of a library's or a server's message."""
     return str(cause).strip().partition("\n")[0][:300] or type(cause).__name__
 
 

@@ -10,12 +10,12 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Damaged, DocdeltaError, Refused, Unreachable
 from indexer.generations import files
 from indexer.generations.index import LOCK
 from indexer.generations.manifest import POINTER, describe_file
-from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, Chunks, ObjectStore, Remote, Stored
-from indexer.remotes.errors import Conflict, Missing, Transient
+from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, ByteStream, ObjectStore, Remote, Stored
+from indexer.remotes.errors import Conflict, Missing
 
 _REMEDIES: dict[int | None, str] = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some disk space there"),
@@ -27,7 +27,7 @@ class Folder(ObjectStore):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self._root = Path(name)
-        self._seen: bytes | None = None
+        self._pointer_read: bytes | None = None
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -42,12 +42,10 @@ class Folder(ObjectStore):
     def _locate(self, path: str) -> Path:
         file = self._root / path
         if file.resolve() != file or (file.exists() and not file.is_file()):
-            raise DocdeltaError(
-                f"{file} is a link or no regular file; a remote must hold the files themselves"
-            )
+            raise Damaged(f"{file} is a link or no regular file", "a remote must hold the files themselves")
         return file
 
-    def read(self, path: str) -> Chunks:
+    def read(self, path: str) -> ByteStream:
         with self._errors():
             try:
                 with self._locate(path).open("rb") as file:
@@ -57,17 +55,17 @@ class Folder(ObjectStore):
 
     def head(self) -> bytes | None:
         if not self._root.parent.is_dir():
-            raise DocdeltaError(
-                f"cannot reach {self.name}: there is no {self._root.parent}; mount or create it"
+            raise Unreachable(
+                f"cannot reach {self.name}: there is no {self._root.parent}", "mount or create it"
             )
         if self._root.is_file():
-            raise DocdeltaError(f"{self.name} is a file; name a folder")
-        self._seen = super().head()
-        return self._seen
+            raise DocdeltaError(f"{self.name} is a file", "name a folder")
+        self._pointer_read = super().head()
+        return self._pointer_read
 
     def prepare(self, *, public: bool, force: bool) -> None:
         if (self._root / LOCK).exists():
-            raise DocdeltaError(f"{self.name} is a working index; publish to a folder of its own")
+            raise Refused(f"{self.name} is a working index", "publish to a folder of its own")
         with self._errors():
             self._root.mkdir(exist_ok=True)
 
@@ -99,12 +97,12 @@ class Folder(ObjectStore):
             for parent in Path(path).parents:
                 files.sync(self._root / parent)
         except FileNotFoundError as error:
-            raise Conflict(f"{self.name} changed while {path} was written; retry") from error
+            raise Conflict(f"{self.name} changed while {path} was written", "retry") from error
         finally:
             temporary.unlink(missing_ok=True)
 
     def put(self, path: str, local: Path) -> None:
-        # A copy, not a link: damage to the index must not reach the remote that would repair it.
+        # A link would let damage to the index reach the remote that is there to repair it.
         with self._errors(), self._replacing(path) as temporary:
             shutil.copyfile(local, temporary)
 
@@ -116,11 +114,11 @@ class Folder(ObjectStore):
         with self._errors():
             try:
                 with FileLock(self._root / ".publish.lock", timeout=TIMEOUT_SECONDS):
-                    if Remote.head(self) != self._seen:
+                    if Remote.head(self) != self._pointer_read:
                         raise Conflict(f"{self.name} changed meanwhile", "retry")
                     files.write_atomically(self._root / POINTER, pointer)
             except Timeout as error:
-                raise Transient(
+                raise Conflict(
                     f"another process is publishing to {self.name}", "retry when it ends"
                 ) from error
 
@@ -129,5 +127,5 @@ class Folder(ObjectStore):
             with self._errors():
                 self._locate(path).unlink(missing_ok=True)
             with suppress(OSError):  # A directory that is not empty stays.
-                for parent in Path(path).parents[:-2]:
+                for parent in Path(path).parents[:-2]:  # The last two are `generations` and the root.
                     (self._root / parent).rmdir()

@@ -1,5 +1,6 @@
 """A remote in a Hugging Face dataset. Reads are pinned to one commit, and a publish is one commit."""
 
+import logging
 import re
 from http import HTTPStatus
 
@@ -16,13 +17,16 @@ from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Refused
 from indexer.generations.manifest import POINTER
-from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, Chunks, Plan, Stored, Writable
+from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, ByteStream, Plan, Stored, Writable
 from indexer.remotes.card import dataset_card
 from indexer.remotes.errors import Conflict
 from indexer.remotes.hub_client import bars_on_terminals_only, hub_errors
 from indexer.remotes.transfer import Meter
+
+log = logging.getLogger(__name__)
+
 
 _CARD = "README.md"
 _ATTRIBUTES = ".gitattributes"
@@ -54,7 +58,7 @@ class Hub(Writable):
         self._exists, self._commit, self.public = True, info.sha, not info.private
         return super().head()
 
-    def read(self, path: str) -> Chunks:
+    def read(self, path: str) -> ByteStream:
         with hub_errors(self.name):
             url = hf_hub_url(self.name, path, repo_type=_DATASET, revision=self._commit)
             headers = build_hf_headers() | {"Accept-Encoding": "identity"}
@@ -67,11 +71,9 @@ class Hub(Writable):
             with hub_errors(self.name):
                 self._api.create_repo(self.name, repo_type=_DATASET, private=not public, exist_ok=True)
             if self.head() is not None or not self._exists:
-                raise Conflict(f"{self.name} changed while it was being created; retry")
+                raise Conflict(f"{self.name} changed while it was being created", "retry")
         if self.public and not public:
-            raise DocdeltaError(
-                f"{self.name} is public, so anyone could read the index; add --public to agree"
-            )
+            raise Refused(f"{self.name} is public, so anyone could read the index", "add --public to agree")
         with hub_errors(self.name):
             tree = self._api.list_repo_tree(
                 self.name, recursive=True, revision=self._commit, repo_type=_DATASET
@@ -79,7 +81,7 @@ class Hub(Writable):
             self._files = {item.path: item for item in tree if isinstance(item, RepoFile)}
         others = self._files.keys() - {_CARD, "LICENSE", _ATTRIBUTES} - self.inventory().keys()
         if others and POINTER not in others and not force:
-            raise DocdeltaError(f"{self.name} holds other data; use a dataset of its own, or add --force")
+            raise Refused(f"{self.name} holds other data", "use a dataset of its own, or add --force")
 
     def inventory(self) -> dict[str, Stored]:
         # The client "copies" a small text file by downloading it and sending it back.
@@ -95,19 +97,14 @@ class Hub(Writable):
             self._api.preupload_lfs_files(self.name, uploads, repo_type=_DATASET, free_memory=False)
             for file in plan.uploads:
                 meter.count(file.size)
-            fresh = {file.path for file in plan.uploads}
-            operations: list[CommitOperation] = [
+            operations = [
                 *uploads,
-                *(
-                    CommitOperationAdd(file.path, file.local)
-                    if source in fresh
-                    else CommitOperationCopy(source, file.path, src_revision=self._commit)
-                    for source, file in plan.copies
-                ),
+                *self._copies(plan),
                 *self._expiries(plan),
                 CommitOperationAdd(_CARD, dataset_card(self.name, plan.generation).encode()),
                 CommitOperationAdd(POINTER, plan.pointer),
             ]
+            log.info("Committing %d operations to %s", len(operations), self.name)
             self._api.create_commit(
                 self.name,
                 operations,
@@ -115,6 +112,17 @@ class Hub(Writable):
                 repo_type=_DATASET,
                 parent_commit=self._commit,
             )
+
+    def _copies(self, plan: Plan) -> list[CommitOperation]:
+        uploaded = {file.path for file in plan.uploads}
+        operations: list[CommitOperation] = []
+        for source, file in plan.copies:
+            if source in uploaded:
+                # No commit has the source yet. The Hub has its bytes, though, so a large file is not resent.
+                operations.append(CommitOperationAdd(file.path, file.local))
+            else:
+                operations.append(CommitOperationCopy(source, file.path, src_revision=self._commit))
+        return operations
 
     def _expiries(self, plan: Plan) -> list[CommitOperation]:
         """Delete a whole generation by one operation, since the Hub may time out on a long commit."""

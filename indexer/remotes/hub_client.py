@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
 
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.remotes.base import TIMEOUT_SECONDS
 from indexer.remotes.errors import Transient, brief, for_status, unreachable, unusable_proxy
 
@@ -30,6 +30,7 @@ def bars_on_terminals_only() -> AbstractContextManager[object]:
 
 @contextmanager
 def hub_errors(repo: str) -> Iterator[None]:
+    """Translate the failures of the Hub's client into our errors."""
     import httpx2
     from huggingface_hub import errors, get_session
     from socksio import SOCKSError
@@ -45,19 +46,17 @@ def hub_errors(repo: str) -> Iterator[None]:
             # The client wraps a failed upload, and its Xet engine raises this type for some failures.
             raise error.__cause__ or ConnectionError(brief(error)) from None
     except errors.GatedRepoError as error:
-        raise DocdeltaError(f"{repo} is gated; accept its terms on the Hub, then {LOG_IN}") from error
+        raise DocdeltaError(f"{repo} is gated", f"accept its terms on the Hub, then {LOG_IN}") from error
     except errors.RepositoryNotFoundError as error:
-        raise DocdeltaError(
-            f"the Hub has no {repo}, or it is private; check the name, or {LOG_IN}"
-        ) from error
+        raise NotFound(f"the Hub has no {repo}, or it is private", f"check the name, or {LOG_IN}") from error
     except errors.HfHubHTTPError as error:
         raise _from_answer(repo, error) from error
     except errors.OfflineModeIsEnabled as error:
-        raise DocdeltaError(f"cannot reach {repo} while HF_HUB_OFFLINE is set; unset it") from error
+        raise Unreachable(f"cannot reach {repo} while HF_HUB_OFFLINE is set", "unset it") from error
     except errors.HFValidationError as error:
-        raise DocdeltaError(f"{repo!r} is no Hub name; write it as owner/name") from error
+        raise DocdeltaError(f"{repo!r} is no Hub name", "write it as owner/name") from error
     except (errors.OIDCError, errors.LocalTokenNotFoundError) as error:
-        raise DocdeltaError(f"cannot sign in to the Hub ({brief(error)}); {LOG_IN}") from error
+        raise DocdeltaError(f"cannot sign in to the Hub ({brief(error)})", f"{LOG_IN}") from error
     except SOCKSError as error:
         raise unusable_proxy() from error
     except (

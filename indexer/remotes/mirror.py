@@ -9,9 +9,9 @@ from socksio import SOCKSError
 from indexer import __version__
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import POINTER
-from indexer.remotes.address import require_https
-from indexer.remotes.base import TIMEOUT_SECONDS, Chunks, Remote
+from indexer.remotes.base import TIMEOUT_SECONDS, ByteStream, Remote
 from indexer.remotes.errors import for_status, unreachable, unusable_proxy
+from indexer.remotes.names import require_https
 
 
 def token_variable(url: str) -> str:
@@ -28,7 +28,7 @@ class Mirror(Remote):
         headers = {"User-Agent": f"docdelta/{__version__}", "Accept-Encoding": "identity"}
         if token := os.environ.get(self._variable, "").strip():
             if not (token.isascii() and token.isprintable()):
-                raise DocdeltaError(f"{self._variable} holds characters that no token has; set it again")
+                raise DocdeltaError(f"{self._variable} holds characters that no token has", "set it again")
             headers["Authorization"] = f"Bearer {token}"
         try:
             self._client = httpx.Client(
@@ -40,7 +40,7 @@ class Mirror(Remote):
         except (ValueError, httpx.InvalidURL):
             raise unusable_proxy() from None
 
-    def read(self, path: str) -> Chunks:
+    def read(self, path: str) -> ByteStream:
         url = f"{self.name}/{path}"
         headers = {"Cache-Control": "no-cache"} if path == POINTER else {}
         try:

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 from obstore import exceptions
 from obstore.store import S3Store
 
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, NotFound
 from indexer.generations.manifest import POINTER
-from indexer.remotes.address import require_https
-from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, Chunks, ObjectStore, Stored
+from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, ByteStream, ObjectStore, Stored
 from indexer.remotes.errors import Conflict, Missing, Transient, brief
+from indexer.remotes.names import require_https
 
 if TYPE_CHECKING:
     from obstore import PutMode
@@ -36,8 +36,8 @@ class S3(ObjectStore):
             require_https(endpoint)
         bucket, _, prefix = name.removeprefix("s3://").partition("/")
         if not re.fullmatch(r"[\w.-]+", bucket, re.ASCII) or re.search(r"/\.{0,2}/", f"{bucket}/{prefix}"):
-            raise DocdeltaError(f"{name} is no bucket and prefix; write it as s3://bucket/path")
-        self._tags: dict[str, str | None] = {}
+            raise DocdeltaError(f"{name} is no bucket and prefix", "write it as s3://bucket/path")
+        self._etags: dict[str, str | None] = {}
 
         def connect(time_limits: "ClientConfig") -> S3Store:
             with self._errors():
@@ -60,31 +60,31 @@ class S3(ObjectStore):
         try:
             yield
         except (exceptions.PreconditionError, exceptions.AlreadyExistsError) as error:
-            raise Conflict(f"{self.name} changed meanwhile; retry") from error
+            raise Conflict(f"{self.name} changed meanwhile", "retry") from error
         except (exceptions.BaseError, FileNotFoundError) as error:
             code = re.search(r"<Code>(\w+)</Code>", str(error))
             cause = code[1] if code else brief(error)
             if cause == "NoSuchBucket":
-                raise DocdeltaError(f"the bucket of {self.name} does not exist; create it") from error
+                raise NotFound(f"the bucket of {self.name} does not exist", "create it") from error
             if isinstance(error, FileNotFoundError | exceptions.NotFoundError):
-                raise Missing(f"{self.name} has no {path}; publish again") from error
+                raise Missing(f"{self.name} has no {path}", "publish again") from error
             if isinstance(error, exceptions.PermissionDeniedError | exceptions.UnauthenticatedError):
                 raise DocdeltaError(
-                    f"{self.name} denies access ({cause}); check the AWS_* variables"
+                    f"{self.name} denies access ({cause})", "check the AWS_* variables"
                 ) from error
             raise Transient(
-                f"cannot reach {self.name} ({cause}); check the network and the AWS_* variables"
+                f"cannot reach {self.name} ({cause})", "check the network and the AWS_* variables"
             ) from error
 
-    def read(self, path: str) -> Chunks:
+    def read(self, path: str) -> ByteStream:
         with self._errors(path):
             result = self._store.get(path)
-            self._tags[path] = result.meta["e_tag"]
-            for chunk in result.stream(min_chunk_size=1 << 18):
-                yield bytes(chunk)
+            self._etags[path] = result.meta["e_tag"]
+            for data in result.stream(min_chunk_size=1 << 18):
+                yield bytes(data)
 
     def head(self) -> bytes | None:
-        self._tags.pop(POINTER, None)
+        self._etags.pop(POINTER, None)
         return super().head()
 
     def prepare(self, *, public: bool, force: bool) -> None:
@@ -103,7 +103,7 @@ class S3(ObjectStore):
             self._uploader.copy(source, path)
 
     def swap(self, pointer: bytes) -> None:
-        mode: PutMode = {"e_tag": self._tags[POINTER]} if POINTER in self._tags else "create"
+        mode: PutMode = {"e_tag": self._etags[POINTER]} if POINTER in self._etags else "create"
         with self._errors(POINTER):
             self._uploader.put(POINTER, pointer, mode=mode, attributes={"Cache-Control": "no-cache"})
 

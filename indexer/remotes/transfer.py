@@ -1,13 +1,16 @@
 """What publish and download share: counting, retrying and running in parallel."""
 
+import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from indexer.remotes.errors import Transient
+
+log = logging.getLogger(__name__)
+
 
 THREADS = 6
 ATTEMPTS = 5
@@ -15,7 +18,7 @@ FIRST_WAIT_SECONDS = 0.25
 MAX_WAIT_SECONDS = 300
 
 Progress = Callable[[int, int], None]
-"""Called with the bytes done and the total, from any thread, one call at a time."""
+"""It is called with the bytes done and the total, from any thread, but one call at a time."""
 
 _T = TypeVar("_T")
 
@@ -25,20 +28,22 @@ class Transfer:
     index: str
     remote: str
     generation: str | None
-    """What the receiving side now has active."""
+    """The receiving side now has this one active."""
     files_transferred: int = 0
     bytes_transferred: int = 0
     changed: bool = False
-    """Whether its pointer moved."""
+    """It is true if the receiving side's pointer moved."""
     missing: bool = False
-    """Whether a download found nothing published."""
+    """It is true if a download found nothing published."""
     skipped: str | None = None
-    """The remote's generation, if a download passed over it because it was rolled back here."""
+    """A download passed over this generation of the remote, because it was rolled back here."""
     public: bool = False
-    """Whether a publish went to a public Hub dataset."""
+    """It is true if a publish went to a public Hub dataset."""
 
 
 class Meter:
+    """This counts the files and bytes that were moved, and reports progress."""
+
     def __init__(self, progress: Progress | None) -> None:
         self.files = self.bytes = 0
         self._done = self._total = 0
@@ -65,18 +70,23 @@ class Meter:
 def with_retries(
     action: Callable[[], _T], errors: type[Exception] | tuple[type[Exception], ...] = Transient
 ) -> _T:
+    """Call `action` until it succeeds, with waits that double. Raise the last attempt's error."""
     from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
 
     def wait(state: RetryCallState) -> float:
-        asked = getattr(state.outcome and state.outcome.exception(), "retry_after", 0)
-        return float(min(max(asked, FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)), MAX_WAIT_SECONDS))
+        assert state.outcome
+        error = state.outcome.exception()
+        log.info("Attempt %d of %d failed: %s", state.attempt_number, ATTEMPTS, error)
+        backoff: float = FIRST_WAIT_SECONDS * 2 ** (state.attempt_number - 1)
+        asked = error.retry_after if isinstance(error, Transient) else 0
+        return min(max(asked, backoff), MAX_WAIT_SECONDS)
 
     stop = stop_after_attempt(ATTEMPTS)
     return Retrying(retry=retry_if_exception_type(errors), wait=wait, stop=stop, reraise=True)(action)
 
 
 def in_parallel(action: Callable[[_T], None], items: Sequence[_T]) -> None:
-    """After a failure, finish what has started, start nothing more, and raise it.
+    """Call `action` on each item. After a failure, finish what has started, start nothing more, and raise it.
 
     The threads are daemons, which an executor's are not: a server must be able to exit mid-download.
     """
@@ -84,15 +94,17 @@ def in_parallel(action: Callable[[_T], None], items: Sequence[_T]) -> None:
     failures: list[BaseException] = []
 
     def work() -> None:
-        with suppress(IndexError):
-            while not failures:
+        while not failures:
+            try:
                 item = waiting.popleft()
-                try:
-                    action(item)
-                except BaseException as error:
-                    failures.append(error)
+            except IndexError:
+                return
+            try:
+                action(item)
+            except BaseException as error:
+                failures.append(error)
 
-    threads = [threading.Thread(target=work, daemon=True) for _ in items[:THREADS]]
+    threads = [threading.Thread(target=work, daemon=True) for _ in range(min(THREADS, len(items)))]
     for thread in threads:
         thread.start()
     for thread in threads:

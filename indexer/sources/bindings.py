@@ -98,7 +98,7 @@ def _covers(allowed: list[str], origin: str) -> bool:
 
 def _is_safe(origin: str) -> bool:
     """Whether nobody on the way to an origin can read what is sent to it."""
-    from indexer.remotes.address import require_https
+    from indexer.remotes.names import require_https
 
     try:
         require_https(origin)

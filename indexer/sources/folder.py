@@ -1,16 +1,60 @@
 """Pages from a folder. Links inside it are never followed."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
-from indexer.config import SourceConfig
-from indexer.errors import DocdeltaError
-from indexer.pages import Event, Failed, Format, Known, Page, Skipped, content_hash
+from indexer.config import SourceConfig, to_name
+from indexer.errors import DocdeltaError, NotFound
+from indexer.formats import format_of
+from indexer.pages import Event, Failed, Format, Known, Page, Skipped, Source, Workspace, content_hash
 from indexer.sources.gitignore import Ignores
+from indexer.sources.locations import local_path
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
 
+log = logging.getLogger(__name__)
+
 _IGNORED = "ignored by .gitignore"
+_OUTPUT_FOLDERS = frozenset({"html", "_build", "build", "site", "_site", "public", "dist", "out"})
+
+
+def describe(location: str) -> SourceConfig:
+    """Name a source after its folder, or after the project above if the folder only holds built output."""
+    folder = local_path(location)
+    names = [name for name in folder.parts[1:] if name not in _OUTPUT_FOLDERS]
+    return SourceConfig(name=to_name(names[-1] if names else folder.name), folder=str(folder))
+
+
+def public_location(location: str) -> str:
+    """A path on this machine is never published."""
+    return ""
+
+
+@contextmanager
+def open_sources(config: SourceConfig, workspace: Workspace) -> Iterator[list[Source]]:
+    yield [FolderSource(config)]
+
+
+def read_page(location: str, config: SourceConfig | None) -> Page:
+    """Read one file. Its key is its path inside the config's folder if it is there, or else its name."""
+    path = local_path(location)
+    if not path.is_file():
+        raise NotFound(f"{location} is not a file", "give the path or URL of one page")
+    format = format_of(path.name, code=True)
+    if format is None:
+        raise DocdeltaError(
+            f"{location} is not of a format that is indexed",
+            "choose HTML, Markdown, reStructuredText, text or source code",
+        )
+    key = path.name
+    if config and config.folder and path.is_relative_to(config.folder):
+        key = path.relative_to(config.folder).as_posix()
+    page = _read_file(str(path), key, format)
+    if not isinstance(page, Page):
+        raise DocdeltaError(f"{location}: {page.reason}", "choose another page")
+    return page
 
 
 def _unreadable(key: str, error: OSError) -> Failed:
@@ -23,7 +67,7 @@ def _ignored(key: str, verdict: object) -> Skipped:
     return Skipped(key, verdict.reason if isinstance(verdict, Skipped) else _IGNORED, private=True)
 
 
-def read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
+def _read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs as much as the read
             if skipped := too_large(key, format, os.fstat(file.fileno()).st_size):
@@ -36,7 +80,7 @@ def read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
 
 
 class _Directory:
-    """Raises `OSError` if the directory or its rules cannot be read."""
+    """A directory under way. Making one raises `OSError` if it or its rules cannot be read."""
 
     def __init__(self, path: str, key: str, ignores: Ignores) -> None:
         with os.scandir(path) as listing:
@@ -59,10 +103,12 @@ class FolderSource:
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
         root = os.path.realpath(self.config.location)
+        log.debug("Reading the folder %s", root)
         try:
             stack = [_Directory(root, "", Ignores.above(Path(root)))]
         except OSError as error:
-            raise DocdeltaError(
+            failure = NotFound if isinstance(error, FileNotFoundError) else DocdeltaError
+            raise failure(
                 f"cannot read the folder {self.config.location}: {error.strerror}", f"check {error.filename}"
             ) from error
         while stack:
@@ -82,7 +128,8 @@ class FolderSource:
                     stack.append(_Directory(entry.path, key + "/", parent.ignores))
                 except OSError as error:
                     # Naming the pages inside lets those deleted elsewhere go.
-                    for page in [page for page in known if page.startswith(key + "/")] or [key + "/"]:
+                    inside = [page for page in known if page.startswith(key + "/")]
+                    for page in inside or [key + "/"]:
                         yield _unreadable(page, error)
 
     def _directory(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> Skipped | bool:
@@ -102,4 +149,4 @@ class FolderSource:
             return format
         if not entry.is_file(follow_symlinks=False):
             return Skipped(key, "symbolic link" if entry.is_symlink() else "not a regular file")
-        return read_file(entry.path, key, format)
+        return _read_file(entry.path, key, format)

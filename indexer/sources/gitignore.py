@@ -1,5 +1,6 @@
 """The rules by which git ignores files in a directory."""
 
+import logging
 import os
 import re
 from contextlib import suppress
@@ -13,9 +14,11 @@ from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 from indexer.decoding import decode_unicode
 from indexer.sources.local_git import ask_git
 
+log = logging.getLogger(__name__)
+
 
 class _Rules:
-    """One file of rules, for the paths under a directory. Raises `OSError` if it cannot be read."""
+    """One file of rules applies to the paths under one directory."""
 
     def __init__(self, file: Path, directory: Path, ignore_case: bool) -> None:
         self._directory = directory
@@ -26,6 +29,7 @@ class _Rules:
             with suppress(ValueError, re.error):  # Git passes over a malformed line too.
                 patterns.append(GitIgnoreSpecPattern(line))
         self._spec = GitIgnoreSpec(patterns)
+        log.debug("Applying the rules in %s", file)
 
     def _fold(self, text: str) -> str:
         return text.lower() if self._ignore_case else text
@@ -36,7 +40,7 @@ class _Rules:
 
 
 class _GlobalRules(_Rules):
-    """One person's rules for all repositories. As in git, they do not apply to what a repository tracks."""
+    """A person's rules for all repositories do not apply to the files that a repository tracks."""
 
     def ignores(self, path: str) -> bool | None:
         verdict = super().ignores(path)
@@ -46,14 +50,18 @@ class _GlobalRules(_Rules):
 
     @cached_property
     def _tracked(self) -> set[str]:
+        """Return the paths of the tracked files, and of the folders that hold them."""
         files = set((ask_git(self._directory, "ls-files", "-z") or "").split("\0"))
         folders = {file.rpartition("/")[0] for file in files}
-        return files | folders | {str(above) for each in folders for above in PurePosixPath(each).parents}
+        tracked = files | folders
+        for folder in folders:
+            tracked.update(map(str, PurePosixPath(folder).parents))
+        return tracked
 
 
 @dataclass(frozen=True, slots=True)
 class Ignores:
-    """All the rules in force in a directory. Its methods raise `OSError` if some cannot be read."""
+    """These are all the rules in force in a directory. Reading more of them may raise `OSError`."""
 
     layers: tuple[_Rules, ...] = ()
     """The first layer that has a rule for a path decides."""
@@ -89,7 +97,7 @@ class Ignores:
         return replace(self, layers=(_Rules(file, directory, self.ignore_case), *self.layers))
 
     def match(self, path: str) -> bool:
-        """`path` is absolute, and ends in a slash if it is a directory."""
+        """Tell whether an absolute path is ignored. That of a directory must end in a slash."""
         for rules in self.layers:
             verdict = rules.ignores(path)
             if verdict is not None:

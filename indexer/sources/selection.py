@@ -47,11 +47,11 @@ def globs(lines: Iterable[str]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(lines)
     except (ValueError, re.error) as error:
-        raise DocdeltaError(f"{error}; write `include` and `exclude` as lines of a .gitignore") from error
+        raise DocdeltaError(f"{error}", "write `include` and `exclude` as lines of a .gitignore") from error
 
 
 def to_key(path: bytes) -> str:
-    """A path as text that can be stored, even if it is not UTF-8."""
+    """Return a path as text that can be stored, even if it is not UTF-8."""
     return path.decode("utf-8", "backslashreplace")
 
 
@@ -76,8 +76,14 @@ def _is_build_output(name: str, siblings: Collection[str]) -> bool:
     return name == "dist" or (name in ("build", "out", "target") and "src" in siblings)
 
 
+def _literal_start(glob: str) -> str:
+    """Return what every path that the glob matches starts with."""
+    matches_at_any_depth = "/" not in glob.rstrip("/")
+    return "" if matches_at_any_depth else re.split(r"[*?[\\]", glob.lstrip("/"))[0]
+
+
 class Globs:
-    """A source's `include` and `exclude`."""
+    """This applies a source's `include` and `exclude`."""
 
     def __init__(self, config: SourceConfig, root: str = r"\./") -> None:
         """`root` matches the ways, besides a slash, in which a glob may spell out where paths start."""
@@ -90,10 +96,8 @@ class Globs:
         self._reincludes = any(line.startswith("!") for line in exclude)
         wanted = [line for line in include if not line.startswith("!")]
         self.named = {part for line in wanted for part in line.split("/")}
-        """The names that `include` spells out."""
-        self._stems = [
-            re.split(r"[*?[\\]", line.lstrip("/"))[0] if "/" in line.rstrip("/") else "" for line in wanted
-        ]
+        """These are the names of files and directories that `include` spells out."""
+        self._stems = [_literal_start(line) for line in wanted]
 
     def include(self, path: str) -> bool:
         return self._include is None or self._include.match_file(path)
@@ -102,7 +106,7 @@ class Globs:
         return self._exclude is not None and self._exclude.match_file(path)
 
     def reach(self, directory: str) -> bool:
-        """Whether anything in a directory, written with its final slash, could be wanted."""
+        """Tell whether anything in a directory, written with its final slash, could be wanted."""
         if not self._reincludes and self.exclude(directory):
             return False
         return self._include is None or any(
@@ -111,14 +115,17 @@ class Globs:
 
 
 class Selection:
-    """Each answer is to take it, to report it as `Skipped`, or (false) to pass over it in silence."""
+    """This decides on each file and directory of a tree, from the top down.
+
+    An answer of `Skipped` is reported to the user. One of False or None passes over the entry in silence.
+    """
 
     def __init__(self, config: SourceConfig) -> None:
         self._globs = Globs(config)
         self._code = config.code
 
     def directory(self, key: str, siblings: Collection[str]) -> Skipped | bool:
-        """`key` ends in a slash, its parents were taken, and `siblings` are the names beside it."""
+        """Return True to enter a directory. `key` ends in a slash, and `siblings` are the names beside it."""
         name = key[:-1].rpartition("/")[2]
         if name == ".git" or not self._globs.reach(key):
             return False
@@ -133,7 +140,7 @@ class Selection:
         return True
 
     def file(self, key: str, siblings: Collection[str]) -> Format | Skipped | None:
-        """Its directory was taken."""
+        """Return the format of a file that is a page. The file is in a directory that was entered."""
         format = format_of(key, self._code)
         if format is None and extension_of(key) not in _OTHER_DOCUMENTS:
             return None

@@ -2,9 +2,9 @@ import pytest
 
 from indexer.errors import DocdeltaError
 from indexer.remotes import download, publish
-from indexer.remotes.address import require_https
 from indexer.remotes.errors import Transient
 from indexer.remotes.mirror import token_variable
+from indexer.remotes.names import require_https
 from indexer.remotes.s3 import S3
 from tests.support.generations import advance, blob, whole
 from tests.support.stores import file_server

@@ -8,8 +8,8 @@ from indexer.config import SourceConfig
 from indexer.errors import UsageError
 from indexer.formats import language_of
 from indexer.sources import describe, public_location
+from indexer.sources.git.locations import browse_prefix
 from indexer.sources.git.tags import split_tag, tag_of_version
-from indexer.sources.locations import browse_prefix
 from indexer.versions import newest, version_key
 
 HUB, LAB = "https://github.com/acme/kit", "https://gitlab.com/acme/tools/kit"

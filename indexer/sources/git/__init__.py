@@ -1,24 +1,31 @@
 """Pages from a git repository, at one ref or at each of its release tags."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
 from indexer.config import SourceConfig
-from indexer.errors import DocdeltaError
-from indexer.pages import Event, Known, Note, Page, Skipped, Source
+from indexer.errors import NotFound
+from indexer.pages import Event, Known, Note, Page, Skipped, Source, Workspace
+from indexer.sources.git.locations import browse_prefix, describe, public_location
 from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version
-from indexer.sources.locations import browse_prefix
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
 
-_LINK, _SUBMODULE = "120000", "160000"
+log = logging.getLogger(__name__)
+
+
+__all__ = ["describe", "open_sources", "public_location"]
+
+_LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
 
 _Tree = dict[str, "_Tree | Entry"]
 
 
 @contextmanager
-def open_git(config: SourceConfig) -> Iterator[list[Source]]:
+def open_sources(config: SourceConfig, workspace: Workspace) -> Iterator[list[Source]]:
     with open_repository(config) as repository:
         if config.tags:
             yield _each_release(config, repository)
@@ -32,7 +39,7 @@ def open_git(config: SourceConfig) -> Iterator[list[Source]]:
 def _each_release(config: SourceConfig, repository: Repository) -> list[Source]:
     configs = releases(config, repository.tags())
     if not configs:
-        raise DocdeltaError(f"no tag of {config.name} matches {config.tags!r}; correct `tags`")
+        raise NotFound(f"no tag of {config.name} matches {config.tags!r}", "correct `tags`")
     commits = repository.fetch([f"refs/tags/{release.ref}" for release in configs])
     return [
         GitSource(release, repository, release.ref, commit)
@@ -73,13 +80,15 @@ class GitSource:
         self._repository = repository
         self._note = note
         self._selection = Selection(config)
+        log.info("%s is at commit %s of %s", config.name, commit, ref or "the default branch")
 
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
         if self._note:
             yield self._note
         events = list(self._walk())
         held = {entry.hash for entry in known.values() if entry.reusable}
-        self._repository.download(e.hash for e in events if isinstance(e, Page) and e.hash not in held)
+        blobs = {event.hash for event in events if isinstance(event, Page)}
+        self._repository.download(blobs - held)
         for event in events:
             if isinstance(event, Page) and (size := self._repository.size(event.hash)):
                 key = event.key
@@ -93,7 +102,7 @@ class GitSource:
             prefix, tree = stack.pop()
             for name, node in tree.items():
                 key = prefix + name
-                if isinstance(node, Entry) and node.mode != _SUBMODULE:
+                if isinstance(node, Entry) and node.mode != _SUBMODULE_MODE:
                     if event := self._file(key, node, tree):
                         yield event
                 elif isinstance(verdict := self._selection.directory(key + "/", tree), Skipped):
@@ -107,7 +116,7 @@ class GitSource:
         format = self._selection.file(key, siblings)
         if not isinstance(format, str):
             return format
-        if entry.mode == _LINK:
+        if entry.mode == _LINK_MODE:
             return Skipped(key, "symbolic link")
         return Page(key, entry.id, format, partial(self._repository.read, entry.id))
 

@@ -1,5 +1,6 @@
 """A temporary bare clone that holds only the commits and files that are asked for."""
 
+import logging
 import re
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,18 +12,24 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from indexer.config import SourceConfig, is_local
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.sources.credentials import Credentials
 from indexer.sources.local_git import plain_environment
 from indexer.sources.locations import is_web, local_path, without_credentials
+
+log = logging.getLogger(__name__)
+
 
 _REMOTE = re.compile(r"(https?|ssh|git)://[^-]|\w[\w.-]*@\w[\w.-]*:(?![:-])", re.I)
 _SSH = re.compile(r"ssh://|[\w.-]+@", re.I)
 _REF = re.compile(r"(?![-+])[^\x00-\x20~^:?*[\\]+")
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
-# Git says one of these, by the version of its protocol, when the two sides name objects by different hashes.
+# Git has one exit status for every failure, so only its words, in the C locale, tell them apart.
+_NO_SUCH_REF = "couldn't find remote ref"
 _OTHER_HASH = re.compile(r"mismatched algorithms|does not support this repository's object format")
-_HELPER = '!f() { printf "username=%s\\npassword=%s\\n" "$DOCDELTA_GIT_USER" "$DOCDELTA_GIT_PASSWORD"; }; f'
+_CREDENTIAL_HELPER = (
+    '!f() { printf "username=%s\\npassword=%s\\n" "$DOCDELTA_GIT_USER" "$DOCDELTA_GIT_PASSWORD"; }; f'
+)
 
 
 class Entry(NamedTuple):
@@ -60,7 +67,7 @@ class Repository:
         """Get the trees of branches, tags or commits, without their files. Return each commit's ID."""
         for ref in refs:
             if not _REF.fullmatch(ref):
-                raise DocdeltaError(f"{ref!r} is not the name of a branch, tag or commit; correct `ref`")
+                raise DocdeltaError(f"{ref!r} is not the name of a branch, tag or commit", "correct `ref`")
         names = [f"refs/docdelta/{number}" for number in range(len(refs))]
         refspecs = [f"+{ref}:{name}" for ref, name in zip(refs, names, strict=True)]
         try:
@@ -80,9 +87,7 @@ class Repository:
         found = self._git("cat-file", "--batch-check=%(objectname)", lines=peeled).decode().splitlines()
         for name, commit in zip(names, found, strict=True):
             if not _COMMIT_ID.fullmatch(commit):
-                raise DocdeltaError(
-                    f"{self._url} has no branch, tag or single commit {name}", "correct `ref`"
-                )
+                raise NotFound(f"{self._url} has no branch, tag or single commit {name}", "correct `ref`")
         return found
 
     def entries(self, commit: str) -> Iterator[Entry]:
@@ -98,7 +103,7 @@ class Repository:
             self._measure(missing)
 
     def size(self, blob: str) -> int:
-        """Zero for a file that was not downloaded."""
+        """Return a file's size, or zero if it was not downloaded."""
         return self._sizes.get(blob, 0)
 
     def read(self, blob: str) -> bytes:
@@ -109,8 +114,9 @@ class Repository:
         requests.flush()
         header = replies.readline().split()
         if len(header) != 3:
-            raise DocdeltaError(f"git lost a file of {self._url}; check the space for temporary files")
-        return replies.read(int(header[2]) + 1)[:-1]
+            raise DocdeltaError(f"git lost a file of {self._url}", "check the space for temporary files")
+        size = int(header[2])
+        return replies.read(size + 1)[:size]  # A line feed follows the file.
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
@@ -133,9 +139,13 @@ class Repository:
 
     def _measure(self, blobs: Sequence[str], *options: str) -> None:
         listing = self._git("cat-file", "--batch-check=%(objectname) %(objectsize)", *options, lines=blobs)
-        self._sizes.update((id, int(size)) for id, size in map(str.split, listing.decode().splitlines()))
+        for line in listing.decode().splitlines():
+            id, size = line.split()
+            self._sizes[id] = int(size)
 
     def _git(self, *arguments: str, lines: Sequence[str] = ()) -> bytes:
+        # The credentials are in the environment, so neither the arguments nor the URL has any.
+        log.debug("Running git %s on %s, with %d lines of input", " ".join(arguments), self._url, len(lines))
         try:
             done = subprocess.run(
                 ["git", "--git-dir", self._directory, *arguments],
@@ -145,13 +155,14 @@ class Repository:
                 start_new_session=bool(_SSH.match(self._url)),  # With no terminal, ssh cannot prompt.
             )
         except FileNotFoundError as error:
-            raise DocdeltaError("git is not installed; install it to index a repository") from error
+            raise DocdeltaError("git is not installed", "install it to index a repository") from error
         if done.returncode:
             said = self._credentials.redact(done.stderr).decode(errors="replace").splitlines()
             cause = next(
                 (line for line in said if line.startswith(("fatal:", "error:", "ssh:"))), "git failed"
             )
-            raise DocdeltaError(
+            failure = NotFound if _NO_SUCH_REF in cause else Unreachable
+            raise failure(
                 f"cannot read the repository {self._url}: {cause.removeprefix('fatal: ').rstrip('.')}",
                 "check its address and `ref`, and for a private one `token_env`",
             )
@@ -159,12 +170,13 @@ class Repository:
 
 
 def _remote_url(location: str) -> str:
-    """An address that git cannot take for an option or a command, and that can be shown."""
+    """Return a URL that can be shown, and that git cannot take for an option or a command."""
     if is_local(location):
         return str(local_path(location))
     if not _REMOTE.match(location) or not location.isprintable():
         raise DocdeltaError(
-            f"{without_credentials(location)!r} is not a git address; use https://, ssh://, git:// or a path"
+            f"{without_credentials(location)!r} is not a git address",
+            "use https://, ssh://, git:// or a path",
         )
     return without_credentials(location)
 
@@ -187,8 +199,9 @@ def _environment(url: str, credentials: Credentials) -> dict[str, str]:
     if is_web(url):
         login = ("x-access-token", credentials.token) if credentials.token else credentials.login
         if login:
-            origin = "{0.scheme}://{0.netloc}".format(urlsplit(url))
-            settings += [("credential.helper", ""), (f"credential.{origin}.helper", _HELPER)]
+            parts = urlsplit(url)
+            origin = f"{parts.scheme}://{parts.netloc}"
+            settings += [("credential.helper", ""), (f"credential.{origin}.helper", _CREDENTIAL_HELPER)]
             environment["DOCDELTA_GIT_USER"], environment["DOCDELTA_GIT_PASSWORD"] = login
         if credentials.headers:  # Git would send them on to wherever it is redirected.
             settings.append(("http.followRedirects", "false"))

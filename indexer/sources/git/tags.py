@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from indexer.config import SourceConfig, to_name
 from indexer.errors import UsageError
-from indexer.sources.locations import repository_name
+from indexer.sources.git.locations import repository_name
 from indexer.versions import version_key
 
-# Most telling first, since a component's name can hold digits: `s3-v1.2`, `utf-8-v2`, `REL_15_2`, `go1.21`.
+# The surest pattern comes first, since a component's name can hold digits too.
+# In order, they split `s3-v1.2`, `utf-8-v2`, `REL_15_2` and `go1.21`.
 _VERSION_STARTS = (
     r"(?:^|[-_/@])[vV]?(?=\d+\.\d)",
     r"(?:^|[-_/@.])[vV]\.?(?=\d)",
@@ -21,10 +22,12 @@ _VERSION_STARTS = (
 )
 # These prefixes name no component, so such a tag is a release of the whole repository.
 _GENERIC_PREFIXES = frozenset({"", "r", "rel", "release", "releases", "tag", "tags", "ver", "version"})
+# A tag ranks by the component that it releases, in the order that `tag_of_version` describes.
+_OWN, _WHOLE, _NAMESAKE, _OTHER = range(4)
 
 
 def split_tag(tag: str) -> tuple[str, str]:
-    """`sdk-v1.2.3` is `("sdk", "1.2.3")`. A tag with no number is its own version."""
+    """Split `sdk-v1.2.3` into `sdk` and `1.2.3`. A tag with no number is its own version."""
     for pattern in _VERSION_STARTS:
         if start := re.search(pattern, tag):
             return tag[: start.start()], tag[start.end() :]
@@ -32,24 +35,22 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 
 def releases(config: SourceConfig, tags: Iterable[str]) -> list[SourceConfig]:
-    """The settings of each tag that `config` selects, by name and then oldest first."""
+    """Return the settings of each tag that `config` selects, by name and then oldest first."""
     components: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for tag in sorted(tags):
         if fnmatchcase(tag, config.tags or ""):
             prefix, version = split_tag(tag)
             components[to_name(prefix) if prefix else config.name][version] = tag
-    return [
-        replace(
-            config,
-            name=name if len(components) > 1 else config.name,
-            version=version,
-            ref=versions[version],
-            tags=None,
-            keep_tags=None,
-        )
-        for name, versions in sorted(components.items())
-        for version in sorted(versions, key=version_key)[-(config.keep_tags or len(versions)) :]
-    ]
+    selected = []
+    for component, tag_by_version in sorted(components.items()):
+        name = component if len(components) > 1 else config.name
+        versions = sorted(tag_by_version, key=version_key)
+        if config.keep_tags:
+            versions = versions[-config.keep_tags :]
+        for version in versions:
+            ref = tag_by_version[version]
+            selected.append(replace(config, name=name, version=version, ref=ref, tags=None, keep_tags=None))
+    return selected
 
 
 def tag_of_version(config: SourceConfig, tags: Sequence[str]) -> str | None:
@@ -69,18 +70,18 @@ def tag_of_version(config: SourceConfig, tags: Sequence[str]) -> str | None:
         if distance is None:
             continue
         if component == own and is_component:
-            ranked[0, distance].append(tag)
+            ranked[_OWN, distance].append(tag)
         elif tag == config.version or component in _GENERIC_PREFIXES:
-            ranked[1, distance].append(tag)
+            ranked[_WHOLE, distance].append(tag)
         elif component == repository:
-            ranked[2, distance].append(tag)
+            ranked[_NAMESAKE, distance].append(tag)
         elif not is_component:
-            ranked[3, distance].append(tag)
+            ranked[_OTHER, distance].append(tag)
     if not ranked:
         return None
     rank, distance = min(ranked)
     best = sorted(ranked[rank, distance], key=lambda tag: (len(tag), tag))
-    if rank == 3 and len({components[tag] for tag in best}) > 1:
+    if rank == _OTHER and len({components[tag] for tag in best}) > 1:
         raise UsageError(
             f"{config.name} has several tags for version {config.version}: {', '.join(best[:5])}",
             "choose one as `ref`",
