@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, Refused
 from indexer.generations.files import write_atomically
 from indexer.generations.home import home
 
@@ -25,15 +25,15 @@ def check_name(variable: str, origin: str | None) -> bool:
     """Refuse a variable that has another purpose. Return whether its name leaves open where it may go."""
     name = variable.upper()  # Windows ignores the case of a variable's name.
     if _OWN_SETTINGS.fullmatch(name):
-        raise DocdeltaError(f"{variable} is a setting of docdelta, and is never sent to a source; {_RENAME}")
+        raise Refused(f"{variable} is a setting of docdelta, and is never sent to a source", _RENAME)
     if not name.startswith("DOCDELTA_TOKEN_"):
         return True
 
     from indexer.remotes.mirror import token_variable
 
     if origin is None or name != token_variable(origin) or not _is_safe(origin):
-        raise DocdeltaError(
-            f"{variable} is named as a mirror's token, which goes only to that host, over HTTPS; {_RENAME}"
+        raise Refused(
+            f"{variable} is named as a mirror's token, which goes only to that host, over HTTPS", _RENAME
         )
     return False
 
@@ -53,8 +53,8 @@ def bind(wanted: Mapping[str, set[str]]) -> None:
         unlisted = [variable for variable in wanted if not _listed_hosts(variable)]
         if unlisted:
             raise DocdeltaError(
-                f"cannot keep track of where {unlisted[0]} goes in {path} ({error}); "
-                f"list its hosts in {unlisted[0]}_HOSTS"
+                f"cannot keep track of where {unlisted[0]} goes in {path} ({error})",
+                f"list its hosts in {unlisted[0]}_HOSTS",
             ) from error
         _extend({}, wanted)  # The lists need no record, but they still have to allow the origins.
 
@@ -64,7 +64,7 @@ def _read(path: Path) -> dict[str, list[str]]:
 
 
 def _extend(recorded: Mapping[str, list[str]], wanted: Mapping[str, set[str]]) -> dict[str, list[str]]:
-    """The record with the wanted origins added. Raises `DocdeltaError` if one of them is not allowed."""
+    """The record with the wanted origins added. Raises `Refused` if one of them is not allowed."""
     extended = dict(recorded)
     for variable, origins in wanted.items():
         bound = recorded.get(variable.upper(), [])
@@ -73,9 +73,9 @@ def _extend(recorded: Mapping[str, list[str]], wanted: Mapping[str, set[str]]) -
         for origin in sorted(origins):
             if not _covers(allowed, origin):
                 places = ", ".join(allowed)
-                raise DocdeltaError(
-                    f"{variable} is for {places}, and is not sent to {origin}; "
-                    f'if it is meant for that too, set {variable}_HOSTS="{places}, {origin}"'
+                raise Refused(
+                    f"{variable} is for {places}, and is not sent to {origin}",
+                    f'if it is meant for that too, set {variable}_HOSTS="{places}, {origin}"',
                 )
         still_allowed = {origin for origin in bound if _covers(allowed, origin)}
         extended[variable.upper()] = sorted(still_allowed | origins)

@@ -56,7 +56,7 @@ class Credentials:
             raise _malformed(config) from None
         for name in config.headers_env:
             if not re.fullmatch(r"[\w-]+", name, re.ASCII):
-                raise DocdeltaError(f"{name!r} in `headers_env` is not the name of a header; correct it")
+                raise DocdeltaError(f"{name!r} in `headers_env` is not the name of a header", "correct it")
         return cls(
             token=_variable(config.token_env) if config.token_env else None,
             login=(unquote(url.username or ""), unquote(url.password or "")) if "@" in url.netloc else None,
@@ -116,13 +116,13 @@ def _origin(config: SourceConfig) -> str | None:
 
 
 def _malformed(config: SourceConfig) -> DocdeltaError:
-    return DocdeltaError(f"the URL of the source {config.name} is malformed; check it")
+    return DocdeltaError(f"the URL of the source {config.name} is malformed", "check it")
 
 
 def _variable(name: str) -> str:
     value = os.environ.get(name, "").strip()
     if not value:
-        raise DocdeltaError(f"the variable {name} is not set; set it, or remove it from the config")
+        raise DocdeltaError(f"the variable {name} is not set", "set it, or remove it from the config")
     if not (value.isascii() and value.isprintable()):
-        raise DocdeltaError(f"the variable {name} holds characters that a header cannot; check its value")
+        raise DocdeltaError(f"the variable {name} holds characters that a header cannot", "check its value")
     return value

@@ -74,3 +74,21 @@ def test_a_repository_is_updated_by_its_changed_files(update, tmp_path):
         1,
         1,
     )
+
+
+def test_a_time_limit_spreads_a_crawl_over_runs(update, site, tmp_path):
+    site.routes = docs()
+    runs = [update(site.url("/docs/"), "--time-limit", "1e-9", status=None)]
+    while runs[-1].status == 4 and len(runs) < 20:
+        runs.append(update(site.url("/docs/"), "--time-limit", "1e-9", status=None))
+    assert len(runs) > 2 and runs[-1].json["pages"]["added"] == 3
+    assert site.paths().count("/docs/") == 1
+    assert not list((tmp_path / "index").rglob("crawl.sqlite*"))
+
+
+def test_a_page_that_became_a_notice_is_kept_until_allow_shrink(update, site):
+    site.routes = docs()
+    update(site.url("/docs/"))
+    site.routes["/docs/leaf"] = page("Anmeldung", text="Bitte melden Sie sich an.")
+    assert update(site.url("/docs/"), status=3).json["pages"]["changed"] == 0
+    assert update(site.url("/docs/"), "--allow-shrink").json["pages"]["changed"] == 1

@@ -12,12 +12,13 @@ import httpx
 import pytest
 
 from indexer.errors import DocdeltaError
+from indexer.pages import Known, Page, content_hash
 from indexer.sources.credentials import Credentials
 from indexer.sources.site import fetching
 from indexer.sources.site.halting import Halt
 from indexer.sources.site.pacing import MAX_CONCURRENCY, Pace
 from tests.support.scans import Scans
-from tests.support.site import Answer, page, redirect, sitemap
+from tests.support.site import Answer, page, redirect, scan, sitemap
 
 TOKEN = "s3cret-0123456789"
 
@@ -78,7 +79,7 @@ def proxy(monkeypatch):
 @pytest.mark.parametrize("value", ["socks4://me:hunter2@127.0.0.1:9", "http://me:hunter2@127.0.0.1:port"])
 def test_a_bad_proxy_setting_is_one_line_without_its_password(crawl, proxy, value):
     proxy(value)
-    with pytest.raises(DocdeltaError, match=r"^a proxy setting .*ALL_PROXY.*$") as error:
+    with pytest.raises(DocdeltaError, match=r"^the proxy in ALL_PROXY cannot be used; .*$") as error:
         crawl({})
     assert "hunter2" not in str(error.value)
 
@@ -149,6 +150,35 @@ def test_concurrency_follows_latency():
     assert pace.limit == 1
 
 
+def test_memos_of_format_1_stand_in_for_their_pages(site):
+    site.routes = {
+        path: Answer(status=304) for path in ("/docs/", "/docs/a", "/docs/a.md", "/docs/old", "/docs/files/")
+    }
+    rules = (2, site.url("/docs/"), site.url(), ("/docs/",), "auto")
+    common = {"crawl": content_hash(repr(rules).encode())[:6], "etag": '"1"'}
+    memos = {
+        "/docs/": {
+            "text": "t0",
+            "title": "h",
+            "prefixes": ["/docs/"],
+            "links": "a files/ old",
+            "rejected": 2,
+        },
+        "/docs/a": {"text": "t1", "hash": "html", "twin": "a.md", "refusal": "sign-in page", "brief": True},
+        "/docs/a.md": {"text": "t2", "format": "markdown", "charset": "utf-8", "aside": True},
+        "/docs/old": {"kind": "redirect", "target": "a", "aside": True},
+        "/docs/files/": {"text": "t3", "reason": "directory index", "canonical": ".", "aside": True},
+    }
+    known = {
+        site.url(path): Known("stored", common | memo, "aside" not in memo) for path, memo in memos.items()
+    }
+    found = scan(site.url("/docs/"), known)
+    assert {url: (event.hash, event.memo) for url, event in found.items()} == {
+        url: (entry.hash, entry.memo) for url, entry in known.items()
+    }
+    assert [url for url, event in found.items() if isinstance(event, Page)] == list(known)[:2]
+
+
 def test_an_unchanged_site_answers_only_304(crawl, site):
     date = "Mon, 01 Jan 2024 00:00:00 GMT"
 
@@ -179,7 +209,9 @@ def test_an_unchanged_site_answers_only_304(crawl, site):
 
 
 @pytest.mark.parametrize("way", ["token_env", "headers_env", "login", "query"])
-def test_secrets_reach_their_own_origin_and_nothing_else(site, elsewhere, monkeypatch, way):
+def test_secrets_reach_their_own_origin_and_nothing_else(site, elsewhere, monkeypatch, caplog, way):
+    caplog.set_level("INFO", logger="httpx")
+    caplog.set_level("DEBUG", logger="indexer")
     monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", TOKEN + "\n")
     url = site.url("/docs/")
     settings, proof = {
@@ -204,7 +236,8 @@ def test_secrets_reach_their_own_origin_and_nothing_else(site, elsewhere, monkey
     site.fallback = guarded
     found = Scans(site.url(), **settings).run()
     assert (found.pages.keys(), elsewhere.requests) == ({"/docs/", "/docs/a"}, [])
-    assert TOKEN not in repr((found.events, found.pages))
+    assert f"GET {site.url('/docs/a')}: HTTP 200" in caplog.text
+    assert TOKEN not in repr((found.events, found.pages, caplog.text))
 
 
 @pytest.mark.parametrize("value", ["", f"{TOKEN}\r\nX-Other: 1"])

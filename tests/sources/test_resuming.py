@@ -161,7 +161,7 @@ def test_no_credential_is_saved(site, tmp_path, monkeypatch):
     url = site.url(f"/docs/?token={secrets[2]}").replace("//", f"//me:{secrets[1]}@")
     scan(url, workspace=Workspace(tmp_path), token_env="DOCDELTA_SOURCE_TOKEN")
     with closing(sqlite3.connect(tmp_path / journal.JOURNAL)) as database:
-        bodies = [zlib.decompress(body) for (body,) in database.execute("SELECT body FROM answers")]
+        bodies = [zlib.decompress(body) for (body,) in database.execute("SELECT body FROM responses")]
     saved = b"".join([*bodies, *(path.read_bytes() for path in tmp_path.iterdir())])
     assert b"<h1>Home</h1>" in saved
     assert not [secret for secret in secrets if secret.encode() in saved]

@@ -30,16 +30,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 CONTENT_SECONDS = 15.0
-"""How long a page may take to show its content."""
+"""A page may take this long to show its content."""
 BLANK_SECONDS = 6.0
-"""The same for a page that is neither loading nor changing."""
+"""A blank page that is neither loading nor changing is given up after this long."""
 QUIET_SECONDS = 0.4
-"""How long its text must stay the same, once there is content."""
+"""Once there is content, it must stay the same for this long."""
 BUSY_SECONDS = 4.0
-"""The same while it is still loading something, which may be a poll that never ends."""
+"""It must stay the same for this long while something is loading, which may be an endless poll."""
 MAX_TABS = 4
 MAX_CACHED_BYTES = 200_000_000
-"""How much of a site's scripts and styles is kept for its next pages."""
+"""This much of a site's scripts and styles is kept for its next pages."""
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _ARGUMENTS = [
@@ -58,7 +58,7 @@ class NoBrowser(Exception):
     """The message is the remedy."""
 
     def as_error(self) -> DocdeltaError:
-        return DocdeltaError(f'`render = "always"` needs a browser; {self}')
+        return DocdeltaError('`render = "always"` needs a browser', str(self))
 
 
 class CannotRender(Exception):
@@ -66,7 +66,7 @@ class CannotRender(Exception):
 
 
 class Browser:
-    """Starts on first use. Safe to share between threads."""
+    """It starts on first use, and threads may share it."""
 
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
@@ -77,7 +77,7 @@ class Browser:
         self._assets: dict[str, Reply] = {}
 
     def render(self, url: str, shell: Reply) -> tuple[str, bytes]:
-        """The address at which a page ends up, and its HTML then."""
+        """Return the URL at which a page ends up, and its HTML then."""
         with self._lock:
             if self._loop is None:
                 self._loop = asyncio.new_event_loop()
@@ -130,12 +130,15 @@ class Browser:
                     chromium_sandbox=not is_root,
                 )
             except Error as error:
+                log.debug("%s did not start: %s", program, error.message)
+                # Playwright has one type of error, so only Chromium's own words can choose the advice.
                 if re.search("sandboxing failed|no usable sandbox", error.message, re.I):
                     remedy = (
                         "Chromium could not set up its sandbox: put your system's own Chromium or Chrome "
                         "on the PATH, or in a container allow user namespaces"
                     )
             else:
+                log.info("started %s %s its sandbox", program, "without" if is_root else "in")
                 self._exits.push_async_callback(browser.close)
                 return browser
         raise NoBrowser(remedy)
@@ -155,10 +158,16 @@ class Browser:
 
 class _Tab:
     def __init__(self, url: str, shell: Reply, fetcher: Fetcher, assets: dict[str, Reply]) -> None:
-        self._url, self._fetcher, self._assets = url, fetcher, assets
+        self._url = url
+        self._fetcher = fetcher
+        self._assets = assets
         self._shell: Reply | None = shell
-        self._loading, self._loaded = 0, 0.0
-        self._left_for = self._trouble = ""
+        self._loading = 0
+        """This many of the page's requests are under way."""
+        self._last_loaded_at = 0.0
+        self._left_for = ""
+        """The page's scripts have navigated to this URL."""
+        self._trouble = ""
 
     async def show(self, page: "Page") -> tuple[str, bytes]:
         from playwright.async_api import Error
@@ -177,14 +186,21 @@ class _Tab:
             blank = markup.is_shell or not markup.text.strip()
             if markup.text != text or (blank and self._loading):
                 text, changed = markup.text, now
-            patience = BLANK_SECONDS if blank else BUSY_SECONDS if self._loading else QUIET_SECONDS
-            settled = now - changed >= patience and now - self._loaded >= QUIET_SECONDS / 2
-            if settled or now - changed >= max(patience, BUSY_SECONDS) or now - began > CONTENT_SECONDS:
+            if self._has_settled(blank, now - changed) or now - began > CONTENT_SECONDS:
                 break
         self._fetcher.halt.check()  # A halt may have kept a part of the page from loading.
         if self._trouble:
             raise CannotRender(f"a part of the page could not be loaded: {self._trouble}")
         return normalise(self._left_for or page.url, routes=True) or self._url, body
+
+    def _has_settled(self, blank: bool, still_for: float) -> bool:
+        """Whether to stop waiting for a page whose text has been the same for `still_for` seconds."""
+        if blank:
+            return still_for >= BLANK_SECONDS
+        if still_for >= BUSY_SECONDS:
+            return True
+        is_idle = not self._loading and time.monotonic() - self._last_loaded_at >= QUIET_SECONDS / 2
+        return is_idle and still_for >= QUIET_SECONDS
 
     async def serve(self, route: "Route") -> None:
         from playwright.async_api import Error
@@ -218,7 +234,7 @@ class _Tab:
             reply = await asyncio.wrap_future(in_own_thread(partial(self._load, request)))
         finally:
             self._loading -= 1
-            self._loaded = time.monotonic()
+            self._last_loaded_at = time.monotonic()
         if reply and own and reply.transient and request.method == "GET":
             self._trouble = reply.reason
         if reply and reply.status == 200 and request.resource_type in ("script", "stylesheet"):

@@ -1,174 +1,243 @@
 """Visits everything that a site's start page and listings lead to."""
 
+import logging
 import time
 from collections import Counter, deque
-from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from indexer.pages import Failed, Note
+from indexer.sources.site.comparing import Comparison
 from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.frontier import Frontier, Trail
+from indexer.sources.site.interpreting import PROBE
 from indexer.sources.site.listings import is_listing, rehome
+from indexer.sources.site.responses import Finding, Response
 from indexer.sources.site.scope import Filter, is_asset
 from indexer.sources.site.screening import Screen
+from indexer.sources.site.session import Session
 from indexer.sources.site.start import Start
+from indexer.sources.site.twins import wants_twins
 from indexer.sources.site.urls import origin_of, path_of
-from indexer.sources.site.visitor import PROBE, Visitor
-from indexer.sources.site.visits import Visit
+from indexer.sources.site.verdicts import failed, skipped
+
+log = logging.getLogger(__name__)
 
 MAX_SITEMAPS = 2000
 MAX_SITEMAP_NESTING = 5
 PROGRESS_SECONDS = 15.0
-_WINDOW = 64
+_MAX_UNDER_WAY = 64
+_MAX_URLS_PER_PAGE = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Crawled:
+    """What a finished crawl found."""
+
+    findings: Mapping[str, Finding]
+    limits_met: list[Failed]
+    rejected_places: Counter[str]
+    """This counts the links out of the scope by where they lead, on the pages that were read in full."""
 
 
 class Crawl:
-    """Requests overlap, but answers are taken in the order asked, so the result does not depend on timing."""
+    """Requests overlap, but responses are taken in the order asked, so timing does not affect the result."""
 
-    def __init__(self, start: Start, visitor: Visitor, pool: Executor) -> None:
-        self.start, self.memory, self.scope = start, start.memory, start.memory.scope
-        self.filter = Filter(self.memory.config, self.scope)
-        self.visits: dict[str, Visit] = {}
-        self.rejected: Counter[str] = Counter()
-        """Links out of the scope, by where they lead, from the pages that were read in full."""
-        self._visitor, self._pool = visitor, pool
-        self._frontier = Frontier(self.memory.config.max_pages)
-        self._texts: set[str] = set()
-        probe = self.scope.root + PROBE
-        answer = visitor.page(probe, attempts=1) if start.robots.allows(probe) else Visit(probe, "skipped")
-        self.screen = Screen(start, answer)
+    def __init__(self, session: Session, start: Start, allow_shrink: bool) -> None:
+        self._session = session
+        self._start = start
+        self._memory = start.memory
+        self._scope = start.memory.scope
+        self._filter = Filter(session.config, self._scope)
+        self._frontier = Frontier(session.config.max_pages)
+        self._screen = Screen(self._memory, self._probe(), allow_shrink)
+        self._findings: dict[str, Finding] = {}
+        self._rejected_places: Counter[str] = Counter()
+        self._text_hashes: set[str] = set()
 
-    def explore(self) -> Iterator[Note]:
-        self._frontier.seen.update(visit.url for visit in self.start.chain)
-        for visit in self.start.chain:
-            self._record(visit)
+    def run(self) -> Generator[Note, None, Crawled]:
+        """Yield notes on the progress, and return the result."""
+        comparison = Comparison(self._screen, self._start.landing)
+        yield from self._explore()
+        self._findings = comparison.review(self._findings)
+        if self._limits_met() or any(finding.kind == "failed" for finding in self._findings.values()):
+            yield from self._recheck()
+            self._findings = comparison.review(self._findings)
+        return Crawled(self._findings, self._limits_met(), self._rejected_places)
+
+    def _probe(self) -> Response:
+        url = self._scope.root + PROBE
+        if self._start.robots.allows(url):
+            return self._session.visitor.probe(url)
+        return Response(url, skipped("forbidden by robots.txt"))
+
+    def _explore(self) -> Iterator[Note]:
+        for response in self._start.chain:
+            self._frontier.seen.add(response.url)
+            self._record(Finding.at_face_value(response))
+        landing = self._findings[self._start.landing.url]
         # Listings come first: a page that they name is no part of an endless series.
-        for visit in (*self._read_listings(), self.start.landing):
-            self._follow(visit, Trail())
-        yield from self._drain(follow=True)
+        for finding in (*self._read_listings(), landing):
+            self._follow(finding, Trail(), follow_links=True)
+        yield from self._drain(follow_links=True)
 
-    def recheck(self) -> Iterator[Note]:
+    def _recheck(self) -> Iterator[Note]:
         """Ask for the known pages that no link led to, since a failure may have hidden the link."""
-        for url in sorted(self.memory.known.keys() - self.visits.keys()):
-            if self.memory.fact(url, "kind") == "listing" or url in self._frontier.seen:
+        log.info("after a failure, asking for the indexed pages that no link led to")
+        is_scope_certain = self._findings[self._start.landing.url].kind != "failed"
+        for url in sorted(self._memory.known.keys() - self._findings.keys()):
+            if self._memory.memo_of(url).kind == "listing" or url in self._frontier.seen:
                 continue
-            if self.scope.inside(url) is not None and not self.filter.excludes(url):
+            if self._scope.inside(url) is not None and not self._filter.excludes(url):
                 self._offer(url, Trail())
-            elif self.start.landing.kind != "failed":
-                self.visits[url] = Visit(url, "skipped", "out of scope")
-        yield from self._drain(follow=False)
+            elif is_scope_certain:
+                self._findings[url] = Finding.unasked(url, skipped("out of scope"))
+        yield from self._drain(follow_links=False)
 
-    def limits(self) -> list[Failed]:
-        cut = [(url, reason) for url, reason in self._frontier.cut.values() if url not in self.visits]
+    def _limits_met(self) -> list[Failed]:
+        reasons = {url: reason for url, reason in self._frontier.cut.values() if url not in self._findings}
         if self._frontier.queue:
-            reason = (
-                f"stopped at {self.memory.config.max_pages:,} pages; raise `max_pages`, or `exclude` some"
-            )
-            cut.append((self._frontier.queue[0][0], reason))
-        return [Failed(url, reason, hides_pages=True) for url, reason in dict(cut).items()]
+            next_url, _ = self._frontier.queue[0]
+            max_pages = self._session.config.max_pages
+            reasons[next_url] = f"stopped at {max_pages:,} pages; raise `max_pages`, or `exclude` some"
+        return [Failed(url, reason, hides_pages=True) for url, reason in reasons.items()]
 
-    def _read_listings(self) -> list[Visit]:
-        roots = dict.fromkeys((self.scope.root, self.scope.origin + "/"))
-        named = self.start.robots.sitemaps
-        guessed = [root + "llms.txt" for root in roots]
-        guessed += [root + "sitemap.xml" for root in roots if not named or path_of(root) != "/"]
-        level, listings = [*named, *self.start.landing.sitemaps, *guessed], list[Visit]()
+    def _read_listings(self) -> list[Finding]:
+        """Read the listings that the site names or usually has, and then those that they name in turn."""
+        named = self._start.robots.sitemaps
+        guessed = self._guess_listings()
+        level = [*named, *self._start.landing.sitemaps, *guessed]
+        listings: list[Finding] = []
         for depth in range(MAX_SITEMAP_NESTING + 1):
-            level = [url for url in dict.fromkeys(level) if url not in self.visits and self._may_request(url)]
+            level = [url for url in dict.fromkeys(level) if url not in self._findings and self._may_ask(url)]
+            if not level:
+                break
             self._frontier.seen.update(level)
             if depth == MAX_SITEMAP_NESTING or len(listings) + len(level) > MAX_SITEMAPS:
-                for url in level[:1]:
-                    self.visits[url] = Visit(
-                        url, "failed", "there are too many sitemaps, or they nest too deeply"
-                    )
+                verdict = failed("there are too many sitemaps, or they nest too deeply")
+                self._findings[level[0]] = Finding.unasked(level[0], verdict)
                 break
-            found = list(self._pool.map(self._visit_listing, level))
-            for visit in found:
-                if self.screen.listing(
-                    visit, guessed=visit.url in guessed and visit.url not in named, child=depth > 0
-                ):
-                    self._record(visit)
-                    listings.append(visit)
-            level = [url for visit in found for url in visit.sitemaps]
+            responses = list(self._session.pool.map(self._ask_for_listing, level))
+            for response in responses:
+                is_guessed = response.url in guessed and response.url not in named
+                if finding := self._screen.listing(response, is_guessed=is_guessed, is_child=depth > 0):
+                    listings.append(self._record(finding))
+            level = [url for response in responses for url in response.sitemaps]
         return listings
 
-    def _visit_listing(self, url: str) -> Visit:
-        return self._visitor.listing(url, self.memory.recall(url), self._may_request)
+    def _guess_listings(self) -> list[str]:
+        roots = list(dict.fromkeys((self._scope.root, self._scope.origin + "/")))
+        guessed = [root + "llms.txt" for root in roots]
+        if self._start.robots.sitemaps:  # Those stand in for the one at the site's root.
+            roots = [root for root in roots if path_of(root) != "/"]
+        return guessed + [root + "sitemap.xml" for root in roots]
 
-    def _may_request(self, url: str) -> bool:
-        return origin_of(url) == self.scope.origin and self.start.robots.allows(url)
+    def _may_ask(self, url: str) -> bool:
+        return origin_of(url) == self._scope.origin and self._start.robots.allows(url)
 
-    def _drain(self, follow: bool) -> Iterator[Note]:
-        queue, max_pages = self._frontier.queue, self.memory.config.max_pages
-        running: deque[tuple[Future[Visit], Trail]] = deque()
+    def _ask_for_listing(self, url: str) -> Response:
+        return self._session.visitor.listing(url, self._memory.recall(url), self._may_ask)
+
+    def _ask(self, url: str) -> Response:
+        if is_listing(url):
+            return self._ask_for_listing(url)
+        before = self._memory.recall(url) if self._memory.can_reuse(url) else None
+        return self._session.visitor.page(url, before)
+
+    def _drain(self, follow_links: bool) -> Iterator[Note]:
+        """Ask for the frontier's URLs until none is left, or the crawl has all the pages that it may."""
+        queue = self._frontier.queue
+        under_way: deque[tuple[Future[Response], Trail]] = deque()
         reported = time.monotonic()
         while True:
-            room = min(max_pages - len(self._texts), 5 * max_pages + MAX_SITEMAPS - len(self.visits), _WINDOW)
-            while queue and len(running) < room:
+            while queue and len(under_way) < self._room():
                 url, trail = queue.popleft()
-                running.append((self._pool.submit(self._visit, url), trail))
-            if not running:
+                under_way.append((self._session.pool.submit(self._ask, url), trail))
+            if not under_way:
                 return
-            future, trail = running.popleft()
-            visit = future.result()
-            self.screen.page(visit)
-            self._record(visit)
-            self._follow(visit, trail, follow)
+            future, trail = under_way.popleft()
+            finding = self._record(self._screen.page(future.result()))
+            self._follow(finding, trail, follow_links)
             if time.monotonic() - reported > PROGRESS_SECONDS:
                 reported = time.monotonic()
-                yield Note(f"crawled {len(self.visits):,} addresses, {len(queue) + len(running):,} to go")
+                yield Note(
+                    f"crawled {len(self._findings):,} addresses, {len(queue) + len(under_way):,} to go"
+                )
 
-    def _visit(self, url: str) -> Visit:
-        if is_listing(url):
-            return self._visit_listing(url)
-        return self._visitor.page(url, self.memory.recall(url) if self.memory.can_reuse(url) else None)
+    def _room(self) -> int:
+        """How many requests may be under way. Copies and dead links are no pages, but have a limit too."""
+        max_pages = self._session.config.max_pages
+        pages_left = max_pages - len(self._text_hashes)
+        urls_left = _MAX_URLS_PER_PAGE * max_pages + MAX_SITEMAPS - len(self._findings)
+        return min(pages_left, urls_left, _MAX_UNDER_WAY)
 
-    def _record(self, visit: Visit) -> None:
-        scope = self.scope
-        self.visits[visit.url] = visit
-        if visit.kind == "page" and self.filter.includes(visit.url):
-            self._texts.add(visit.text)
-        if visit.status == 304:
-            return
-        visit.target, visit.twin = (url and scope.adopt(url) for url in (visit.target, visit.twin))
-        if visit.twin and origin_of(visit.twin) != scope.origin:
-            visit.twin = ""
-        visit.canonical = visit.canonical and rehome(scope.root, visit.canonical)
-        links = set(map(scope.adopt, visit.links))
+    def _record(self, finding: Finding) -> Finding:
+        """Keep a finding, with its URLs fitted to the scope, and return it as it was kept."""
+        if not finding.response.is_unchanged:  # A memo's URLs were fitted before it was written.
+            finding = Finding(self._fit_to_scope(finding.response), finding.verdict)
+        self._findings[finding.url] = finding
+        if finding.kind == "page" and self._filter.includes(finding.url):
+            self._text_hashes.add(finding.traits.text_hash)
+        return finding
+
+    def _fit_to_scope(self, response: Response) -> Response:
+        scope = self._scope
+        links = set(map(scope.adopt, response.links))
         outside = {link for link in links if scope.inside(link) is None}
-        visit.links = tuple(sorted(link for link in links - outside if not is_asset(link)))
-        visit.rejected = len(outside)
-        self.rejected.update(map(self._neighbourhood, outside))
+        self._rejected_places.update(map(self._place_of, outside))
+        twin = scope.adopt(response.twin) if response.twin else ""
+        return replace(
+            response,
+            links=tuple(sorted(link for link in links - outside if not is_asset(link))),
+            rejected_links=len(outside),
+            target=scope.adopt(response.target) if response.target else "",
+            canonical=rehome(scope.root, response.canonical) if response.canonical else "",
+            twin=twin if twin.startswith(scope.origin + "/") else "",
+        )
 
-    def _neighbourhood(self, url: str) -> str:
-        if origin_of(url) != self.scope.origin:
+    def _place_of(self, url: str) -> str:
+        """The host of a URL outside the scope, or on our own host its path as deep as the scope's."""
+        if origin_of(url) != self._scope.origin:
             return origin_of(url).partition("://")[2]
-        return "/".join(path_of(url).split("/")[: self.scope.prefixes[0].count("/")])
+        depth = self._scope.prefixes[0].count("/")
+        return "/".join(path_of(url).split("/")[:depth])
 
-    def _follow(self, visit: Visit, trail: Trail, links: bool = True) -> None:
-        if visit.kind == "redirect":
-            inside = self.scope.inside(visit.target) is not None and not is_asset(visit.target)
-            if inside and trail.redirects < MAX_REDIRECTS:
-                self._offer(visit.target, trail, redirected=True)
-            elif inside and visit.target not in self._frontier.seen:
-                visit.become("failed", f"more than {MAX_REDIRECTS} redirects")
+    def _follow(self, finding: Finding, trail: Trail, follow_links: bool) -> None:
+        response = finding.response
+        if finding.kind == "redirect":
+            self._follow_redirect(finding, trail)
             return
-        if visit.twin and self.memory.config.content is None and not self.memory.config.remove:
-            self._offer(visit.twin, trail)
-        before = self.memory.recall(visit.url) if visit.kind == "failed" else None
-        for url in (*visit.links, *(before.links if before else ())) if links else ():
-            if url not in self._frontier.seen:
-                self._offer(url, trail)
+        if response.twin and wants_twins(self._session.config):
+            self._offer(response.twin, trail)
+        if not follow_links:
+            return
+        links = response.links
+        if finding.kind == "failed" and (before := self._memory.recall(finding.url)):
+            links += before.links
+        for link in links:
+            self._offer(link, trail)
+
+    def _follow_redirect(self, finding: Finding, trail: Trail) -> None:
+        target = finding.response.target
+        if self._scope.inside(target) is None or is_asset(target):
+            return
+        if trail.redirects < MAX_REDIRECTS:
+            self._offer(target, trail, redirected=True)
+        elif target not in self._frontier.seen:
+            self._findings[finding.url] = finding.overruled(failed(f"more than {MAX_REDIRECTS} redirects"))
 
     def _offer(self, url: str, trail: Trail, redirected: bool = False) -> None:
         if url in self._frontier.seen:
             return
-        if self.filter.excludes(url):
+        if self._filter.excludes(url):
             self._frontier.seen.add(url)
-            if url in self.memory.known:
-                self.visits[url] = Visit(url, "skipped", "excluded")
-        elif not self.start.robots.allows(url):
+            if url in self._memory.known:
+                self._findings[url] = Finding.unasked(url, skipped("excluded"))
+        elif not self._start.robots.allows(url):
             self._frontier.seen.add(url)
-            self.visits[url] = Visit(url, "skipped", "forbidden by robots.txt")
+            self._findings[url] = Finding.unasked(url, skipped("forbidden by robots.txt"))
         else:
             self._frontier.add(url, trail, redirected)

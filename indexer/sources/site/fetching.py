@@ -1,28 +1,32 @@
 """Bounded, paced and retried requests. No other module of the crawler talks to the network."""
 
 import ipaddress
+import logging
 import re
 import socket
 import string
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
-from email.utils import mktime_tz, parsedate_tz
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from urllib.parse import quote, urlsplit
 
 import httpx
 from socksio import SOCKSError
-from tenacity import RetryCallState, Retrying, retry_if_result
+from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential
 
 from indexer.errors import DocdeltaError
 from indexer.pages import MAX_PAGE_BYTES
+from indexer.remotes.errors import unusable_proxy
+from indexer.retry_after import retry_after
 from indexer.sources.credentials import Credentials
+from indexer.sources.locations import without_credentials
 from indexer.sources.site.halting import Halt, in_own_thread
 from indexer.sources.site.pacing import Pace
 from indexer.sources.site.urls import origin_of, resolve
+
+log = logging.getLogger(__name__)
 
 AGENT = "docdelta"
 MAX_REDIRECTS = 10
@@ -35,11 +39,14 @@ FAILURES_TO_STOP_RETRYING = 10
 SILENCES_TO_GIVE_UP = 20
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
+    """What came back over HTTP for one request."""
+
     status: int = 0
-    """Zero if no whole answer came; `problem` then says why."""
+    """This is zero if no whole reply came, and `problem` then tells the user why."""
     problem: str = ""
+    timed_out: bool = False
     headers: httpx.Headers = field(default_factory=httpx.Headers)
     body: bytes = b""
     charset: str | None = None
@@ -64,30 +71,29 @@ class Reply:
 
     @property
     def retry_after(self) -> float:
-        value = self.headers.get("retry-after", "").strip()
-        with suppress(ValueError, OverflowError):
-            date = parsedate_tz(value)
-            return max(0.0, mktime_tz(date) - time.time() if date else float(value))
-        return 0.0
+        return retry_after(self.headers)
+
+    @property
+    def asks_for_rest(self) -> bool:
+        """Whether the site is silent, or tells us to back off."""
+        return self.timed_out or self.status == 429 or (self.transient and self.retry_after > 0)
+
+
+_TIMED_OUT = Reply(problem="timed out", timed_out=True)
 
 
 class Fetcher:
     """Credentials go to the origin of `home` alone, or to the same host over HTTPS."""
 
     def __init__(self, home: str, credentials: Credentials, halt: Halt) -> None:
-        self.halt, self.pace = halt, Pace(halt)
+        self.halt = halt
+        self.pace = Pace(halt)
         self._host = urlsplit(home).hostname or ""
         self._credentials = credentials
-        self._trusted = {origin_of(home), origin_of(home).replace("http://", "https://")}
-        self._private = httpx.Headers()
-        if credentials.token:
-            self._private["Authorization"] = f"Bearer {credentials.token}"
-        elif credentials.login:
-            self._private["Authorization"] = (
-                "Basic " + b64encode(":".join(credentials.login).encode()).decode()
-            )
-        self._private.update(credentials.headers)
-        self._failures = self._silences = 0
+        self._trusted_origins = {origin_of(home), origin_of(home).replace("http://", "https://")}
+        self._private_headers = _private_headers(credentials)
+        self._failures_in_a_row = 0
+        self._silences_in_a_row = 0
         self._client = _open_client()
 
     def close(self) -> None:
@@ -101,47 +107,42 @@ class Fetcher:
         wanted: Callable[[Reply], bool] = lambda reply: True,
         attempts: int = ATTEMPTS,
     ) -> Reply:
-        """One URL, without following redirects. The body is read only if it is `wanted`."""
-        if self._silences >= SILENCES_TO_GIVE_UP:
+        """Get one URL, without following redirects. The body is read only if it is `wanted`."""
+        if self._silences_in_a_row >= SILENCES_TO_GIVE_UP:
             return Reply(problem="the site stopped answering")
+        retrying = Retrying(
+            retry=retry_if_result(lambda reply: reply.transient),
+            stop=lambda state: self._is_hopeless(_last_reply(state), state.attempt_number, attempts),
+            wait=wait_exponential(multiplier=BACKOFF_SECONDS),
+            sleep=self.halt.sleep,
+            retry_error_callback=_last_reply,
+        )
+        reply: Reply = retrying(self._get_in_turn, url, headers or {}, limit, wanted)
+        self._failures_in_a_row = self._failures_in_a_row + 1 if reply.transient else 0
+        self._silences_in_a_row = self._silences_in_a_row + 1 if reply.asks_for_rest else 0
+        return reply
 
-        def attempt() -> Reply:
-            with self.pace.turn():
-                began = time.monotonic()
-                reply = self.send("GET", url, headers or {}, limit=limit, wanted=wanted)
-                if reply.transient:
-                    self.pace.refused(
-                        reply.retry_after if reply.retry_after <= MAX_RETRY_AFTER_SECONDS else 0
-                    )
-                elif reply.status < 400:
-                    self.pace.answered(time.monotonic() - began)
-                return reply
-
-        def last(state: RetryCallState) -> Reply:
-            assert state.outcome
-            reply: Reply = state.outcome.result()
+    def _get_in_turn(
+        self, url: str, headers: Mapping[str, str], limit: int, wanted: Callable[[Reply], bool]
+    ) -> Reply:
+        """Make one attempt when the pace allows, and tell the pace how it went."""
+        with self.pace.turn():
+            began = time.monotonic()
+            reply = self.send("GET", url, headers, limit=limit, wanted=wanted)
+            if reply.transient:
+                self.pace.refused(reply.retry_after if reply.retry_after <= MAX_RETRY_AFTER_SECONDS else 0)
+            elif reply.status < 400:
+                self.pace.answered(time.monotonic() - began)
             return reply
 
-        def hopeless(state: RetryCallState) -> bool:
-            return (
-                state.attempt_number >= (min(attempts, 2) if last(state).problem == "timed out" else attempts)
-                or last(state).retry_after > MAX_RETRY_AFTER_SECONDS
-                or self._failures >= FAILURES_TO_STOP_RETRYING
-            )
-
-        reply: Reply = Retrying(
-            retry=retry_if_result(lambda reply: reply.transient),
-            stop=hopeless,
-            wait=lambda state: BACKOFF_SECONDS * 2 ** (state.attempt_number - 1),
-            sleep=self.halt.sleep,
-            retry_error_callback=last,
-        )(attempt)
-        self._failures = self._failures + 1 if reply.transient else 0
-        silent = (
-            reply.problem == "timed out" or reply.status == 429 or (reply.transient and reply.retry_after)
+    def _is_hopeless(self, reply: Reply, attempts_made: int, attempts: int) -> bool:
+        if reply.timed_out:
+            attempts = min(attempts, 2)  # Each of them takes long.
+        return (
+            attempts_made >= attempts
+            or reply.retry_after > MAX_RETRY_AFTER_SECONDS
+            or self._failures_in_a_row >= FAILURES_TO_STOP_RETRYING
         )
-        self._silences = self._silences + 1 if silent else 0
-        return reply
 
     def may_follow(self, url: str) -> bool:
         """Whether the site may send us to another host: a public site may not lead into a private network."""
@@ -169,13 +170,15 @@ class Fetcher:
         limit: int = MAX_PAGE_BYTES,
         wanted: Callable[[Reply], bool] = lambda reply: True,
     ) -> Reply:
-        """One attempt, at once."""
+        """Make one attempt, at once."""
         self.halt.check()
         exchange = in_own_thread(partial(self._exchange, method, url, headers, content, limit, wanted))
         try:
-            return self.halt.result(exchange, RESPONSE_SECONDS)
+            reply = self.halt.result(exchange, RESPONSE_SECONDS)
         except TimeoutError:
-            return Reply(problem="timed out")
+            reply = _TIMED_OUT
+        log.debug("%s %s: %s", method, without_credentials(url), reply.reason)
+        return reply
 
     def _exchange(
         self,
@@ -186,15 +189,16 @@ class Fetcher:
         limit: int,
         wanted: Callable[[Reply], bool],
     ) -> Reply:
-        url, sent = url.partition("#")[0], httpx.Headers(headers, encoding="utf-8")
-        if origin_of(url) in self._trusted:
-            sent.update(self._private)
+        url = url.partition("#")[0]
+        sent = httpx.Headers(headers, encoding="utf-8")
+        if origin_of(url) in self._trusted_origins:
+            sent.update(self._private_headers)
             url = _with_parameters(url, self._credentials.query)
         try:
             with self._client.stream(method, url, headers=sent, content=content) as response:
                 return self._read(response, limit, wanted)
         except httpx.TimeoutException:
-            return Reply(problem="timed out")
+            return _TIMED_OUT
         except (httpx.ProxyError, SOCKSError) as error:
             return Reply(problem=f"the proxy did not connect ({error})")
         except httpx.ConnectError as error:
@@ -215,14 +219,29 @@ class Fetcher:
         for part in response.iter_bytes():
             body += part
             if len(body) > limit:
-                reply.too_large = True
+                reply = replace(reply, too_large=True)
                 del body[limit:]
                 break
             self.halt.check()
             if time.monotonic() > deadline:
-                return Reply(problem="timed out")
-        reply.body = self._credentials.redact(bytes(body))
-        return reply
+                return _TIMED_OUT
+        return replace(reply, body=self._credentials.redact(bytes(body)))
+
+
+def _last_reply(state: RetryCallState) -> Reply:
+    assert state.outcome
+    reply: Reply = state.outcome.result()
+    return reply
+
+
+def _private_headers(credentials: Credentials) -> httpx.Headers:
+    headers = httpx.Headers()
+    if credentials.token:
+        headers["Authorization"] = f"Bearer {credentials.token}"
+    elif credentials.login:
+        headers["Authorization"] = "Basic " + b64encode(":".join(credentials.login).encode()).decode()
+    headers.update(credentials.headers)
+    return headers
 
 
 def _with_parameters(url: str, secrets: str) -> str:
@@ -242,7 +261,18 @@ def is_public(host: str) -> bool:
         return False
 
 
+def _blank_logged_urls(record: logging.LogRecord) -> bool:
+    if isinstance(record.args, tuple):
+        record.args = tuple(
+            without_credentials(str(value)) if isinstance(value, httpx.URL) else value
+            for value in record.args
+        )
+    return True
+
+
 def _open_client() -> httpx.Client:
+    # httpx logs each URL in full, and a source's token may be in the query.
+    logging.getLogger("httpx").addFilter(_blank_logged_urls)
     try:
         return httpx.Client(
             headers={
@@ -255,14 +285,10 @@ def _open_client() -> httpx.Client:
             event_hooks={"response": [_hide_location]},
         )
     except (ValueError, httpx.InvalidURL):
-        # The library's message may quote the proxy's password.
-        raise DocdeltaError(
-            "a proxy setting cannot be used; give ALL_PROXY, HTTPS_PROXY and HTTP_PROXY as http://HOST:PORT "
-            "or socks5://HOST:PORT, and NO_PROXY as a list of hosts, or unset them"
-        ) from None
+        raise unusable_proxy() from None
     except OSError as error:
         raise DocdeltaError(
-            f"cannot read the trusted certificates ({error}); correct SSL_CERT_FILE or SSL_CERT_DIR"
+            f"cannot read the trusted certificates ({error})", "correct SSL_CERT_FILE or SSL_CERT_DIR"
         ) from error
 
 

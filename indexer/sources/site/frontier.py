@@ -18,19 +18,20 @@ class Trail:
     """How a URL was reached."""
 
     shapes: tuple[str, ...] = ()
+    """These are the shapes of the last URLs on the way. A shape is a path with its numbers made alike."""
     trap: str = ""
-    """The shape that recurs so often on the way here that all below it counts as its series."""
+    """This shape recurs so often on the way here that all below it counts as its series."""
     redirects: int = 0
 
 
 class Frontier:
-    """First in, first out. A series is the URLs of one shape that are reached only through each other."""
+    """The oldest URL is next. A series is the URLs of one shape that are reached only through each other."""
 
     def __init__(self, max_pages: int) -> None:
         self.queue: deque[tuple[str, Trail]] = deque()
         self.seen: set[str] = set()
         self.cut: dict[str, tuple[str, str]] = {}
-        """For each limit that was met, the first URL left out and why."""
+        """For each limit that was met, this has the first URL that was left out, and the reason."""
         self._series: Counter[str] = Counter()
         self._max_series = max(MIN_SERIES, max_pages // 200)
 
@@ -42,8 +43,11 @@ class Frontier:
             return
         shape = re.sub(r"\d+", "0", path) + ("?" if "?" in url else "")
         repeats = parent.shapes.count(shape)
-        trap = parent.trap or (shape if repeats >= _REPEATS_OF_A_TRAP else "")
-        if series := trap or (shape if repeats else ""):
+        trap = parent.trap
+        if not trap and repeats >= _REPEATS_OF_A_TRAP:
+            trap = shape
+        if trap or repeats:
+            series = trap or shape
             if self._series[series] >= self._max_series:
                 reason = (
                     f"stopped after {self._max_series:,} pages like this that lead on to each other, "

@@ -16,7 +16,7 @@ class Halted(Exception):
 
 
 class Halt:
-    """Safe to share between threads. The deadline counts only once the run has achieved something."""
+    """Threads may share it. The deadline counts only once the run has achieved something."""
 
     def __init__(self, deadline: float | None = None) -> None:
         self._deadline = deadline

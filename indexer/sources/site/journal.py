@@ -1,6 +1,6 @@
-"""The answers that a crawl has had so far, from which the next run goes on.
+"""The responses that a crawl has had so far, from which the next run goes on.
 
-A crawl is decided by its answers alone. So a later run starts from the top, takes from here every answer
+A crawl is decided by its responses alone. So a later run starts from the top, takes from here every response
 that is here, and ends as one uninterrupted crawl would have.
 """
 
@@ -25,7 +25,7 @@ from indexer.sources.locations import without_credentials
 
 JOURNAL = "crawl.sqlite"
 MAX_IDLE_SECONDS = 3 * 24 * 3600
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when the tables, or the fields of what is saved in them, change."""
 
 _TABLES = """
@@ -33,8 +33,8 @@ _TABLES = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
     CREATE TABLE IF NOT EXISTS crawl (stamp TEXT, touched REAL, is_asking_again INTEGER);
-    CREATE TABLE IF NOT EXISTS answers (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT, request TEXT, saved REAL, answer BLOB, body BLOB,
+    CREATE TABLE IF NOT EXISTS responses (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, url TEXT, request TEXT, saved REAL, response BLOB, body BLOB,
         UNIQUE (url, request)
     );
 """
@@ -42,56 +42,56 @@ _TABLES = """
 
 @dataclass(frozen=True, slots=True)
 class Saved:
-    answer: bytes
+    response: bytes
     load_body: Callable[[], bytes]
 
 
 class Journal:
-    """Safe to share between threads. `request` names the way in which a URL was asked for."""
+    """Threads may share it. `request` names the way in which a URL was asked for."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database, self._lock = database, threading.Lock()
-        self._last_inherited = database.execute("SELECT max(id) FROM answers").fetchone()[0] or 0
+        self._last_inherited = database.execute("SELECT max(id) FROM responses").fetchone()[0] or 0
         self._consulted: set[str] = set()
 
     def __len__(self) -> int:
         with self._lock:
-            return int(self._database.execute("SELECT count(url) FROM answers").fetchone()[0])
+            return int(self._database.execute("SELECT count(url) FROM responses").fetchone()[0])
 
     def find(self, url: str, request: str, max_age: float = float("inf")) -> Saved | None:
-        query = "SELECT id, answer FROM answers WHERE url = ? AND request = ? AND saved > ?"
+        query = "SELECT id, response FROM responses WHERE url = ? AND request = ? AND saved > ?"
         with self._lock:
             self._consulted.add(url)
             row = self._database.execute(query, (url, request, time.time() - max_age)).fetchone()
         return Saved(row[1], partial(self._body, row[0])) if row else None
 
-    def save(self, url: str, request: str, answer: bytes, body: bytes) -> Saved:
-        row = (url, request, time.time(), answer, zlib.compress(body, 1))
+    def save(self, url: str, request: str, response: bytes, body: bytes) -> Saved:
+        row = (url, request, time.time(), response, zlib.compress(body, 1))
         with self._lock, self._database:
             # Two threads may have asked for one URL, and the first may still load its body.
-            self._database.execute("UPDATE answers SET url = NULL WHERE url = ? AND request = ?", row[:2])
-            cursor = self._database.execute("INSERT INTO answers VALUES (NULL, ?, ?, ?, ?, ?)", row)
+            self._database.execute("UPDATE responses SET url = NULL WHERE url = ? AND request = ?", row[:2])
+            cursor = self._database.execute("INSERT INTO responses VALUES (NULL, ?, ?, ?, ?, ?)", row)
             self._database.execute("UPDATE crawl SET touched = ?", (time.time(),))
         assert cursor.lastrowid is not None
-        return Saved(answer, partial(self._body, cursor.lastrowid))
+        return Saved(response, partial(self._body, cursor.lastrowid))
 
     def forget(self, urls: Iterable[str]) -> bool:
-        """Have these URLs asked for anew. Return whether an earlier run had answered any of them.
+        """Have these URLs asked for anew. Return whether an earlier run had saved any of them.
 
         Their bodies can be loaded until the journal is closed.
         """
         inherited = False
         with self._lock, self._database:
             for url in urls:
-                query = "SELECT 1 FROM answers WHERE url = ? AND id <= ?"
+                query = "SELECT 1 FROM responses WHERE url = ? AND id <= ?"
                 if self._database.execute(query, (url, self._last_inherited)).fetchone():
                     inherited = True
-                self._database.execute("UPDATE answers SET url = NULL WHERE url = ?", (url,))
+                self._database.execute("UPDATE responses SET url = NULL WHERE url = ?", (url,))
         return inherited
 
     @contextmanager
     def forgetting_on_error(self) -> Iterator[None]:
-        """If the block refuses the site, forget the answers that it went by, so that a retry asks again."""
+        """If the block refuses the site, forget the responses that it went by, so that a retry asks again."""
         self._consulted = set()
         try:
             yield
@@ -112,7 +112,7 @@ class Journal:
 
     def _body(self, row: int) -> bytes:
         with self._lock:
-            [packed] = self._database.execute("SELECT body FROM answers WHERE id = ?", (row,)).fetchone()
+            [packed] = self._database.execute("SELECT body FROM responses WHERE id = ?", (row,)).fetchone()
         return zlib.decompress(packed)
 
 
@@ -130,7 +130,7 @@ def open_journal(folder: Path | None, config: SourceConfig, known: Mapping[str, 
     except (sqlite3.Error, zlib.error) as error:
         place = folder or "the temporary folder"
         remedy = "check the free disk space" + (", or delete that folder" if folder else "")
-        raise DocdeltaError(f"cannot keep the crawl in {place}: {error}; {remedy}") from error
+        raise DocdeltaError(f"cannot keep the crawl in {place}: {error}", remedy) from error
 
 
 def _stamp(config: SourceConfig, known: Mapping[str, Known]) -> str:
@@ -163,7 +163,7 @@ def _connect(path: str, stamp: str) -> sqlite3.Connection:
             elif found[0] != stamp or abs(time.time() - found[1]) > MAX_IDLE_SECONDS:
                 raise sqlite3.DatabaseError("the journal is out of date")
             database.execute("UPDATE crawl SET touched = ?", (time.time(),))
-            database.execute("DELETE FROM answers WHERE url IS NULL")
+            database.execute("DELETE FROM responses WHERE url IS NULL")
     except BaseException:
         database.close()
         raise

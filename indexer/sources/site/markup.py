@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
 from indexer.decoding import decode
 from indexer.documents import NotIndexable, Unreadable
-from indexer.html_tree import APP_ROOTS, parse
+from indexer.html_tree import parse
+from indexer.shells import FURNITURE, awaits_scripts
 from indexer.sources.site.notices import NOTICE_CHARACTERS, mentions_signing_in
 
 BRIEF_CHARACTERS = 1500
@@ -16,41 +17,39 @@ BRIEF_CHARACTERS = 1500
 _MAX_BASE_LENGTH = 2000
 _REFRESH = "meta[http-equiv=refresh i]"
 _UNSEEN = ["script", "style", "noscript", "template", "svg"]
-_FURNITURE = ["nav", "footer", "aside", "dialog"]
-_MOUNTS = f"{APP_ROOTS}, article, [role=main], #content"
-_PLACEHOLDER = re.compile(
-    r"\W*((loading|please wait)(\W+\w+){0,2}\W*|.{0,80}\b(enable|requires?) javascript\b.{0,80})?", re.I
-)
+_MAIN = "main, [role=main]"
+_REFRESH_CONTENT = re.compile(r"\s*+([\d.]*)\s*+[;,]\s*+(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
 _MARKDOWN_LINK = re.compile(
     r"\]\(\s*<?([^\s()<>]+(?:\([^\s()]*\)[^\s()<>]*)?)|^\[[^\]\n]+\]: *<?([^\s>]+)", re.M
 )
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Markup:
-    text: str
-    """All that a reader sees."""
-    titles: list[str]
+    text: str = ""
+    """This is all that a reader sees."""
+    titles: list[str] = field(default_factory=list)
+    """These are the title and the main heading, as far as the page has them."""
     hrefs: Iterable[str] = ()
     content: str = ""
-    """The text without menus, cut off once it is no longer brief."""
+    """This is the text without menus, cut off once it is no longer brief."""
     size: int = 0
-    """The length of the main part of `content`."""
+    """The main part of `content` has this many characters."""
     mentions_signing_in: bool = False
     base: str = ""
     canonical: str = ""
     twin: str = ""
     refresh: str = ""
+    """A `<meta>` refresh leads here, if it takes the place of the page."""
     has_code: bool = False
     asks_password: bool = False
     is_shell: bool = False
-    """Scripts have yet to fill it."""
     unreadable: str = ""
-    """Why it was not parsed."""
+    """If the page could not be parsed, this is the cause and the remedy."""
 
     @property
     def is_brief(self) -> bool:
-        return len(self.content) < BRIEF_CHARACTERS and not self.has_code
+        return _is_brief(self.content, self.has_code)
 
 
 def markdown_links(text: str) -> Iterator[str]:
@@ -61,7 +60,7 @@ def read_text(data: bytes, charset: str | None) -> Markup:
     try:
         text = decode(data, charset)
     except NotIndexable:
-        return Markup("", titles=[])
+        return Markup()
     content = _squeeze(text)
     return Markup(
         text,
@@ -75,82 +74,93 @@ def read_text(data: bytes, charset: str | None) -> Markup:
 
 
 def read_html(data: bytes, charset: str | None) -> Markup:
+    """Each step takes more out of the tree, so the order of the steps matters."""
     try:
         tree = parse(data, charset)
     except Unreadable as error:
-        return Markup("", titles=[], unreadable=str(error))
+        return Markup(unreadable=str(error))
     except NotIndexable:
-        return Markup("", titles=[])
+        return Markup()
 
-    def first(selector: str, attribute: str) -> str:
-        node = tree.css_first(selector)
-        return (node.attrs.get(attribute) or "") if node else ""
+    hrefs = _hrefs(tree)
+    base = _attribute(tree, "base[href]", "href")[:_MAX_BASE_LENGTH]
+    canonical = _attribute(tree, "link[rel=canonical i]", "href")
+    twin = _attribute(tree, "link[rel~=alternate i][type^='text/markdown' i]", "href")
+    refresh = _REFRESH_CONTENT.match(_attribute(tree, _REFRESH, "content"))
+    has_scripts = tree.css_first("script:not([type*=json])") is not None
 
-    hrefs = [
-        node.attrs.get("href") for node in tree.css("a[href], area[href], link[rel=next], link[rel=prev]")
-    ]
-    hrefs += [node.attrs.get("src") for node in tree.css("frame[src]")]
-    refresh = re.match(
-        r"\s*+([\d.]*)\s*+[;,]\s*+(?:url\s*=\s*)?['\"]?([^'\"]+)", first(_REFRESH, "content"), re.I
-    )
-    markup = Markup(
-        "",
-        titles=[],
-        hrefs=[href for href in hrefs if href],
-        base=first("base[href]", "href")[:_MAX_BASE_LENGTH],
-        canonical=first("link[rel=canonical i]", "href"),
-        twin=first("link[rel~=alternate i][type^='text/markdown' i]", "href"),
-    )
-    scripted = tree.css_first("script:not([type*=json])") is not None
     tree.strip_tags(_UNSEEN)
-    markup.titles = [_squeeze(node.text()) for node in map(tree.css_first, ("title", "h1")) if node]
-    markup.text = markup.content = tree.body.text(separator=" ") if tree.body else ""
-    markup.has_code = tree.css_first("pre") is not None
-    at_once = refresh and refresh[1] in ("", "0") and tree.css_first(_REFRESH) is not None
-    if not markup.has_code and tree.body:
-        tree.strip_tags(_FURNITURE)
-        markup.content = tree.body.text(separator=" ")
-    markup.content = _squeeze(markup.content)
-    main = tree.css_first("main, [role=main]")
-    main_text = (_squeeze(main.text(separator=" ")) if main else "") or markup.content
-    markup.size = len(main_text)
-    may_be_shell = scripted and markup.is_brief and not _shows_pictures(tree)
-    if not markup.has_code:
+    titles = [_squeeze(node.text()) for node in map(tree.css_first, ("title", "h1")) if node]
+    text = _body_text(tree)
+    has_code = tree.css_first("pre") is not None
+    # A refresh that was inside `<noscript>` is gone by now, and is meant only for some readers.
+    refreshes_at_once = refresh and refresh[1] in ("", "0") and tree.css_first(_REFRESH) is not None
+
+    if not has_code:
+        tree.strip_tags(FURNITURE)
+    content = _squeeze(text if has_code else _body_text(tree))
+    main = tree.css_first(_MAIN)
+    main_text = (_squeeze(main.text(separator=" ")) if main else "") or content
+    is_shell = has_scripts and _is_brief(content, has_code) and _is_unfilled(tree)
+
+    asks_password = asks_to_sign_in = False
+    if not has_code:
         # A header may offer every page's reader to sign in. It is removed, since a selector that looks
         # at ancestors takes time in the square of the depth.
         tree.strip_tags(["header"])
-        markup.asks_password = tree.css_first("input[type=password i]") is not None
-        if markup.size < NOTICE_CHARACTERS:
-            markup.mentions_signing_in = mentions_signing_in(main_text, _addresses_in_main_part(tree))
-    if refresh and (at_once or len(markup.content) < 300):
-        markup.refresh = refresh[2]
-    markup.is_shell = may_be_shell and not markup.asks_password and _awaits_scripts(tree)
-    return markup
+        asks_password = tree.css_first("input[type=password i]") is not None
+        if len(main_text) < NOTICE_CHARACTERS:
+            asks_to_sign_in = mentions_signing_in(main_text, _addresses_in_main_part(tree))
+
+    return Markup(
+        text,
+        titles,
+        hrefs,
+        content,
+        size=len(main_text),
+        mentions_signing_in=asks_to_sign_in,
+        base=base,
+        canonical=canonical,
+        twin=twin,
+        refresh=refresh[2] if refresh and (refreshes_at_once or len(content) < 300) else "",
+        has_code=has_code,
+        asks_password=asks_password,
+        is_shell=is_shell,
+    )
+
+
+def _hrefs(tree: LexborHTMLParser) -> list[str]:
+    links = tree.css("a[href], area[href], link[rel=next], link[rel=prev]")
+    hrefs = [node.attrs.get("href") for node in links]
+    hrefs += [node.attrs.get("src") for node in tree.css("frame[src]")]
+    return [href for href in hrefs if href]
+
+
+def _attribute(tree: LexborHTMLParser, selector: str, name: str) -> str:
+    node = tree.css_first(selector)
+    return (node.attrs.get(name) or "") if node else ""
+
+
+def _body_text(tree: LexborHTMLParser) -> str:
+    return tree.body.text(separator=" ") if tree.body else ""
 
 
 def _addresses_in_main_part(tree: LexborHTMLParser) -> list[str]:
-    part = tree.css_first("main, [role=main]") or tree.body
+    part = tree.css_first(_MAIN) or tree.body
     leads = part.css("a[href], form[action]")[:100] if part else []
     return [node.attrs.get("href") or node.attrs.get("action") or "" for node in leads]
 
 
-def _shows_pictures(tree: LexborHTMLParser) -> bool:
-    parts = tree.css("main, article")[:20]
-    return tree.css_first("frame") is not None or any(part.css_first("img") for part in parts)
+def _is_unfilled(tree: LexborHTMLParser) -> bool:
+    if tree.css_first("frame") is not None:
+        return False
+    return tree.body is None or awaits_scripts(tree.body)
+
+
+def _is_brief(content: str, has_code: bool) -> bool:
+    return len(content) < BRIEF_CHARACTERS and not has_code
 
 
 def _squeeze(text: str) -> str:
+    """Collapse white space, and keep no more words than it takes to show that a text is not brief."""
     return " ".join(text.split(maxsplit=BRIEF_CHARACTERS)[:BRIEF_CHARACTERS])
-
-
-def _awaits_scripts(tree: LexborHTMLParser) -> bool:
-    tree.strip_tags(["button"])
-
-    def blank(text: str) -> bool:
-        return _PLACEHOLDER.fullmatch(_squeeze(text)) is not None
-
-    if blank(tree.body.text(separator=" ") if tree.body else ""):
-        return True
-    mounts = [blank(node.text()) for node in tree.css(_MOUNTS)[:20]]
-    prose = [node for node in tree.css("p, li, td, dd")[:200] if not blank(node.text())]
-    return any(mounts) and not prose

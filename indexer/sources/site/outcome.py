@@ -1,89 +1,155 @@
-"""A finished crawl as events."""
+"""A finished crawl as the events that an update takes."""
 
-from collections.abc import Iterator
-from concurrent.futures import Executor
+from collections.abc import Mapping
 from functools import partial
 
-from indexer.errors import DocdeltaError
+from msgspec.structs import replace
+
+from indexer.errors import Unreachable
 from indexer.pages import Event, Failed, Note, Page, Skipped
-from indexer.sources.site.copies import find_copies, find_twins
-from indexer.sources.site.crawl import Crawl
+from indexer.sources.site.copies import find_copies
+from indexer.sources.site.crawl import Crawled
+from indexer.sources.site.memos import Memory
+from indexer.sources.site.responses import Finding, Response
+from indexer.sources.site.scope import Filter, Scope
+from indexer.sources.site.session import Session
+from indexer.sources.site.start import Start
+from indexer.sources.site.twins import find_twins, wants_twins
+from indexer.sources.site.verdicts import PAGE, Cause, failed
 from indexer.sources.site.visitor import Visitor
-from indexer.sources.site.visits import Visit
 
 
-def outcome(crawl: Crawl, visitor: Visitor, pool: Executor) -> Iterator[Event]:
-    memory, visits = crawl.memory, crawl.visits
-    # What failed counts as it last was, so that its twin and its copies do not become pages beside it.
-    stale = [last for url, visit in visits.items() if visit.kind == "failed" and (last := memory.recall(url))]
-    twins = _settle_twins(crawl, stale)
-    aside = {twin.url: "Markdown twin" for twin in twins.values()}
-    for url, visit in visits.items():
-        if visit.kind == "page" and visit.reason:
-            aside[url] = visit.reason
-        elif not crawl.filter.includes(url) or crawl.filter.excludes(url):
-            aside.setdefault(url, "not included")
-    pages = [visit for url, visit in visits.items() if visit.kind == "page" and url not in aside]
-    aside |= dict.fromkeys(find_copies([*pages, *(last for last in stale if not last.aside)]), "duplicate")
+def outcome(session: Session, start: Start, crawled: Crawled) -> list[Event]:
+    memory = start.memory
+    stale = _last_state_of_failures(crawled.findings, memory)
+    offered = find_twins(crawled.findings, stale) if wants_twins(session.config) else {}
+    findings = {**crawled.findings, **_settle_twins(crawled.findings, offered, memory)}
+    twins = {url: twin.response for url, twin in offered.items() if twin.kind == "page"}
+    aside = _set_aside(session, start, findings, twins, stale)
+    contents = {
+        url: twins.get(url, finding.response)
+        for url, finding in findings.items()
+        if finding.kind == "page" and url not in aside
+    }
+    fetched = _fetch_missing_bodies(session, contents, memory)
 
-    contents = {page.url: twins.get(page.url, page) for page in pages if page.url not in aside}
-    wanted = [
-        url for url, content in contents.items() if not content.load and not memory.holds(url, content.hash)
-    ]
-    contents |= zip(wanted, pool.map(visitor.page, [contents[url].url for url in wanted]), strict=True)
-
-    yield Note(_rejections(crawl))
-    for url, visit in sorted(visits.items()):
-        content = contents.get(url)
-        if visit.kind == "failed":
-            yield Failed(url, visit.reason, hides_pages=True)
-        elif content is None:
-            reason = {"page": aside.get(url), "redirect": "redirect", "listing": "list of pages"}.get(
-                visit.kind
-            )
-            if visit.kind in ("page", "listing") or visit.etag or visit.modified:
-                yield Skipped(
-                    url, reason or visit.reason, visit.hash, memory.memo(visit, visit.hash, aside=True)
-                )
-            else:
-                yield Skipped(url, reason or visit.reason)
-        elif content.kind != "page" or content.text != twins.get(url, visit).text:
-            yield Failed(url, content.reason or "it changed during the crawl", hides_pages=True)
+    events: list[Event] = [Note(_rejections(crawled, memory.scope))]
+    for url, finding in sorted(findings.items()):
+        if finding.kind == "failed":
+            events.append(Failed(url, finding.verdict.reason, hides_pages=True))
+        elif url not in contents:
+            events.append(_skipped_event(start, finding, aside))
+        elif url in fetched and not _is_same_page(fetched[url], contents[url]):
+            reason = fetched[url].face_value.reason or "it changed during the crawl"
+            events.append(Failed(url, reason, hides_pages=True))
         else:
-            load = content.load or partial(_load, visitor, content.url)
-            memo = memory.memo(visit, content.hash, aside=False)
-            yield Page(url, content.hash, content.format, load, content.charset, memo)
-    yield from crawl.limits()
+            events.append(_page_event(session, start, finding, fetched.get(url, contents[url])))
+    return events + crawled.limits_met
 
 
-def _settle_twins(crawl: Crawl, stale: list[Visit]) -> dict[str, Visit]:
-    config = crawl.memory.config
-    if config.content is not None or config.remove:  # Selectors ask for the HTML.
-        return {}
-    twins = {}
-    for url, twin in find_twins(crawl.visits, stale).items():
-        page = crawl.visits[url]
-        if twin.kind == "page":
-            twins[url] = twin
-            if page.is_shell:
-                page.become("page", "").text = twin.text
-        elif page.kind == "page" and crawl.memory.was_page(url):
-            page.become("failed", f"its Markdown twin failed: {twin.reason}")
-    return twins
+def _last_state_of_failures(findings: Mapping[str, Finding], memory: Memory) -> list[Finding]:
+    """What failed counts as it last was, so that its twin and its copies do not become pages beside it."""
+    recalled = (memory.recall(url) for url, finding in findings.items() if finding.kind == "failed")
+    return [Finding.at_face_value(response) for response in recalled if response]
 
 
-def _rejections(crawl: Crawl) -> str:
-    count = sum(visit.rejected for visit in crawl.visits.values())
-    places = sorted(
-        crawl.rejected, key=lambda place: (not place.startswith("/"), -crawl.rejected[place], place)
-    )
+def _settle_twins(
+    findings: Mapping[str, Finding], twins: Mapping[str, Finding], memory: Memory
+) -> dict[str, Finding]:
+    """The findings that twins change: a shell with a twin is a page, and a page fails with its twin."""
+    changes = {}
+    for url, twin in twins.items():
+        page = findings[url]
+        if twin.kind == "page" and page.response.is_shell:
+            traits = replace(page.traits, text_hash=twin.traits.text_hash)
+            changes[url] = Finding(replace(page.response, traits=traits), PAGE)
+        elif twin.kind == "failed" and page.kind == "page" and memory.was_page(url):
+            changes[url] = page.overruled(failed(f"its Markdown twin failed: {twin.verdict.reason}"))
+    return changes
+
+
+def _set_aside(
+    session: Session,
+    start: Start,
+    findings: Mapping[str, Finding],
+    twins: Mapping[str, Response],
+    stale: list[Finding],
+) -> dict[str, str]:
+    """The pages that are not to be indexed under their own URL, each with the reason."""
+    selection = Filter(session.config, start.memory.scope)
+    twin_urls = {twin.url for twin in twins.values()}
+    aside: dict[str, str] = {}
+    candidates = [finding.response for finding in stale if start.memory.was_page(finding.url)]
+    for url, finding in findings.items():
+        if finding.kind != "page":
+            continue
+        if finding.verdict.cause is Cause.DIRECTORY_INDEX:
+            aside[url] = finding.verdict.reason
+        elif url in twin_urls:
+            aside[url] = "Markdown twin"
+        elif not selection.includes(url) or selection.excludes(url):
+            aside[url] = "not included"
+        else:
+            candidates.append(finding.response)
+    return aside | dict.fromkeys(find_copies(candidates, start.landing.url), "duplicate")
+
+
+def _fetch_missing_bodies(
+    session: Session, contents: Mapping[str, Response], memory: Memory
+) -> dict[str, Response]:
+    """Ask again for what was answered with 304, where the update needs the bytes after all."""
+    wanted = {
+        url: content.url
+        for url, content in contents.items()
+        if content.load_body is None and not memory.holds(url, content.body_hash)
+    }
+    return dict(zip(wanted, session.pool.map(session.visitor.page, wanted.values()), strict=True))
+
+
+def _is_same_page(now: Response, before: Response) -> bool:
+    return now.face_value.kind == "page" and now.traits.text_hash == before.traits.text_hash
+
+
+def _page_event(session: Session, start: Start, finding: Finding, content: Response) -> Page:
+    """`content` has the page's bytes: it is the page's own response, or its twin's."""
+    load = content.load_body or partial(_load_unchanged, session.visitor, content.url)
+    is_start = finding.url == start.landing.url
+    memo = start.memory.write(finding, content.body_hash, is_aside=False, is_start=is_start)
+    return Page(finding.url, content.body_hash, content.format, load, content.charset, memo)
+
+
+def _skipped_event(start: Start, finding: Finding, aside: Mapping[str, str]) -> Skipped:
+    response = finding.response
+    match finding.kind:
+        case "page":
+            reason = aside[finding.url]
+        case "redirect":
+            reason = "redirect"
+        case "listing":
+            reason = "list of pages"
+        case _:
+            reason = finding.verdict.reason
+    is_worth_a_memo = finding.kind in ("page", "listing") or response.etag or response.last_modified
+    if not is_worth_a_memo:
+        return Skipped(finding.url, reason)
+    is_start = finding.url == start.landing.url
+    memo = start.memory.write(finding, response.body_hash, is_aside=True, is_start=is_start)
+    return Skipped(finding.url, reason, response.body_hash, memo)
+
+
+def _rejections(crawled: Crawled, scope: Scope) -> str:
+    count = sum(finding.response.rejected_links for finding in crawled.findings.values())
+    counts = crawled.rejected_places
+    # Paths of the site's own host come first, since they show where the scope may be too narrow.
+    places = sorted(counts, key=lambda place: (not place.startswith("/"), -counts[place], place))
     examples = f", such as to {', '.join(places[:5])}" if places else ""
-    return f"rejected {count:,} link{'' if count == 1 else 's'} outside the scope {crawl.scope}{examples}"
+    return f"rejected {count:,} link{'' if count == 1 else 's'} outside the scope {scope}{examples}"
 
 
-def _load(visitor: Visitor, url: str) -> bytes:
+def _load_unchanged(visitor: Visitor, url: str) -> bytes:
     """The body of a page that was answered with 304."""
-    visit = visitor.page(url)
-    if visit.kind != "page" or visit.load is None:
-        raise DocdeltaError(f"cannot read {url} again: {visit.reason or visit.kind}; try again later")
-    return visit.load()
+    response = visitor.page(url)
+    verdict = response.face_value
+    if verdict.kind != "page" or response.load_body is None:
+        raise Unreachable(f"cannot read {url} again: {verdict.reason or verdict.kind}", "try again later")
+    return response.load_body()

@@ -17,7 +17,7 @@ class Pace:
         self._halt = halt
         self.limit = 2
         self.delay = 0.0
-        """Seconds between requests, when robots.txt asks for some."""
+        """This many seconds pass between requests, as robots.txt asks."""
         self._usual: float | None = None
         self._active = 0
         self._not_before = 0.0

@@ -1,16 +1,19 @@
 """What a site's robots.txt allows, after RFC 9309."""
 
+import logging
 import re
 from functools import partial
 
 from protego import Protego
 
 from indexer.decoding import decode_unicode
-from indexer.errors import DocdeltaError
+from indexer.errors import Unreachable
 from indexer.sources.site.fetching import AGENT, Fetcher
 from indexer.sources.site.journal import Journal
 from indexer.sources.site.listings import rehome
 from indexer.sources.site.urls import origin_of, resolve_all
+
+log = logging.getLogger(__name__)
 
 MAX_CRAWL_DELAY_SECONDS = 60.0
 MAX_ROBOTS_BYTES = 512_000
@@ -20,7 +23,7 @@ _AGENT_LINE = re.compile(r"\s*user[-\s]*agent[\s:]+([\w*-]*)", re.I)
 
 
 class Robots:
-    """Raises `DocdeltaError` if the rules cannot be learned, which forbids all crawling."""
+    """Raises `Unreachable` if the rules cannot be learned, which forbids all crawling."""
 
     def __init__(self, home: str, fetcher: Fetcher, journal: Journal) -> None:
         self.origin = origin_of(home)
@@ -31,6 +34,7 @@ class Robots:
             journal.save(url, "robots", b"", body)
         self._rules = Protego.parse("\n".join(map(_name_agent, decode_unicode(body).splitlines())))
         fetcher.pace.delay = min(self._rules.crawl_delay(AGENT) or 0.0, MAX_CRAWL_DELAY_SECONDS)
+        log.info("%s asks for %s s between requests", url, fetcher.pace.delay)
         self.sitemaps = [rehome(home, link) for link in resolve_all(url, self._rules.sitemaps)]
 
     def allows(self, url: str) -> bool:
@@ -42,7 +46,7 @@ def _download(url: str, fetcher: Fetcher) -> bytes:
     get = partial(fetcher.get, limit=MAX_ROBOTS_BYTES)
     final, reply = fetcher.follow(url, fetcher.may_follow, get)
     if reply.transient:
-        raise DocdeltaError(f"cannot read {final}: {reply.reason}; check the address, or try again later")
+        raise Unreachable(f"cannot read {final}: {reply.reason}", "check the address, or try again later")
     if reply.status != 200:
         return b""
     return reply.body.rpartition(b"\n")[0] if reply.too_large else reply.body

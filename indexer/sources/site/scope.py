@@ -26,7 +26,7 @@ _ASSET = re.compile(
 class Scope:
     origin: str
     prefixes: tuple[str, ...]
-    """Paths that end in a slash, so that they match whole segments."""
+    """These paths end in a slash, so that they match whole segments."""
 
     @classmethod
     def around(cls, typed: str, landing: str, links: Collection[str]) -> "Scope":
@@ -67,10 +67,13 @@ class Scope:
         return None
 
     def shorten(self, url: str) -> str:
+        """Spell a URL briefly for a memo, so that `expand` gives it back."""
         if not url.startswith(self.root):
             return target_of(url) if url.startswith(self.origin + "/") else url
         rest = url[len(self.root) :]
-        return target_of(url) if rest.startswith("/") or "://" in rest else rest or "."
+        if rest.startswith("/") or "://" in rest:
+            return target_of(url)
+        return rest or "."
 
     def expand(self, short: str) -> str:
         if short.startswith("/"):

@@ -3,124 +3,146 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from indexer.config import SourceConfig
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, Unreachable
 from indexer.pages import Known
-from indexer.sources.site.fetching import MAX_REDIRECTS, Fetcher
-from indexer.sources.site.journal import Journal
+from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.listings import is_listing
-from indexer.sources.site.refusals import leads_to_wall
+from indexer.sources.site.memos import Memory, last_scope
+from indexer.sources.site.refusals import Refusal, leads_to_wall
+from indexer.sources.site.responses import Response
 from indexer.sources.site.robots import Robots
 from indexer.sources.site.scope import Scope
-from indexer.sources.site.urls import origin_of, same_site
+from indexer.sources.site.screening import IF_INTENDED, describe
+from indexer.sources.site.session import Session
+from indexer.sources.site.urls import origin_of, same_site, typed_url, without_query
 from indexer.sources.site.visitor import Visitor
-from indexer.sources.site.visits import Memory, Visit, last_scope
 
-PRIVATE = "if the site is private, set `token_env` or `headers_env`"
+_IF_PRIVATE = "if the site is private, set `token_env` or `headers_env`"
+_CHECK_OR_WAIT = "check the address, or try again later"
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    chain: list[Visit]
-    """The redirects, then the page that they lead to."""
+    chain: list[Response]
+    """These are the redirects, and then the page that they lead to."""
     memory: Memory
     robots: Robots
 
     @property
-    def landing(self) -> Visit:
+    def landing(self) -> Response:
         return self.chain[-1]
 
 
-def find_start(
-    config: SourceConfig,
-    url: str,
-    known: Mapping[str, Known],
-    fetcher: Fetcher,
-    visitor: Visitor,
-    journal: Journal,
-    allow_shrink: bool,
-) -> Start:
-    """Raises `DocdeltaError` unless the URL leads to a page of the same site."""
-    last = Memory(config, url, known, last_scope(known) or Scope(origin_of(url), ("/",)), allow_shrink)
-    robots, chain, at = Robots(url, fetcher, journal), list[Visit](), url
-    while True:
-        if origin_of(at) != robots.origin:
-            robots = Robots(at, fetcher, journal)
-        if not robots.allows(at):
-            raise DocdeltaError(
-                f"robots.txt forbids crawling {at}; index the site's repository or a folder instead"
-            )
-        before = last.recall(at)
-        if before and before.kind != "redirect" and not (before.prefixes and last.can_reuse(at)):
-            before = None
-        if is_listing(at):
-            visit = visitor.listing(at, before, lambda hop: same_site(hop, url))
-        elif any(earlier.url == at for earlier in chain):
-            visit = visitor.page_anew(at, before)
-        else:
-            visit = visitor.page(at, before)
-        chain.append(visit)
-        if visit.kind != "redirect":
-            break
-        at = visit.target
-        if not same_site(at, url):
-            remedy = PRIVATE if leads_to_wall(at) else "if the docs are there, give that address"
-            raise DocdeltaError(f"{url} redirects to another host, {at.partition('?')[0]}; {remedy}")
-        if len(chain) > MAX_REDIRECTS:
-            raise DocdeltaError(f"{url} redirects more than {MAX_REDIRECTS} times; {PRIVATE}")
-
-    _check(url, visit, last, visitor)
-    if visit.kind == "page" and _is_notice(chain, last):
-        raise DocdeltaError(
-            f"{url} has turned into a short notice; if that is now the page, pass --allow-shrink; {PRIVATE}"
-        )
-    unchanged = visit.status == 304 or (visit.kind == "failed" and last.recall(at) is not None)
-    scope = last.scope if unchanged else Scope.around(url, at, visit.links)
-    visit.prefixes = scope.prefixes
-    return Start(chain, Memory(config, url, known, scope, allow_shrink), robots)
-
-
-def _check(url: str, landing: Visit, last: Memory, visitor: Visitor) -> None:
-    if landing.kind in ("failed", "skipped") and not landing.is_shell and not landing.links:
-        remedy = PRIVATE if landing.status in (401, 403) else "check the address, or try again later"
-        raise DocdeltaError(f"cannot read {url}: {landing.reason}; {remedy}")
-    if landing.kind != "page" or landing.status == 304:
-        return
-    if landing.brief and last.fact(landing.url, "refusal") != landing.refusal:
-        doubted = landing.url != url or not landing.links or last.was_page(landing.url)
-        if landing.certain or (doubted and not last.allow_shrink):
-            remedy = PRIVATE if landing.refusal == "sign-in page" else "check the address, or try again later"
-            raise DocdeltaError(
-                f"{url} answers with a page that is not documentation ({landing.refusal}); {remedy}"
-            )
-    if landing.title != last.fact(landing.url, "title"):
-        # A wall in any language gives itself away by standing in front of every page.
-        others = [key for key in last.known if last.was_page(key) and key != landing.url]
-        others = [key for key in others if same_site(key, url) and last.fact(key, "text") != landing.text]
-        sample = sorted({*others[:1], *others[-1:]})
-        answers = (visitor.page(key, last.recall(key), attempts=1) for key in sample)
-        walled = [
-            answer.text == landing.text
-            or (answer.status in (302, 303, 307) and _leads_to(answer, landing, last))
-            for answer in answers
-        ]
-        if walled and all(walled):
-            raise DocdeltaError(
-                f"{url} now gives the same page for every address; try again later, or {PRIVATE}"
-            )
-
-
-def _is_notice(chain: list[Visit], last: Memory) -> bool:
-    """Whether a page that was on the way to the landing page, or was that page, now gives a notice."""
+def find_start(session: Session, known: Mapping[str, Known], allow_shrink: bool) -> Start:
+    """Raises `DocdeltaError` unless the source's URL leads to a page of the same site."""
+    url = typed_url(session.config.location)
+    last = Memory(session.config, url, known, last_scope(known) or Scope(origin_of(url), ("/",)))
+    chain, robots = _follow_redirects(session, url, last)
     landing = chain[-1]
-    if landing.status == 304:
-        return False
+
+    _check_readable(url, landing)
+    if landing.face_value.kind == "page" and not landing.is_unchanged:
+        _check_wording(url, landing, last, allow_shrink)
+        _check_other_pages(url, landing, last, session.visitor)
+        if not allow_shrink and _is_notice(chain, last):
+            raise Unreachable(f"{url} has turned into a short notice", f"{IF_INTENDED}; {_IF_PRIVATE}")
+
+    has_failed = landing.face_value.kind == "failed"
+    if landing.is_unchanged or (has_failed and last.recall(landing.url)):
+        return Start(chain, last, robots)
+    scope = Scope.around(url, landing.url, landing.links)
+    return Start(chain, Memory(session.config, url, known, scope), robots)
+
+
+def _follow_redirects(session: Session, url: str, last: Memory) -> tuple[list[Response], Robots]:
+    """The responses on the way to the first page, and the rules of that page's origin."""
+    robots = Robots(url, session.fetcher, session.journal)
+    chain: list[Response] = []
+    hop = url
+    while True:
+        if origin_of(hop) != robots.origin:
+            robots = Robots(hop, session.fetcher, session.journal)
+        if not robots.allows(hop):
+            raise DocdeltaError(
+                f"robots.txt forbids crawling {hop}", "index the site's repository or a folder instead"
+            )
+        before = _reusable(hop, last)
+        if is_listing(hop):
+            response = session.visitor.listing(hop, before, lambda target: same_site(target, url))
+        elif any(earlier.url == hop for earlier in chain):
+            response = session.visitor.page_anew(hop, before)
+        else:
+            response = session.visitor.page(hop, before)
+        chain.append(response)
+        if response.face_value.kind != "redirect":
+            return chain, robots
+        hop = response.target
+        if not same_site(hop, url):
+            remedy = _IF_PRIVATE if leads_to_wall(hop) else "if the docs are there, give that address"
+            raise DocdeltaError(f"{url} redirects to another host, {without_query(hop)}", remedy)
+        if len(chain) > MAX_REDIRECTS:
+            raise DocdeltaError(f"{url} redirects more than {MAX_REDIRECTS} times", _IF_PRIVATE)
+
+
+def _reusable(url: str, last: Memory) -> Response | None:
+    """The last response, if a 304 would be enough. It is not for a page that has yet to give a scope."""
+    memo = last.memo_of(url)
+    if memo.kind == "redirect" or (memo.scope_prefixes and last.can_reuse(url)):
+        return last.recall(url)
+    return None
+
+
+def _check_readable(url: str, landing: Response) -> None:
+    verdict = landing.face_value
+    if verdict.kind in ("failed", "skipped") and not landing.is_shell and not landing.links:
+        remedy = _IF_PRIVATE if landing.status in (401, 403) else _CHECK_OR_WAIT
+        raise Unreachable(f"cannot read {url}: {verdict.reason}", remedy)
+
+
+def _check_wording(url: str, landing: Response, last: Memory, allow_shrink: bool) -> None:
+    traits = landing.traits
+    if not traits.is_brief_refusal or last.memo_of(landing.url).reads_like is traits.reads_like:
+        return
+    is_doubted = landing.url != url or not landing.links or last.was_page(landing.url)
+    if traits.is_certain_refusal or (is_doubted and not allow_shrink):
+        remedy = _IF_PRIVATE if traits.reads_like is Refusal.SIGN_IN else _CHECK_OR_WAIT
+        raise Unreachable(f"{url} answers with a page that is not documentation ({describe(traits)})", remedy)
+
+
+def _check_other_pages(url: str, landing: Response, last: Memory, visitor: Visitor) -> None:
+    """A wall in any language gives itself away by standing in front of every page. Two are tried."""
+    if landing.traits.titles_hash == last.memo_of(landing.url).titles_hash:
+        return
+    others = [
+        other
+        for other in last.known
+        if other != landing.url
+        and last.was_page(other)
+        and same_site(other, url)
+        and last.memo_of(other).text_hash != landing.traits.text_hash
+    ]
+    if not others:
+        return
+    sample = [
+        visitor.page(other, last.recall(other), attempts=1) for other in sorted({others[0], others[-1]})
+    ]
+    if all(_gives_way_to(landing, response, last) for response in sample):
+        raise Unreachable(
+            f"{url} now gives the same page for every address", f"try again later, or {_IF_PRIVATE}"
+        )
+
+
+def _gives_way_to(landing: Response, response: Response, last: Memory) -> bool:
+    if response.traits.text_hash == landing.traits.text_hash:
+        return True
+    leads_there = without_query(response.target) == without_query(landing.url)
+    return response.is_temporary_redirect and leads_there and not last.was_page(landing.url)
+
+
+def _is_notice(chain: list[Response], last: Memory) -> bool:
+    """Whether the landing page is a notice in its own place, or in that of a page on the way to it."""
+    landing = chain[-1]
     if last.was_page(landing.url):
-        return last.is_replaced_by_notice(landing.url, landing)
-    passing = (visit for visit in chain if visit.status not in (301, 308))
-    return any(last.is_replaced_by_notice(visit.url, landing) for visit in passing)
-
-
-def _leads_to(redirect: Visit, landing: Visit, last: Memory) -> bool:
-    new = not last.was_page(landing.url)
-    return new and redirect.target.partition("?")[0] == landing.url.partition("?")[0]
+        return last.is_replaced_by_notice(landing.url, landing.traits)
+    passed = (response for response in chain if not response.is_permanent_redirect)
+    return any(last.is_replaced_by_notice(response.url, landing.traits) for response in passed)

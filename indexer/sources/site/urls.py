@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
+from indexer.errors import DocdeltaError
 from indexer.sources.credentials import REDACTED
-from indexer.sources.locations import SECRET_PARAMETER
+from indexer.sources.locations import SECRET_PARAMETER, without_credentials
 
 MAX_LINKS = 200_000
 MAX_LINK_CHARACTERS = 40_000_000
-"""The most that the links of one page or listing may add up to, once they are resolved."""
+"""The links of one page or listing may add up to this much, once they are resolved."""
 _MAX_HREF_LENGTH = 4000
 
 _TRACKING = re.compile(
@@ -47,15 +48,26 @@ def resolve(base: str, href: str, routes: bool = False) -> str | None:
     With `routes`, a fragment such as `#/guide` stays: in the browser it names a page.
     """
     href, hash, fragment = href.strip().partition("#")
-    relative = href and not href.startswith("?")
     base = base.partition("#")[0]
-    url = _join(base.partition("?")[0].rpartition("/")[0] + "/" if relative else base, href)
+    if href and not href.startswith("?"):
+        # Only the directory matters to such a link, so the pages of one directory share the cached result.
+        base = without_query(base).rpartition("/")[0] + "/"
+    url = _join(base, href)
     route = _ROUTE.match(hash + fragment) if routes else None
     return f"{url}#{_escape(route[0][1:])}" if url and route else url
 
 
 def normalise(url: str, routes: bool = False) -> str | None:
     return resolve("", url, routes)
+
+
+def typed_url(location: str) -> str:
+    """The normal spelling of an address that a user gave. Raises `DocdeltaError` if it is not on the web."""
+    address, hash, route = location.partition("#")
+    url = normalise(without_credentials(address) + hash + route, routes=True)
+    if url is None:
+        raise DocdeltaError(f"{without_credentials(location)!r} is not an http(s) address", "check it")
+    return url
 
 
 @lru_cache(maxsize=1 << 16)
@@ -97,7 +109,7 @@ def _escape(text: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    """`url` is normalised, here and below."""
+    """The scheme, host and port. Here and below, `url` must be normalised."""
     return url[: url.index("/", len("https://"))]
 
 
@@ -110,6 +122,10 @@ def path_of(url: str) -> str:
     return re.split(r"[?#]", target_of(url))[0]
 
 
+def without_query(url: str) -> str:
+    return url.partition("?")[0]
+
+
 def same_site(one: str, other: str) -> bool:
     """Whether two URLs differ, as far as their hosts go, only in their scheme and a `www.`."""
     first, second = (origin_of(url).partition("://")[2].removeprefix("www.") for url in (one, other))
@@ -120,3 +136,8 @@ def stem(url: str) -> str:
     """What the usual spellings of one page share: `/a`, `/a/`, `/a.html`, `/a/index.html`, `/a.md`."""
     path = path_of(url)
     return re.sub(r"(/index)?(\.html?)?(\.mdx?)?$", "", path.rstrip("/")) + target_of(url)[len(path) :]
+
+
+def page_of(url: str) -> str:
+    """What the spellings of one page share, whatever their queries."""
+    return without_query(stem(url))
