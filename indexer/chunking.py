@@ -5,11 +5,11 @@ comes from the text right after it, and a stretch that is too long is cut at its
 can move only the cuts within a chunk's length of it, and only in its own section.
 """
 
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import IntEnum, auto
 from itertools import accumulate, pairwise, zip_longest
 from typing import NamedTuple, Protocol
 
@@ -27,23 +27,34 @@ SLIVER_CHARS = 250
 WORD_CHARS = 400
 """Where a line offers no space for this long, it may be cut anyway."""
 
-# Where to cut, best first.
-_BLOCK, _AFTER_LEAD_IN, _PARAGRAPH, _LINE, _SENTENCE, _IN_FENCE, _WORD, _NEVER = range(8)
 _WORDS = re.compile(rf"\S{{1,{WORD_CHARS}}}\s{{0,{WORD_CHARS}}}|\s{{1,{WORD_CHARS}}}")
+
+
+class _Rank(IntEnum):
+    """These are the kinds of place to cut, best first."""
+
+    BLOCK = auto()
+    AFTER_LEAD_IN = auto()
+    PARAGRAPH = auto()
+    LINE = auto()
+    SENTENCE = auto()
+    IN_FENCE = auto()
+    WORD = auto()
+    NEVER = auto()
 
 
 @dataclass(frozen=True, slots=True)
 class Chunk:
     text: str
-    """Markdown that stands alone: a split fence or table is reopened and closed."""
+    """This Markdown stands alone: a split fence or table is reopened and closed."""
     seam: tuple[str, int, int]
-    """What joins it to the chunk before, and how many characters at its start and end are repeats."""
+    """This has what joins it to the chunk before, and how many characters at each end are repeats."""
     headings: tuple[str, ...]
     anchor: str
     names: tuple[str, ...]
     aliases: tuple[str, ...]
     outer: tuple[str, ...]
-    """The anchors of enclosing sections that have only a heading, which this chunk starts with."""
+    """The chunk starts with the headings of enclosing sections that have no text. These are their anchors."""
     blocks: tuple[Block, ...]
 
 
@@ -55,14 +66,26 @@ class Joinable(Protocol):
 
 
 class _Atom(NamedTuple):
-    """A stretch that is never cut, with what is known of the cut before it."""
+    """An atom is text that is never cut, with what is known of the cut before it."""
 
     text: str
     glue: str
-    rank: int
+    """This joins it to the atom before, if there is no cut."""
+    rank: _Rank
     kind: BlockKind
     reopen: str = ""
+    """After a cut here, the next chunk starts with this: a fence's opening line, or a table's header."""
     close: str = ""
+    """The chunk before a cut here ends with this."""
+
+
+class _Merit(NamedTuple):
+    """This says how good a cut is. The least is the best."""
+
+    rank: _Rank
+    text_hash: int
+    repeat: int
+    """This decides between cuts before the same text."""
 
 
 def chunk_document(document: Document) -> list[Chunk]:
@@ -70,8 +93,7 @@ def chunk_document(document: Document) -> list[Chunk]:
     chunks: list[Chunk] = []
     bare: list[Section] = []
     for section, following in zip_longest(document.sections, document.sections[1:]):
-        is_parent = following and following.headings and following.headings[:-1] == section.headings
-        if is_parent and not section.names and [block.kind for block in section.blocks] == ["heading"]:
+        if following and _only_introduces(section, following):
             bare.append(section)
         else:
             chunks += _chunk_section(section, bare, glue)
@@ -79,8 +101,14 @@ def chunk_document(document: Document) -> list[Chunk]:
     return chunks
 
 
+def _only_introduces(section: Section, following: Section) -> bool:
+    """A section that is only a heading above its first subsection joins that subsection's chunk."""
+    is_parent = bool(following.headings) and following.headings[:-1] == section.headings
+    return is_parent and not section.names and [block.kind for block in section.blocks] == ["heading"]
+
+
 def join_chunks(chunks: Iterable[Joinable]) -> str:
-    """The exact text that consecutive chunks were cut from."""
+    """Return the exact text that consecutive chunks were cut from."""
     parts = []
     for chunk in chunks:
         glue, lead, trail = chunk.seam
@@ -89,9 +117,12 @@ def join_chunks(chunks: Iterable[Joinable]) -> str:
 
 
 def _chunk_section(section: Section, bare: list[Section], glue: str) -> Iterator[Chunk]:
-    atoms = list(_atoms([block for part in (*bare, section) for block in part.blocks], glue))
+    sections = [*bare, section]
+    atoms = list(_atoms([block for one in sections for block in one.blocks], glue))
+    aliases = tuple(alias for one in sections for alias in one.aliases)
     for start, end in _stretches(atoms):
         first, part = atoms[start], atoms[start:end]
+        opens_section = start == 0
         body = first.text + "".join(atom.glue + atom.text for atom in part[1:])
         close = atoms[end].close if end < len(atoms) else ""
         yield Chunk(
@@ -99,9 +130,9 @@ def _chunk_section(section: Section, bare: list[Section], glue: str) -> Iterator
             seam=(first.glue, len(first.reopen), len(close)),
             headings=section.headings,
             anchor=section.anchor,
-            names=() if start else section.names,
-            aliases=() if start else tuple(alias for part in (*bare, section) for alias in part.aliases),
-            outer=() if start else tuple(parent.anchor for parent in bare),
+            names=section.names if opens_section else (),
+            aliases=aliases if opens_section else (),
+            outer=tuple(parent.anchor for parent in bare) if opens_section else (),
             blocks=_blocks(part),
         )
 
@@ -116,31 +147,32 @@ def _blocks(atoms: list[_Atom]) -> tuple[Block, ...]:
     return tuple(Block(kind, "".join(parts)) for kind, parts in groups)
 
 
-def _stretches(atoms: list[_Atom]) -> Iterator[tuple[int, int]]:
-    """Cut at each boundary that is the best of some stretch too long for a chunk. Linear in the atoms."""
+def _stretches(atoms: list[_Atom]) -> list[tuple[int, int]]:
+    """Return the start and end of each chunk, as positions among the atoms."""
+    if not atoms:
+        return []
     offsets = [0, *accumulate(len(atom.glue) + len(atom.text) for atom in atoms)]
-    cuts = [0, len(atoms)] if atoms else []
-    if offsets[-1] > CHUNK_CHARS:
-        merits = _merits(atoms, offsets)
-        # Each of these boundaries is at least as good as all that we have seen after it.
-        unbeaten: list[int] = []
-        for position in range(1, len(atoms) + 1):
-            while unbeaten and (position == len(atoms) or merits[position] < merits[unbeaten[-1]]):
-                cut = unbeaten.pop()
-                start = unbeaten[-1] if unbeaten else 0
-                if offsets[position] - offsets[start] > CHUNK_CHARS and merits[cut].rank != _NEVER:
-                    cuts.append(cut)
-            unbeaten.append(position)
-        cuts.sort()
-    return pairwise(cuts)
+    cuts = _cuts(_merits(atoms, offsets), offsets) if offsets[-1] > CHUNK_CHARS else []
+    return list(pairwise([0, *sorted(cuts), len(atoms)]))
 
 
-class _Merit(NamedTuple):
-    """How good a cut is. The least is the best."""
+def _cuts(merits: list[_Merit], offsets: list[int]) -> list[int]:
+    """Choose each cut that is the best in some stretch too long for a chunk.
 
-    rank: int
-    text_hash: int
-    repeat: int
+    The longest such stretch runs from the nearest better cut before it to the nearest better cut after
+    it. One pass finds both, with a stack of the cuts that no later one has beaten yet.
+    """
+    cuts: list[int] = []
+    unbeaten: list[int] = []
+    last = len(merits)
+    for end in range(1, last + 1):
+        while unbeaten and (end == last or merits[end] < merits[unbeaten[-1]]):
+            cut = unbeaten.pop()
+            start = unbeaten[-1] if unbeaten else 0
+            if offsets[end] - offsets[start] > CHUNK_CHARS and merits[cut].rank != _Rank.NEVER:
+                cuts.append(cut)
+        unbeaten.append(end)
+    return cuts
 
 
 def _merits(atoms: list[_Atom], offsets: list[int]) -> list[_Merit]:
@@ -153,26 +185,30 @@ def _merits(atoms: list[_Atom], offsets: list[int]) -> list[_Merit]:
     seen: Counter[tuple[int, int]] = Counter()
     for atom, offset in zip(atoms, offsets, strict=False):
         is_near_end = min(offset, offsets[-1] - offset) < SLIVER_CHARS
-        rank = max(atom.rank, _SENTENCE) if is_near_end else atom.rank
+        rank = max(atom.rank, _Rank.SENTENCE) if is_near_end else atom.rank
         text_hash = xxh3_64_intdigest(atom.text[:64].encode(errors="replace"))
         seen[rank, text_hash] += 1
-        merits.append(_Merit(rank, text_hash, -_largest_power_of_two_in(seen[rank, text_hash])))
+        mark = _times_divisible_by_two(seen[rank, text_hash])
+        merits.append(_Merit(rank, text_hash, repeat=-mark))
     return merits
 
 
-def _largest_power_of_two_in(number: int) -> int:
-    return math.gcd(number, 2**62)
+def _times_divisible_by_two(number: int) -> int:
+    times = 0
+    while number % 2 == 0:
+        number, times = number // 2, times + 1
+    return times
 
 
 def _atoms(blocks: list[Block], glue: str) -> Iterator[_Atom]:
     previous: Block | None = None
     for block in blocks:
         if previous and previous.kind == "heading":
-            rank = _NEVER
+            rank = _Rank.NEVER
         elif block.kind == "code" or (previous and _leads_in(previous)):
-            rank = _AFTER_LEAD_IN
+            rank = _Rank.AFTER_LEAD_IN
         else:
-            rank = _BLOCK
+            rank = _Rank.BLOCK
         if len(block.text) <= (WHOLE_CODE_CHARS if block.kind in ("code", "source") else CHUNK_CHARS):
             yield _Atom(block.text, glue, rank, block.kind)
         else:
@@ -190,31 +226,51 @@ def _leads_in(block: Block) -> bool:
 def _source_lines(block: Block) -> Iterator[_Atom]:
     blank = False
     for line in re.findall(r"[^\n]*\n|[^\n]+", block.text):
-        yield from _words(_Atom(line, "", _PARAGRAPH if blank and line.strip() else _LINE, block.kind))
+        yield from _words(
+            _Atom(line, "", _Rank.PARAGRAPH if blank and line.strip() else _Rank.LINE, block.kind)
+        )
         blank = not line.strip()
 
 
 def _markdown_lines(block: Block) -> Iterator[_Atom]:
+    """Yield a long block's lines, with the lines of each fence in it handled together."""
     lines = block.text.split("\n")
-    header = "\n".join(lines[:2]) + "\n" if block.kind == "table" else ""
+    header = _table_header(lines) if block.kind == "table" else ""
     opener: str | None = None
     fence: list[_Atom] = []
     for number, line in enumerate(lines):
         if opener is not None:
-            atom = _Atom(line, "\n", _IN_FENCE, block.kind, opener + "\n", "\n" + closing_fence(opener))
-        elif (header and number < 3) or (not line.strip() and lines[number - 1].strip()):
-            atom = _Atom(line, "\n", _NEVER, block.kind)
+            closer = closing_fence(opener)
+            atom = _Atom(line, "\n", _Rank.IN_FENCE, block.kind, reopen=f"{opener}\n", close=f"\n{closer}")
+        elif _stays_with_line_above(lines, number, block.kind):
+            atom = _Atom(line, "\n", _Rank.NEVER, block.kind)
         else:
-            rank = _LINE if line[:1] in ("", " ") else _PARAGRAPH
-            atom = _Atom(line, "\n", rank, block.kind, header if len(header) < WORD_CHARS else "")
-        before, opener = opener, fence_after(line, opener)
-        if before is None and opener is None:
+            is_continuation = not line or line.startswith(" ")
+            rank = _Rank.LINE if is_continuation else _Rank.PARAGRAPH
+            atom = _Atom(line, "\n", rank, block.kind, reopen=header)
+
+        was_in_fence = opener is not None
+        opener = fence_after(line, opener)
+        if was_in_fence or opener is not None:
+            fence.append(atom)
+        else:
             yield from _words(atom)
-            continue
-        fence.append(atom)
-        if opener is None or number == len(lines) - 1:
+        if fence and (opener is None or number == len(lines) - 1):
             yield from _fence(fence)
             fence = []
+
+
+def _table_header(lines: list[str]) -> str:
+    """Return the header and rule that each part of a table repeats, unless they are too long for that."""
+    header = "\n".join(lines[:2]) + "\n"
+    return header if len(header) < WORD_CHARS else ""
+
+
+def _stays_with_line_above(lines: list[str], number: int, kind: BlockKind) -> bool:
+    """A table's header keeps its rule and first row, and a paragraph keeps the blank line after it."""
+    if kind == "table" and number < 3:
+        return True
+    return not lines[number].strip() and bool(lines[number - 1].strip())
 
 
 def _fence(lines: list[_Atom]) -> Iterator[_Atom]:
@@ -226,7 +282,7 @@ def _fence(lines: list[_Atom]) -> Iterator[_Atom]:
         pieces = list(_words(line))
         if number in (1, len(lines) - 1):
             # A cut beside the opening or closing line would leave an empty fence.
-            pieces[0] = pieces[0]._replace(rank=_NEVER)
+            pieces[0] = pieces[0]._replace(rank=_Rank.NEVER)
         yield from pieces
 
 
@@ -238,4 +294,4 @@ def _words(line: _Atom) -> Iterator[_Atom]:
     yield line._replace(text=words[0])
     for before, word in pairwise(words):
         ends_sentence = not line.close and before.rstrip().endswith((".", "?", "!", "。"))
-        yield line._replace(text=word, glue="", rank=_SENTENCE if ends_sentence else _WORD)
+        yield line._replace(text=word, glue="", rank=_Rank.SENTENCE if ends_sentence else _Rank.WORD)

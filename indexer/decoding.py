@@ -9,12 +9,12 @@ BYTE_ORDER_MARKS = (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
 
 def decode(body: bytes, charset: str | None) -> str:
-    """The text with no byte order mark, and with line feeds for line ends."""
+    """Return the text with no byte order mark, and with line feeds for line ends."""
     return _line_feeds(_text(body, charset).lstrip("\ufeff"))
 
 
 def decode_unicode(data: bytes, errors: str = "replace") -> str:
-    """For settings and lists, which are UTF-8 unless a byte order mark says otherwise."""
+    """Decode settings and lists, which are UTF-8 unless a byte order mark says otherwise."""
     encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
     return _line_feeds(data.decode(encoding, errors))
 

@@ -8,7 +8,7 @@ BlockKind = Literal["heading", "prose", "code", "table", "links", "source"]
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """Markdown that stands alone, with no blank line around it.
+    """A block is Markdown that stands alone, with no blank line around it.
 
     - `heading`: the `#` line or API signature that opens a section.
     - `prose`: a paragraph, list, quote or admonition. It may hold indented or quoted fences.
@@ -25,29 +25,29 @@ class Block:
 @dataclass(slots=True)
 class Section:
     headings: tuple[str, ...]
-    """Plain text, outermost first, without the page's title. Empty for the page's opening."""
+    """These are plain text, outermost first, without the page's title. The page's opening has none."""
     anchor: str
-    """The fragment that lands on it, not percent-encoded; empty if there is none."""
+    """This fragment lands on it. It is not percent-encoded, and is empty if there is none."""
     blocks: list[Block] = field(default_factory=list)
     names: tuple[str, ...] = ()
-    """What it defines, as exactly as is known: `os.path.join`, `work_mem`, `Client.send`."""
+    """It defines these, named as exactly as is known: `os.path.join`, `work_mem`, `Client.send`."""
     aliases: tuple[str, ...] = ()
-    """Other fragments that land on it."""
+    """These other fragments land on it too."""
 
 
 @dataclass(slots=True)
 class Document:
     title: str
     sections: list[Section]
-    """In order: their blocks, joined by blank lines (`source` blocks by nothing), are the whole page."""
+    """Their blocks, in order and joined by blank lines (`source` blocks by nothing), are the page."""
     url: str | None = None
-    """The real URL, where a preset knows it."""
+    """This is the real URL, where a preset knows it."""
     links: list[str] = field(default_factory=list)
-    """Where the content's links to other pages lead, as written. In the text those links are only words."""
+    """The content links to these other pages, as written. In the text those links are only words."""
     language: str = ""
-    """The programming language of a source file; empty for documentation."""
+    """This is the programming language of a source file. It is empty for documentation."""
     oddities: list[str] = field(default_factory=list)
-    """One entry for each occurrence of something to count in the report: "unknown macro Foo"."""
+    """The report counts these, so each occurrence is one entry: "unknown macro Foo"."""
 
 
 class NotIndexable(Exception):

@@ -1,14 +1,30 @@
-"""What a file's name says about its content."""
+"""The table of formats. A new format is one module in `extract/` and one row here.
 
-from indexer.pages import Format
+The table names its readers and does not import them, so sources can use it without loading a parser.
+"""
 
-_DOCUMENTS: dict[str, Format] = {
-    **dict.fromkeys(("html", "htm", "xhtml"), "html"),
-    **dict.fromkeys(("md", "markdown", "mdown", "mkd"), "markdown"),
-    **dict.fromkeys(("rst", "rest"), "rst"),
-    **dict.fromkeys(("txt", "text"), "text"),
-    "mdx": "mdx",
-}
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from indexer.pages import MAX_PAGE_BYTES, Format
+
+
+@dataclass(frozen=True)
+class FormatRow:
+    reader: str
+    """This names a function, as `module:function`, that turns a `RawPage` into a `Document`."""
+    version: int
+    """Raise it when the same bytes would give a different document. Updates then read those pages again."""
+    extensions: tuple[str, ...]
+    media_types: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
+    """These fields of a source's settings change what the reader gives."""
+    presets: Mapping[str, str] = field(default_factory=dict)
+    """A source with one of these presets uses that reader instead."""
+    builds_on: tuple[Format, ...] = ()
+    """The reader calls those formats' code, so their versions are part of its fingerprint."""
+    max_bytes: int = MAX_PAGE_BYTES
+
 
 _LANGUAGES = {
     **dict.fromkeys(("py", "pyi"), "python"),
@@ -24,9 +40,57 @@ _LANGUAGES = {
 }
 LANGUAGES = sorted(set(_LANGUAGES.values()))
 
+FORMATS: dict[Format, FormatRow] = {
+    "html": FormatRow(
+        reader="indexer.extract.html:read",
+        version=1,
+        extensions=("html", "htm", "xhtml"),
+        media_types=("text/html", "application/xhtml+xml"),
+        settings=("content", "remove"),
+    ),
+    "markdown": FormatRow(
+        reader="indexer.extract.markdown.page:read",
+        version=1,
+        extensions=("md", "markdown", "mdown", "mkd"),
+        media_types=("text/markdown", "text/x-markdown"),
+        settings=("preset",),
+        presets={"mdn": "indexer.extract.mdn.page:read"},
+        builds_on=("html",),
+    ),
+    "mdx": FormatRow(
+        reader="indexer.extract.markdown.page:read_mdx",
+        version=1,
+        extensions=("mdx",),
+        media_types=("text/mdx",),
+        builds_on=("markdown", "html"),
+    ),
+    "rst": FormatRow(
+        reader="indexer.extract.rst.page:read",
+        version=1,
+        extensions=("rst", "rest"),
+        media_types=("text/x-rst", "text/prs.fallenstein.rst"),
+    ),
+    "text": FormatRow(
+        reader="indexer.extract.plain_text:read",
+        version=1,
+        extensions=("txt", "text"),
+        settings=("preset",),
+        builds_on=("rst", "markdown", "html"),
+    ),
+    "code": FormatRow(
+        reader="indexer.extract.code:read",
+        version=1,
+        extensions=tuple(_LANGUAGES),
+        max_bytes=1_000_000,
+    ),
+}
+
+_BY_EXTENSION = {extension: format for format, row in FORMATS.items() for extension in row.extensions}
+_BY_MEDIA_TYPE = {media_type: format for format, row in FORMATS.items() for media_type in row.media_types}
+
 
 def extension_of(key: str) -> str:
-    """In lower case and without its dot; empty if there is none."""
+    """Return the extension in lower case and without its dot, or "" if there is none."""
     stem, _, extension = key.rpartition("/")[2].rpartition(".")
     return extension.lower() if stem else ""
 
@@ -36,10 +100,12 @@ def language_of(key: str) -> str | None:
 
 
 def format_of(key: str, code: bool) -> Format | None:
-    """The format of a file, or None if it is not one that is indexed. Source files count only with `code`."""
-    extension = extension_of(key)
-    if code and extension in _LANGUAGES:
-        return "code"
-    if not extension and key.rpartition("/")[2].upper() == "README":
+    """Return a file's format, or None if it is not indexed. Source files count only with `code`."""
+    if key.rpartition("/")[2].upper() == "README":
         return "text"
-    return _DOCUMENTS.get(extension)
+    format = _BY_EXTENSION.get(extension_of(key))
+    return None if format == "code" and not code else format
+
+
+def format_of_media_type(media_type: str) -> Format | None:
+    return _BY_MEDIA_TYPE.get(media_type)

@@ -99,7 +99,7 @@ def _end(stack: list[bytes], names: frozenset[bytes]) -> None:
 
 
 class _OpenFormatting:
-    """The formatting elements, such as `<b>`, that are open in the page or in one table cell."""
+    """This tracks the formatting elements, such as `<b>`, that are open in the page or in one table cell."""
 
     def __init__(self) -> None:
         self.size = 0

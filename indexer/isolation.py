@@ -34,23 +34,26 @@ class Call:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     seconds: float
-    """The limit on processor time, which a busy machine does not use up."""
+    """This limits processor time, which a busy machine does not use up."""
     memory: int
-    """The limit on the process's resident bytes. Address space that is only reserved does not count."""
+    """This limits the process's resident bytes. Address space that is only reserved does not count."""
 
 
 @dataclass(frozen=True)
 class Stopped:
-    """The outcome of a call that did not return."""
+    """This is the outcome of a call that did not return."""
 
     cause: Literal["time", "memory", "death", "exception"]
     detail: str = ""
-    """The exit status of a process that died, or the name of an exception."""
+    """This has the exit status of a process that died, or the name of an exception."""
     traceback: str = ""
 
 
 class Worker:
-    """One process, which is replaced when a call ends it. One thread at a time may `run` calls."""
+    """A worker is one process, which is replaced when a call ends it.
+
+    One thread at a time may `run` calls.
+    """
 
     def __init__(self, module: str) -> None:
         """Start the process, which imports `module` while the caller goes on."""

@@ -32,7 +32,9 @@ def without_leading_headings(markdown: str) -> str:
 
 
 def fence_after(line: str, opener: str | None) -> str | None:
-    """The line that opened the code fence we are in after `line`, given the one we were in before it."""
+    """Return the line that opened the code fence we are in after `line`, given the one we were in
+    before it.
+    """
     found = _FENCE.match(line)
     if not found or len(line) > MAX_FENCE_LINE:
         return opener
@@ -44,7 +46,7 @@ def fence_after(line: str, opener: str | None) -> str | None:
 
 
 def open_fence(text: str) -> str | None:
-    """The opening line of a fence that the text leaves open."""
+    """Return the opening line of a fence that the text leaves open."""
     opener = None
     for line in text.split("\n"):
         opener = fence_after(line, opener)
@@ -58,11 +60,11 @@ def closing_fence(opener: str) -> str:
 
 
 def backticks(code: str, least: int) -> str:
-    """A run of them longer than any in the code."""
+    """Return a run of backticks longer than any in the code."""
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
 
 
 def fenced(code: str, language: str) -> str:
-    """The code exactly, less one final line feed."""
+    """Put the code in a fence exactly as it is, less one final line feed."""
     marks, body = backticks(code, 3), code.removesuffix("\n")
     return f"{marks}{language.replace('`', '')}\n{body}\n{marks}"

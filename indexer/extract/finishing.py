@@ -4,6 +4,8 @@ The title, URL, headings and anchor are copied into each row, so a long one woul
 cut from a label is still in the text.
 """
 
+from functools import cache
+
 from indexer.documents import Block, Document, Unreadable
 from indexer.extract.outline import MAX_LABEL, MAX_URL
 from indexer.extract.private_keys import blank_private_keys, may_hold_key
@@ -18,18 +20,17 @@ def finish(document: Document) -> Document:
         _blank_keys_in_blocks(document)
     document.title = _label(document.title)
     document.links = [link for link in document.links if len(link) <= MAX_URL]
-    labels: dict[str, str] = {}
+    label_of = cache(_label)
     for section in document.sections:
         path = section.headings
         if len(path) > MAX_HEADINGS:
             path = (*path[: MAX_HEADINGS - 1], path[-1])
-        for heading in path:
-            if heading not in labels:
-                labels[heading] = _label(heading)
-        section.headings = tuple(labels[heading] for heading in path)
+        section.headings = tuple(map(label_of, path))
         section.anchor = section.anchor[:MAX_LABEL]
-        section.names = tuple(name for name in section.names if len(name) <= MAX_LABEL)
-        section.aliases = tuple(alias[:MAX_LABEL] for alias in section.aliases)
+        if section.names:
+            section.names = tuple(name for name in section.names if len(name) <= MAX_LABEL)
+        if section.aliases:
+            section.aliases = tuple(alias[:MAX_LABEL] for alias in section.aliases)
     return document
 
 

@@ -14,14 +14,8 @@ MAX_URL = 2000
 _MAX_LANGUAGE = 50
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
-LIST_OR_QUOTE = re.compile(r"[->] |\d+\. ")
 _BARE_PIPE = re.compile(r"(?<!\\)\|")
 _IDENTIFIER = re.compile(r"(?:--?|[@.$]|::?)?[^\W\d][\w$]*(?:(?:[./#-]|::?|->)[\w$]+)*")
-_ADMONITION = re.compile(
-    r"abstract|admonition|alert|aside|attention|bug|callout|caution|danger|deprecated|error|example|failure"
-    r"|hint|important|info|note|notice|question|quote|see-?also|success|tip|todo|warn|warning",
-    re.IGNORECASE,
-)
 _CODE_LIKE = re.compile(r"^[^\w]|_|::|->|\w\.[^\W\d]|[a-z][A-Z]")
 
 
@@ -30,7 +24,7 @@ def fence(code: str, language: str = "") -> Block:
 
 
 def code_span(code: str) -> str:
-    """`code` as inline code."""
+    """Write `code` as inline code."""
     if "`" not in code:
         return f"`{code}`" if code else ""
     ticks = backticks(code, 1)
@@ -38,7 +32,7 @@ def code_span(code: str) -> str:
 
 
 def table(rows: Sequence[Sequence[str]]) -> Block:
-    """A pipe table whose header is the first row. Cells are inline Markdown, and are put on one line."""
+    """Write a pipe table whose header is the first row. Each cell's inline Markdown is put on one line."""
     width = max(map(len, rows))
 
     def line(cells: Iterable[str]) -> str:
@@ -49,12 +43,12 @@ def table(rows: Sequence[Sequence[str]]) -> Block:
 
 
 def is_internal(target: str) -> bool:
-    """Whether a link is relative, and so leads to the same docs."""
+    """Say whether a link is relative, and so leads to the same docs."""
     return not _SCHEME.match(target)
 
 
 def identifier_names(heading: str, *, is_code: bool = False) -> tuple[str, ...]:
-    """What a heading defines, if it is an identifier (`work_mem`), a call (`open(path)`) or flags (`-n`).
+    """Return what a heading defines, if it is a name (`work_mem`), a call (`open(path)`) or flags (`-n`).
 
     A plain word counts only if the heading was set as code.
     """
@@ -73,7 +67,10 @@ def github_slug(text: str) -> str:
 
 
 class Anchors:
-    """Numbers a page's repeated anchors as GitHub does. The first repeat has `repeat` 1 and `ordinal` 2."""
+    """This numbers a page's repeated anchors as GitHub does.
+
+    The first repeat has `repeat` 1 and `ordinal` 2.
+    """
 
     def __init__(self, pattern: str = "{anchor}-{repeat}") -> None:
         self._pattern = pattern
@@ -89,7 +86,7 @@ class Anchors:
 
 
 class Outline:
-    """Takes a page's headings and blocks in order, and groups them into sections."""
+    """This takes a page's headings and blocks in order, and groups them into sections."""
 
     def __init__(self, title: str, anchor: str = "", names: Iterable[str] = ()) -> None:
         self._sections = [Section((), anchor, [Block("heading", f"# {title}")], tuple(names))]
@@ -97,7 +94,7 @@ class Outline:
 
     @property
     def current(self) -> Section:
-        """The section that blocks are going to."""
+        """Return the section that blocks are going to."""
         return self._sections[-1]
 
     def heading(
@@ -126,7 +123,7 @@ class Outline:
         self.current.blocks.extend(block for block in blocks if block.text.strip())
 
     def sections(self, *, drop_empty: bool = False) -> list[Section]:
-        """The sections so far. An empty one has only its heading, and no subsection with more."""
+        """Return the sections so far. An empty one has only its heading, and no subsection with more."""
         if not drop_empty:
             return self._sections
         kept: list[Section] = []
@@ -138,57 +135,11 @@ class Outline:
 
 
 def file_title(key: str) -> str:
-    """The title of a page that gives none: its file's name, or for an index page its folder's."""
+    """Return the title of a page that gives none: its file's name, or for an index page its folder's."""
     *folders, name = key.rstrip("/").split("/")
     stem = name.rpartition(".")[0] or name
     return folders[-1] if folders and stem.lower() in ("index", "_index", "readme") else stem
 
 
-def join(blocks: Iterable[Block]) -> str:
-    """The blocks inside a list item or quote. A bullet list follows its paragraph with no blank line."""
-    parts = []
-    for block in blocks:
-        parts += ["\n" if block.text.startswith("- ") else "\n\n", block.text]
-    return "".join(parts[1:])
-
-
-def lead_in(lead: str, blocks: Sequence[Block]) -> str:
-    """`blocks` after a term or label, which shares its line with an opening paragraph."""
-    if blocks and blocks[0].kind in ("prose", "links") and not LIST_OR_QUOTE.match(blocks[0].text):
-        return f"{lead} {join(blocks)}"
-    return join([Block("prose", lead), *blocks])
-
-
-def listing(items: Iterable[str], start: int | None = None) -> str:
-    """A list, numbered if it has a `start`. Empty items are left out."""
-    lines = []
-    for number, text in enumerate(filter(None, items), start or 0):
-        marker = "- " if start is None else f"{number}. "
-        # A fence is easier to find again when it starts its own line.
-        opening = marker.rstrip() + "\n" if text.startswith("```") else marker
-        lines.append(re.sub(r"\n(?=.)", "\n" + " " * len(marker), opening + text))
-    return "\n".join(lines)
-
-
-def quote(text: str) -> Block:
-    lines = text.split("\n") if text else []
-    return Block("prose", "\n".join(f"> {line}" if line else ">" for line in lines))
-
-
-def is_admonition(kind: str) -> bool:
-    return bool(_ADMONITION.fullmatch(kind))
-
-
-def admonition_label(kind: str, title: str) -> str:
-    """What stands before an admonition's text: "Warning", or "Warning: Data loss"."""
-    if title and (kind == "admonition" or title.lower().startswith(kind)):
-        return title.rstrip(":")
-    return f"{kind.capitalize()}: {title.rstrip(':')}" if title else kind.capitalize()
-
-
 def bold(text: str) -> Block:
     return Block("prose", f"**{text}**" if text else "")
-
-
-def admonition(label: str, blocks: Sequence[Block]) -> Block:
-    return quote(lead_in(f"**{label}:**", blocks))

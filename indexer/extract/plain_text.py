@@ -4,7 +4,7 @@ import re
 
 from indexer.documents import Block, Document
 from indexer.extract.outline import Anchors, Outline, fence, file_title, github_slug, identifier_names
-from indexer.pages import Format
+from indexer.extract.raw import RawPage
 
 _PARAGRAPH = re.compile(r"(?:^[^\S\n]*+\S.*\n?)+", re.MULTILINE)
 _HEADING = re.compile(
@@ -15,19 +15,23 @@ _RST = re.compile(r"^\.\. (?:[\w:-]+::(?: |$)|_[\w .-]+:)", re.MULTILINE)
 _MARKDOWN = re.compile(r"\A\s*+(?:---\n\w+:|# \S.*\n(?!#))|^```", re.MULTILINE)
 
 
-def format_of_text(text: str) -> Format:
+def read(page: RawPage) -> Document:
     """Projects keep reStructuredText and Markdown in `.txt` files too."""
-    return "rst" if _RST.search(text) else "markdown" if _MARKDOWN.search(text) else "text"
+    if _RST.search(page.text):
+        return page.read_as("rst")
+    if _MARKDOWN.search(page.text):
+        return page.read_as("markdown")
+    return _plain_document(page.text, page.key)
 
 
-def extract_text(text: str, key: str) -> Document:
+def _plain_document(text: str, key: str) -> Document:
     text = text.lstrip("\n")
     top = _HEADING.match(text)
     title = top["text"].strip() if top else file_title(key)
     outline = Outline(title)
     anchors = Anchors()
     levels: dict[str, int] = {}
-    start = end = 0  # Of the laid-out paragraphs that wait to become one fence.
+    start = end = 0  # The laid-out paragraphs between these wait to become one fence.
 
     def flush() -> None:
         if start < end:

@@ -4,7 +4,7 @@ import re
 
 BLANK = "…"
 _MAX_GAP = 400
-"""The most characters that stand between two lines of a key: indents, quotes, tags and headers."""
+"""At most this many characters stand between two lines of a key: indents, quotes, tags and headers."""
 
 _MARKER = re.compile(r"(BEGIN|END)[A-Z0-9 ]{0,30} PRIVATE KEY")
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
@@ -45,11 +45,11 @@ def _body(text: str, after_marker: int, following: re.Match[str] | None) -> tupl
         if run.start() - end > _MAX_GAP:
             break
         if _looks_random(run[0]):
-            # In an escaped line break, the letter after the backslash is no part of the key.
-            start = start or run.start() - (text[run.start() - 1] == "\\")
-            end = run.end()
+            start, end = start or run.start(), run.end()
     if start is None:
         return None
+    if text[start - 1] == "\\":
+        start -= 1  # The run began with the `n` of an escaped line break, which is no part of the key.
     if following and following[1] == "END" and limit - end <= _MAX_GAP:
         return start, limit
     last_line = _SHORT_LAST_LINE.match(text, end, limit)

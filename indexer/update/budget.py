@@ -19,7 +19,7 @@ BASE_OUTPUT = 5_000_000
 OUTPUT_PER_BYTE = 20
 
 Job = tuple[bytes, str, Format, str | None, SourceConfig]
-"""The arguments of `build_page`."""
+"""These are the arguments of `build_page`."""
 Result = BuiltPage | NotIndexable | Unreadable
 
 logger = logging.getLogger(__name__)

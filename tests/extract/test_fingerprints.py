@@ -1,7 +1,7 @@
 """Output cannot change under an old fingerprint, or updates would keep rows that a fresh build lacks.
 
-When a test here fails, raise the version that it names and add the line that it prints. Never edit a
-line that was released.
+When a test here fails, raise the version in `formats.py` or `chunking.py`, and add the line that it
+prints. Never edit a line that was released.
 """
 
 import random
@@ -14,25 +14,25 @@ from indexer import chunking
 from indexer.config import SourceConfig
 from indexer.documents import Block, Document, Section
 from indexer.extract import extract, fingerprint
-from indexer.formats import LANGUAGES, format_of, language_of
+from indexer.formats import FORMATS, LANGUAGES, format_of, language_of
 
 RECORDED = {
-    ("a.c", '[2,"code"]'): "5317e6c78d86ff8f",
-    ("a.cpp", '[2,"code"]'): "727e72e34357e494",
-    ("a.go", '[2,"code"]'): "32b4ff0e39c8e44a",
-    ("a.java", '[2,"code"]'): "1a30bfb81dad3e78",
-    ("a.js", '[2,"code"]'): "c242cd0e7c38b0de",
-    ("a.py", '[2,"code"]'): "635f37b642807be3",
-    ("a.rs", '[2,"code"]'): "a5186699b69009c3",
-    ("a.swift", '[2,"code"]'): "e276510fc290c82f",
-    ("a.ts", '[2,"code"]'): "15b0b14600e27b44",
-    ("a.tsx", '[2,"code"]'): "b155ee5f7f0b957c",
-    ("api.rst", '[2,"rst"]'): "9b11f7327af791b7",
-    ("guide.md", '[2,"markdown",null]'): "c92f91949ea9020b",
-    ("manual.html", '[2,"html",null,null,[]]'): "061e976af07ee736",
-    ("mdn.md", '[2,"markdown","mdn"]'): "3122833f735cdf91",
-    ("notes.txt", '[2,"text",null]'): "b8be758387578054",
-    ("tabs.mdx", '[2,"mdx"]'): "cfc4e28088bc62ff",
+    ("a.c", '[2,"code",[1]]'): "5317e6c78d86ff8f",
+    ("a.cpp", '[2,"code",[1]]'): "727e72e34357e494",
+    ("a.go", '[2,"code",[1]]'): "32b4ff0e39c8e44a",
+    ("a.java", '[2,"code",[1]]'): "1a30bfb81dad3e78",
+    ("a.js", '[2,"code",[1]]'): "c242cd0e7c38b0de",
+    ("a.py", '[2,"code",[1]]'): "635f37b642807be3",
+    ("a.rs", '[2,"code",[1]]'): "a5186699b69009c3",
+    ("a.swift", '[2,"code",[1]]'): "e276510fc290c82f",
+    ("a.ts", '[2,"code",[1]]'): "15b0b14600e27b44",
+    ("a.tsx", '[2,"code",[1]]'): "b155ee5f7f0b957c",
+    ("api.rst", '[2,"rst",[1]]'): "9b11f7327af791b7",
+    ("guide.md", '[2,"markdown",[1,1],null]'): "c92f91949ea9020b",
+    ("manual.html", '[2,"html",[1],null,[]]'): "061e976af07ee736",
+    ("mdn.md", '[2,"markdown",[1,1],"mdn"]'): "3122833f735cdf91",
+    ("notes.txt", '[2,"text",[1,1,1,1],null]'): "b8be758387578054",
+    ("tabs.mdx", '[2,"mdx",[1,1,1]]'): "cfc4e28088bc62ff",
     ("the chunker", 4): "0633898efb3f3b69",
 }
 
@@ -67,7 +67,8 @@ def test_an_extractor_changes_only_with_its_fingerprint(key):
     check(key, fingerprint(format, config), extract(PAGES[key], key, format, None, config))
 
 
-def test_every_language_has_a_page():
+def test_every_format_and_language_has_a_page():
+    assert {format_of(key, code=True) for key in PAGES} == set(FORMATS)
     assert sorted(map(language_of, CODE)) == LANGUAGES
 
 

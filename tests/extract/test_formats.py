@@ -5,12 +5,14 @@ import random
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 from indexer.config import SourceConfig
 from indexer.documents import NotIndexable
 from indexer.extract import fingerprint
+from indexer.formats import FORMATS, format_of, format_of_media_type
 from indexer.text import open_fence
 from tests.support.extracting import blocks_of, extracted
 
@@ -154,6 +156,19 @@ def test_the_fingerprint_follows_only_the_settings_that_matter():
     assert len({of("html"), of("html", content="main"), of("html", remove=("nav",))}) == 3
     assert of("markdown") != of("markdown", preset="mdn")
     assert of("markdown") == of("markdown", content="main", version="2")
+
+
+def test_a_new_version_of_one_format_leaves_the_others_alone(monkeypatch):
+    config = SourceConfig(name="docs", folder=".")
+    before = {format: fingerprint(format, config) for format in FORMATS}
+    monkeypatch.setitem(FORMATS, "rst", replace(FORMATS["rst"], version=0))
+    assert {format for format in FORMATS if fingerprint(format, config) != before[format]} == {"rst", "text"}
+
+
+def test_no_two_formats_claim_one_extension_or_media_type():
+    for format, row in FORMATS.items():
+        assert all(format_of(f"a.{extension}", code=True) == format for extension in row.extensions)
+        assert all(format_of_media_type(media_type) == format for media_type in row.media_types)
 
 
 def test_importing_the_package_loads_no_parser():

@@ -5,11 +5,13 @@ import re
 from indexer.documents import Block, Document, Section
 from indexer.extract.code.definitions import outline_of
 from indexer.extract.code.skipping import check_indexable
+from indexer.extract.raw import RawPage
 from indexer.formats import language_of
 
 
-def extract_code(text: str, key: str) -> Document:
-    """The sections' blocks, joined, are exactly `text`, even where it does not parse."""
+def read(page: RawPage) -> Document:
+    """The sections' blocks, joined, are exactly the file, even where it does not parse."""
+    text, key = page.exact_text, page.key
     check_indexable(text)
     language = language_of(key) or "text"
     lines = re.findall(r"[^\n]*\n|[^\n]+", text)

@@ -22,7 +22,7 @@ _CPP_ONLY = re.compile(
     rb"^[ \t]*(?:(?:class|namespace)\s+\w+\s*[{:]|template\s*<|public:|private:)", re.MULTILINE
 )
 _NAME = re.compile(r"[&*\[`]*([\w$#~]+(?:(?:::|\.)\w+)*|[-+*/%<>=!&|^~?]+\Z)")
-# Macros that C's grammars cannot know: one alone on a line, and the one in `class API Name {`.
+# C's grammars cannot know these macros: one alone on a line, and the one in `class API Name {`.
 _C_MACRO = re.compile(
     rb"^_*[A-Z][A-Z0-9]*_[A-Z0-9_]+$"
     rb"|(?:(?<=class )|(?<=struct ))[A-Z_][A-Z0-9_]+(?= (?!final)\w+\s*(?:final\s*)?[:{])",
@@ -47,7 +47,7 @@ class _Match(NamedTuple):
 
 
 def outline_of(source: bytes, language: str) -> list[Start]:
-    """In order of line, and the first is at line 0."""
+    """Return the starts in order of line. The first is at line 0."""
     if language not in GRAMMARS:
         return [Start(0)]
     if language == "c" and _CPP_ONLY.search(source):
@@ -78,7 +78,7 @@ def outline_of(source: bytes, language: str) -> list[Start]:
         stays = (
             role == "member"
             or (is_small and (current.gathers or (scopes and current is scopes[-1][2])))
-            or (current.path == path and role == "definition")  # Overloads, and a getter with its setter.
+            or (current.path == path and role == "definition")  # It is an overload, or a setter.
             or line <= last_line
         )
         if not stays:
@@ -95,7 +95,7 @@ def outline_of(source: bytes, language: str) -> list[Start]:
 
 
 def _matches(source: bytes, language: str) -> Iterator[_Match]:
-    """Outer nodes before the ones inside them."""
+    """Outer nodes come before the ones inside them."""
     syntax, query = load(language)
     from tree_sitter import Parser, QueryCursor
 

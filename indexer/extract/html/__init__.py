@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from selectolax.lexbor import LexborNode as Node
 
 from indexer.config import SourceConfig
+from indexer.decoding import decode_unicode
 from indexer.documents import Block, Document, NotIndexable
 from indexer.extract.html import skipping
 from indexer.extract.html.blocks import BlockWalker
@@ -16,13 +17,20 @@ from indexer.extract.html.page import PageWalker
 from indexer.extract.html.sections import group
 from indexer.extract.html.titles import drop_colophon, drop_contents_headings, take_title, without_site_name
 from indexer.extract.html.widgets import simplify
+from indexer.extract.raw import RawPage, refuse_draft
 from indexer.html_tree import parse
 
+_FRONT_MATTER_BYTES = 10_000
 _UNSEEN = "script, style, noscript, template, svg, iframe, select, textarea, canvas, dialog, audio, video"
 
 
+def read(page: RawPage) -> Document:
+    refuse_draft(decode_unicode(page.body[:_FRONT_MATTER_BYTES]))
+    return extract_html(page.body, page.key, page.charset, page.config)
+
+
 def extract_html(body: bytes, key: str, charset: str | None, config: SourceConfig) -> Document:
-    """The content of the page at `key`, which is a URL or a relative path."""
+    """Read the content of the page at `key`, which is a URL or a relative path."""
     skipping.check_path(key)
     tree = parse(body, charset, is_isolated=True)
     skipping.check_head(tree)
@@ -59,7 +67,7 @@ def _drop_unseen(body: Node) -> None:
 
 
 def fragment_blocks(html: str, links: list[str]) -> list[Block]:
-    """The blocks of a piece of HTML, such as a table in Markdown. Its links are added to `links`."""
+    """Return the blocks of a piece of HTML, such as a table in Markdown. Its links are added to `links`."""
     tree = parse(f"<body>{html}".encode(errors="replace"), "utf-8")
     body = tree.body
     if body is None:

@@ -15,7 +15,8 @@ from indexer.extract.html.items import Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.nodes import LEVELS, classes, drop, first_element, holds, size, text_of
 from indexer.extract.html.text import escape, paragraph
-from indexer.extract.outline import LIST_OR_QUOTE, table
+from indexer.extract.nesting import list_item, quote, with_lead
+from indexer.extract.outline import table
 
 _KIND = re.compile(r"(?:^|[\s_-])(note|tip|hint|info|important|warning|caution|danger|attention)(?:\s|$)")
 _ADMONITION = re.compile(
@@ -49,15 +50,18 @@ def merge(items: Iterable[Item], separator: str = "\n\n") -> list[Item]:
     return merged
 
 
-def _bullet(marker: str, items: list[Item]) -> list[Item]:
-    """A list item. What follows its first code block or table is not indented."""
+def _bullet(items: list[Item], number: int | None = None) -> list[Item]:
+    """Make a list item. What follows its first code block or table is not indented."""
     items = merge(items)
     if items and isinstance(first := items[0], Block) and first.kind in ("prose", "links"):
-        text = first.text
-        if "\n" in text:
-            text = re.sub(r"\n(?=.)", "\n" + " " * len(marker), text.replace("\n\n- ", "\n- "))
-        items[0] = Block(first.kind, marker + text)
+        items[0] = Block(first.kind, list_item(first.text.replace("\n\n- ", "\n- "), number))
     return items
+
+
+def _lead(items: list[Item], label: str) -> None:
+    """Put `label` before the items. Only a first block can share its line, not a heading."""
+    opening = [item for item in items[:1] if isinstance(item, Block)]
+    items[: len(opening)] = with_lead(label, opening)
 
 
 def _is_list_item(item: Item) -> bool:
@@ -74,15 +78,15 @@ def _is_admonition(names: str) -> bool:
 
 
 class BlockWalker(InlineWalker):
-    """Renders a piece of a page, in which a heading is only bold text."""
+    """This renders a piece of a page, in which a heading is only bold text."""
 
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self.quoted = 0
-        """How many quotes and data cells enclose the node. Nothing in them opens a section."""
+        """This counts the quotes and data cells around the node. Nothing in them opens a section."""
 
     def collect(self, node: Node, handler: Handler | None = None) -> list[Item]:
-        """What is in `node`, or what `handler` makes of it, apart from the rest."""
+        """Return what is in `node`, or what `handler` makes of it, apart from the rest."""
         self.flush()
         outer, self.items = self.items, []
         self.descend()
@@ -117,7 +121,7 @@ class BlockWalker(InlineWalker):
         if block := code_block(node):
             self.items.append(block)
 
-    def quote(self, node: Node) -> None:
+    def blockquote(self, node: Node) -> None:
         first = first_element(node)
         is_indent = first is not None and first.tag in ("table", "dl") and size(first) == size(node)
         if is_indent:
@@ -141,27 +145,17 @@ class BlockWalker(InlineWalker):
         items = self.collect(node)
         self.quoted -= 1
         if title:
-            self._lead(items, bold(title if title[-1] in ".:?!" else f"{title}:"))
+            _lead(items, bold(title if title[-1] in ".:?!" else f"{title}:"))
         for item in merge(items):
             if isinstance(item, Block) and item.kind in ("prose", "links"):
-                item = Block(item.kind, "> " + item.text.replace("\n", "\n> ").replace("\n> \n", "\n>\n"))
+                item = Block(item.kind, quote(item.text).text)
             self.items.append(item)
-
-    @staticmethod
-    def _lead(items: list[Item], label: str) -> None:
-        """Put `label` in front of the first paragraph, or before whatever else comes first."""
-        first = items[0] if items else None
-        is_text = isinstance(first, Block) and first.kind in ("prose", "links")
-        if isinstance(first, Block) and is_text and not LIST_OR_QUOTE.match(first.text):
-            items[0] = Block(first.kind, f"{label} {first.text}")
-        else:
-            items.insert(0, Block("prose", label))
 
     def _footnote(self, node: Node) -> None:
         items = self.collect(node)
         if len(items) > 1 and isinstance(label := items[0], Block) and label.text.endswith("]"):
             del items[0]
-            self._lead(items, label.text)
+            _lead(items, label.text)
         self.items += items
 
     def bullets(self, node: Node) -> None:
@@ -172,7 +166,7 @@ class BlockWalker(InlineWalker):
         for child in node.iter(include_text=True, skip_empty=True):
             self.meet(child.id)
             if child.tag == "li":
-                items += _bullet(f"{number}. " if node.tag == "ol" else "- ", self.collect(child))
+                items += _bullet(self.collect(child), number if node.tag == "ol" else None)
                 number += 1
             else:
                 items += self.stray(child)
@@ -180,7 +174,7 @@ class BlockWalker(InlineWalker):
             self.items += merge(run, "\n")
 
     def stray(self, node: Node) -> list[Item]:
-        """What a node makes where the walk doesn't reach it, as between a list's items."""
+        """Return what a node makes where the walk doesn't reach it, as between a list's items."""
         if node.is_text_node:
             text = paragraph([escape(node.text())])
             return [Block("prose", text)] if text else []
@@ -218,13 +212,13 @@ class BlockWalker(InlineWalker):
             and items
         ):
             term = name.text.replace("\n", ", ")
-            self._lead(items, term if term.rstrip("*").endswith(":") else f"{term}:")
-            self.items += _bullet("- ", items)
+            _lead(items, term if term.rstrip("*").endswith(":") else f"{term}:")
+            self.items += _bullet(items)
         else:
             self.items += names + items
 
     def gather(self, nodes: list[Node]) -> list[Item]:
-        """What is in several elements that the walk has not met."""
+        """Return what is in several elements that the walk has not met."""
         items: list[Item] = []
         for node in nodes:
             self.meet(node.id)
@@ -268,11 +262,11 @@ class BlockWalker(InlineWalker):
         return " ".join(item.text for item in self.gather([cell]) if isinstance(item, Block))
 
     def records(self, rows: list[tables.Row]) -> None:
-        """A table that pipes cannot hold, row by row, with each cell under its column's name."""
+        """Write a table that pipes cannot hold row by row, with each cell under its column's name."""
         labels = tables.labels(rows)
         if len(labels) == 1 and labels[0]:
             self.items.append(Block("prose", bold(labels[0])))
-        for row in rows[bool(labels) :]:
+        for row in rows[1:] if labels else rows:
             self.meet(row.node.id)
             self.record(row, labels)
 
@@ -287,7 +281,7 @@ class BlockWalker(InlineWalker):
         for column, cell in enumerate(cells):
             inner = self.gather([cell])
             if inner and labels[column:] and labels[column]:
-                self._lead(inner, bold(f"{labels[column]}:"))
+                _lead(inner, bold(f"{labels[column]}:"))
             items += inner
         return items
 
@@ -298,7 +292,7 @@ class BlockWalker(InlineWalker):
         **dict.fromkeys(("div", "aside"), division),
         **dict.fromkeys(("ul", "ol", "menu"), bullets),
         **dict.fromkeys(("pre", "xmp", "listing"), preformatted),
-        "blockquote": quote,
+        "blockquote": blockquote,
         "dl": definitions,
         "table": table,
     }

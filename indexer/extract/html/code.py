@@ -18,18 +18,18 @@ _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 
 
 def code_block(pre: Node) -> Block | None:
-    """The fence for a `<pre>`, unless it is blank."""
+    """Return the fence for a `<pre>`, unless it is blank."""
     code = _LEADING_BLANK_LINES.sub("", visible(_text(pre)).replace("\xa0", " ").rstrip())
     return fence(code, _language(pre)) if code else None
 
 
 def _text(pre: Node) -> str:
-    """The text as it is shown: an element that the style sheet makes a line ends that line."""
+    """Return the text as it is shown: an element that the style sheet makes a line ends that line."""
     text = pre.text()
     lines = pre.css(_LINES if "\n" in text.strip() else f"{_LINES}, {_LINE_SPANS}")
     if not lines:
         return text
-    for line in reversed(lines):  # Inner elements first, so that nested lines end once.
+    for line in reversed(lines):  # Inner elements go first, so that nested lines end once.
         if line.tag == "br":
             line.replace_with("\n")
         elif not line.text().endswith("\n"):

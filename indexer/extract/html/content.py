@@ -15,9 +15,9 @@ from indexer.extract.html.widgets import simplify
 class Content(NamedTuple):
     roots: list[Node]
     is_declared: bool
-    """Whether the page or the settings said where it is. If not, it is what remains of the body."""
+    """The page or the settings said where it is. If not, it is what remains of the body."""
     had_contents: bool
-    """Whether a table of contents was taken out."""
+    """A table of contents was taken out."""
     oddities: list[str]
 
 
@@ -45,7 +45,7 @@ def _select(root: Node, selector: str, setting: str) -> list[Node]:
 
 
 def _declared(body: Node) -> Node | None:
-    """The `<main>`, or the one `<article>` if next to nothing is outside it."""
+    """Return the `<main>`, or the one `<article>` if next to nothing is outside it."""
     mains = outermost(body.css("main, [role=main]"))
     main = max(mains, key=size) if len(mains) > 1 else next(iter(mains), None)
     around = main or body

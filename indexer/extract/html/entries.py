@@ -19,12 +19,12 @@ _MAX_LABEL = 80
 
 
 def is_generated(fragment: str) -> bool:
-    """Whether it is a serial number, which the site's next build may give to something else."""
+    """Say whether it is a serial number, which the site's next build may give to something else."""
     return _GENERATED.match(fragment) is not None and not fragment.endswith("__")
 
 
 def best_anchor(candidates: Sequence[str], permalinks: Sequence[str] = ()) -> str:
-    """The site's own choice, else the first that will last."""
+    """Return the site's own choice, else the first that will last."""
     for fragment in permalinks:
         if fragment in candidates:
             return fragment
@@ -32,7 +32,7 @@ def best_anchor(candidates: Sequence[str], permalinks: Sequence[str] = ()) -> st
 
 
 def qualified_name(fragment: str, signature: str) -> str | None:
-    """The id, if it is the name in the signature with what qualifies it: `os.path.join` for `join(a)`."""
+    """Return the id, if it is the signature's name with what qualifies it: `os.path.join` for `join(a)`."""
     name = _DOMAIN.sub("", fragment)
     if not _QUALIFIED.fullmatch(name):
         return None
@@ -45,7 +45,7 @@ def unnumbered(heading: str) -> str:
 
 
 def heading_names(fragment: str, heading: str, *, is_code: bool) -> tuple[str, ...]:
-    """What a heading defines: a name that its anchor repeats, or its whole text."""
+    """Return what a heading defines: a name that its anchor repeats, or its whole text."""
     name = qualified_name(fragment, heading)
     if name and ("." in fragment or identifier_names(name)):
         return (name,)
@@ -58,7 +58,7 @@ def called_name(signature: str) -> str | None:
 
 
 def entry_names(fragment: str, signature: str) -> tuple[str, ...]:
-    """The names that a term defines: from its id where that is a name, else from its text."""
+    """Return the names that a term defines: from its id where that is a name, else from its text."""
     if signature.startswith("-"):
         return identifier_names(signature)
     qualified = qualified_name(fragment, signature)
@@ -75,12 +75,12 @@ def entry_names(fragment: str, signature: str) -> tuple[str, ...]:
 
 
 def declared_names(code: str) -> tuple[str, ...]:
-    """The functions and macros that a synopsis in C declares."""
+    """Return the functions and macros that a synopsis in C declares."""
     return tuple(dict.fromkeys(function or macro for function, macro in _DECLARATION.findall(code)))
 
 
 def label(signature: str, names: Sequence[str]) -> str:
-    """An entry's short heading."""
+    """Return an entry's short heading."""
     if names:
         return ", ".join(names[:3])
     return signature if len(signature) <= _MAX_LABEL else signature[:_MAX_LABEL].rsplit(" ", 1)[0]

@@ -49,7 +49,7 @@ _IN_PROSE = frozenset({"section", "blockquote", "details", "li", "dd", "p"})
 
 
 def remove_furniture(root: Node, file_name: str, *, is_declared: bool) -> bool:
-    """True if a table of contents was among it."""
+    """Return True if a table of contents was among it."""
     had_contents = _NamedFurniture(root, is_declared).remove()
     for node in root.css(_LANDMARKS):
         if node.mem_id != root.mem_id and not holds(node, "pre, main, article"):
@@ -124,7 +124,7 @@ class _NamedFurniture:
         return bool(titles) and (self._is_declared or len(titles) >= self._title_count)
 
     def _is_most(self, own: int) -> bool:
-        """Whether so much text is nearly all there is, as in a wrapper called `has-sidebar`."""
+        """Say whether so much text is nearly all there is, as in a wrapper called `has-sidebar`."""
         return own > 0.9 * self._page_size
 
     @cached_property
@@ -137,7 +137,7 @@ class _NamedFurniture:
 
 
 def _is_section(node: Node) -> bool:
-    """Whether its id comes from a heading, which may well be "Navigation"."""
+    """Say whether its id comes from a heading, which may well be "Navigation"."""
     if "sect" in classes(node):
         return True
     first = first_element(node)

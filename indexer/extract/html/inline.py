@@ -28,11 +28,11 @@ class InlineWalker:
         self.site = site
         self.items: list[Item] = []
         self.parts: list[str] = []
-        """The paragraph so far."""
+        """These are the pieces of the paragraph so far."""
         self.pending: list[str] = []
-        """The fragments met since the last text. They land on whatever comes next."""
+        """These fragments were met since the last text. They land on whatever comes next."""
         self.fragments: list[str] = []
-        """The fragments that land in the current section."""
+        """These fragments land in the current section."""
         self._seen: set[str] = set()
         self._linked = 0
         self.depth = 0
@@ -86,7 +86,7 @@ class InlineWalker:
         """Walk `node` and take its text out of the paragraph, unless it is blank or holds a block."""
         parts = self.parts
         start = len(parts)
-        parts.append("")  # Keeps code inside from joining code before.
+        parts.append("")  # This keeps code inside from joining code before.
         self.walk(node)
         text = "".join(parts[start:])
         if self.parts is not parts or not text or text.isspace():
@@ -163,7 +163,7 @@ class InlineWalker:
         self.literal(source.text() if source else node.attrs.get("alttext") or node.text())
 
     def skip(self, node: Node) -> None:
-        """For what a reader doesn't see."""
+        """A reader doesn't see this node."""
 
     handlers: ClassVar[dict[str, Handler]] = {
         **dict.fromkeys(("em", "i", "var", "cite", "dfn"), emphasis),

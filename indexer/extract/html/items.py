@@ -11,17 +11,17 @@ class Heading:
     text: str
     anchor: str
     fragments: list[str]
-    """Every fragment that lands in the section."""
+    """All these fragments land in the section."""
     names: tuple[str, ...] = ()
     signature: str | None = None
-    """For an API entry, the Markdown that stands for its heading."""
+    """For an API entry, this Markdown stands for its heading."""
     leads_away: bool = False
-    """Whether it is a link to another page, as a site's name often is."""
+    """It is a link to another page, as a site's name often is."""
 
 
 @dataclass(slots=True)
 class End:
-    """The end of the API entry at `level`: what follows belongs to the enclosing section again."""
+    """The API entry at `level` ends here, and what follows belongs to the enclosing section again."""
 
     level: int
     fragments: list[str] = field(default_factory=list)

@@ -15,13 +15,13 @@ class Site:
         self._hosts = {match[1].lower() for url in urls if url and (match := _HOST.match(url))}
 
     def is_foreign(self, target: str) -> bool:
-        """Whether a link leads to another site on the web."""
+        """Say whether a link leads to another site on the web."""
         match = _HOST.match(target)
         return match is not None and match[1].lower() not in self._hosts
 
 
 def content_links(root: Node) -> list[str]:
-    """The links to other pages, each once."""
+    """Return the links to other pages, each once."""
     found: dict[str, None] = {}
     for node in root.css("a[href]"):
         target = (node.attrs.get("href") or "").strip()

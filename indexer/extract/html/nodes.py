@@ -20,7 +20,7 @@ def text_of(node: Node) -> str:
 
 
 def size(node: Node) -> int:
-    """About how many characters a reader sees."""
+    """Estimate how many characters a reader sees."""
     return len(node.text(strip=True))
 
 
@@ -29,12 +29,12 @@ def link_size(node: Node) -> int:
 
 
 def own_size(node: Node) -> int:
-    """The size of the text outside links."""
+    """Return the size of the text outside links."""
     return size(node) - link_size(node)
 
 
 def holds(node: Node, selector: str) -> bool:
-    """Whether `node`, or anything in it, matches."""
+    """Say whether `node`, or anything in it, matches."""
     return node.css_first(selector) is not None
 
 
@@ -43,7 +43,7 @@ def first_element(node: Node) -> Node | None:
 
 
 def following(node: Node) -> Iterator[Node]:
-    """The elements after `node` that share its parent."""
+    """Yield the elements after `node` that share its parent."""
     sibling = node.next
     while sibling is not None:
         if sibling.is_element_node:
@@ -52,7 +52,7 @@ def following(node: Node) -> Iterator[Node]:
 
 
 def ancestors(node: Node, most: int) -> Iterator[Node]:
-    """The nearest elements around `node`."""
+    """Yield the nearest elements around `node`."""
     parent = node.parent
     while most and parent is not None and parent.is_element_node:
         yield parent
@@ -60,7 +60,7 @@ def ancestors(node: Node, most: int) -> Iterator[Node]:
 
 
 def outermost(nodes: list[Node]) -> list[Node]:
-    """Those of `nodes` that are in none of the others, each once."""
+    """Return those of `nodes` that are in none of the others, each once."""
     unique = {node.mem_id: node for node in nodes}
     return [n for n in unique.values() if not any(p.mem_id in unique for p in ancestors(n, MAX_DEPTH))]
 

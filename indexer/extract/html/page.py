@@ -24,7 +24,7 @@ class PageWalker(BlockWalker):
     def __init__(self, site: Site) -> None:
         super().__init__(site)
         self._base = 0
-        """The level of the entry that the walk is in."""
+        """This is the level of the entry that the walk is in."""
         self._last_row = ""
 
     def heading(self, node: Node) -> None:
@@ -44,7 +44,7 @@ class PageWalker(BlockWalker):
         self._open(Heading(level, text, anchor, fragments, names, leads_away=_leads_away(node, text)))
 
     def _anchors(self, nodes: list[Node]) -> tuple[str, list[str]]:
-        """The anchor to cite for a heading or a run of terms, and all that land on it."""
+        """Return the anchor to cite for a heading or a run of terms, and all that land on it."""
         before, self.pending = self.pending, []
         permalinks = []
         for node in nodes:
@@ -95,7 +95,7 @@ class PageWalker(BlockWalker):
             self._base -= _ENTRY_STEP
 
     def _is_entry(self, terms: list[Node]) -> bool:
-        """Whether a term has an anchor, or is a signature. Footnotes have only serial numbers."""
+        """Say whether a term has an anchor, or is a signature. Footnotes have only serial numbers."""
         for term in terms:
             if term.id:
                 return not entries.is_generated(term.id) or holds(term, "code")
@@ -137,10 +137,13 @@ class PageWalker(BlockWalker):
         self._base += _ENTRY_STEP
         signature = "\n".join(map(code_span, lines))
         self._open(Heading(self._base, entries.label(name, names), anchor, fragments, names, signature))
-        skip = term.tag != "p"
-        for node in () if skip else terms:
-            drop(node)
-        items = self.labelled(row.cells[skip:], tables.row_labels(row, labels)[skip:])
+        cells, labels = row.cells, tables.row_labels(row, labels)
+        if term.tag == "p":
+            for node in terms:
+                drop(node)
+        else:  # The signature was the whole first cell.
+            cells, labels = cells[1:], labels[1:]
+        items = self.labelled(cells, labels)
         self.items += merge(items, "\n")
         self._close()
 
@@ -158,7 +161,7 @@ class PageWalker(BlockWalker):
         self._open(Heading(self._base + _BOLD_LEVEL, text, anchor, fragments, names, signature))
 
     def page(self, roots: list[Node]) -> tuple[list[str], list[Item]]:
-        """The fragments that come before any heading, and everything in order."""
+        """Return the fragments that come before any heading, and everything in order."""
         opening = self.fragments
         for root in roots:
             self.meet(root.id)
@@ -174,7 +177,7 @@ class PageWalker(BlockWalker):
 
 
 def _signature(node: Node) -> list[str]:
-    """The lines of a term."""
+    """Return the lines of a term."""
     for line_break in node.css("br"):
         line_break.replace_with("\u2028")
     return [line for part in node.text().split("\u2028") if (line := plain(part))]
@@ -191,7 +194,7 @@ def _row_term(row: tables.Row) -> Node:
 
 
 def _row_name(row: tables.Row) -> str | None:
-    """What a row with an anchor defines: a function, or a name that the anchor repeats."""
+    """Return what a row with an anchor defines: a function, or a name that the anchor repeats."""
     term = _row_term(row)
     mark = row.node if row.node.id else term.css_first(_ANCHORS)
     if row.is_header or mark is None or holds(term, "pre, table"):
@@ -211,7 +214,7 @@ def _is_bold_heading(node: Node, pending: list[str]) -> bool:
     if first is None or first.tag not in ("b", "strong") or all(map(entries.is_generated, pending)):
         return False
     parent = node.parent
-    if parent is not None and parent.id == pending[-1]:  # The caption of a table or a figure.
+    if parent is not None and parent.id == pending[-1]:  # It is a table's or figure's caption.
         return False
     return (
         not node.text(deep=False).strip()

@@ -53,7 +53,7 @@ def check_head(tree: LexborHTMLParser) -> None:
 
 
 def check_shell(key: str, body: Node) -> None:
-    """For a page with scripts, once they are out of its tree."""
+    """Check a page that has scripts, once they are out of its tree."""
     if size(body) >= _STUB or holds(body, "pre"):
         return
     text = text_of(body)

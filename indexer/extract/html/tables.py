@@ -11,7 +11,7 @@ _MAX_SPAN = 64
 _MAX_GROWTH = 32
 """Spans are ignored if they would make this many cells of each one."""
 _MAX_REPEATED = 80
-"""The longest text that is repeated in each row that its cell spans."""
+"""Text up to this long is repeated in each row that its cell spans."""
 
 
 class Row(NamedTuple):
@@ -30,7 +30,7 @@ def rows(table: Node) -> list[Row]:
 
 
 def is_grid(table: Node, rows: list[Row]) -> bool:
-    """Whether it has columns of data, each cell of which fits a line. If not, it is often only a layout."""
+    """Say whether it has columns of data, each cell of which fits a line. If not, it is often a layout."""
     if all(len(row.cells) == 1 for row in rows) or holds(table, "pre, h1, h2, h3"):
         return False
     if len(table.css("table")) > 1 or table.attrs.get("role") == "presentation":
@@ -39,7 +39,7 @@ def is_grid(table: Node, rows: list[Row]) -> bool:
 
 
 def labels(rows: list[Row]) -> list[str]:
-    """The columns' names, if there is a header that has nothing more."""
+    """Return the columns' names, if there is a header that has nothing more."""
     header = rows[0]
     if len(rows) == 1 or not header.is_header or holds(header.node, "pre, table, h1, h2, h3"):
         return []
@@ -47,12 +47,12 @@ def labels(rows: list[Row]) -> list[str]:
 
 
 def row_labels(row: Row, labels: list[str]) -> list[str]:
-    """The names to put before a row's cells: none for a lone column, or if cells span columns."""
+    """Return the names to put before a row's cells: none for a lone column, or if cells span columns."""
     return labels if len(labels) == len(row.cells) > 1 else []
 
 
 def spread(rows: list[Row], texts: list[list[str]]) -> list[list[str]]:
-    """Each cell's text in its true column. One that spans rows is repeated, so that a row stands alone."""
+    """Put each cell's text in its true column. One that spans rows is repeated, so each row stands alone."""
     if not any("colspan" in cell.attrs or "rowspan" in cell.attrs for row in rows for cell in row.cells):
         return texts
     lines = []

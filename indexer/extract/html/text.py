@@ -22,24 +22,24 @@ _BLOCK_START = re.compile(r"^(?=#{1,6}(?: |$)|>|[-+*] |~~~|[-=]+$|\[[^\]\n]{1,99
 
 
 def visible(text: str) -> str:
-    """`text` without zero-width spaces and soft hyphens."""
+    """Return `text` without zero-width spaces and soft hyphens."""
     return text if text.isascii() else _INVISIBLE.sub("", text)
 
 
 def plain(text: str) -> str:
-    """`text` on one line."""
+    """Put `text` on one line."""
     return " ".join(visible(text).split())
 
 
 def escape(text: str) -> str:
-    """A text node as part of a paragraph. A name such as `__init__` stays literal, as code."""
+    """Write a text node as part of a paragraph. A name such as `__init__` stays literal, as code."""
     if _SPECIAL.search(text) is None:
         return text
     return _MARKUP.sub(lambda m: f"`{m[0]}`" if m["name"] else "\\" + m[0], text).replace("*", _STAR)
 
 
 def inline_code(text: str) -> str:
-    """The text of a `<code>` as part of a paragraph."""
+    """Return the text of a `<code>` as part of a paragraph."""
     code = text.strip()
     if not code:
         return text and " "
@@ -48,12 +48,14 @@ def inline_code(text: str) -> str:
 
 
 def pad(text: str, replacement: str) -> str:
-    """`replacement`, with the white space that `text` has at its ends."""
-    return " " * text[0].isspace() + replacement + " " * text[-1].isspace()
+    """Return `replacement` with the white space that `text` has at its ends."""
+    before = " " if text[0].isspace() else ""
+    after = " " if text[-1].isspace() else ""
+    return before + replacement + after
 
 
 def paragraph(parts: list[str]) -> str:
-    """The finished Markdown of a run of escaped text and inline markup."""
+    """Return the finished Markdown of a run of escaped text and inline markup."""
     text = plain("".join(parts))
     if not text.isascii():
         if BREAK in text:

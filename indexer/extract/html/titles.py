@@ -71,11 +71,11 @@ class _Candidate(NamedTuple):
     place: int
     heading: Heading
     above: int
-    """The length of the text above it."""
+    """This is the length of the text above it."""
 
 
 def _opening_headings(items: list[Item], head_title: str) -> Iterator[_Candidate]:
-    """The first heading, and those that follow before the page's text is under way."""
+    """Yield the first heading, and those that follow before the page's text is under way."""
     above, has_heading = 0, False
     for place, item in enumerate(items):
         if isinstance(item, Heading):
@@ -93,7 +93,7 @@ def _opening_headings(items: list[Item], head_title: str) -> Iterator[_Candidate
 
 
 def _outranks(later: _Candidate, first: _Candidate, head_title: str) -> bool:
-    """Whether the first heading is the site's name, and a later one the page's."""
+    """Say whether the first heading is the site's name, and a later one the page's."""
     if later.heading.text == first.heading.text or not _is_named(later.heading, head_title):
         return False
     if not _is_named(first.heading, head_title):  # The `<title>` may be the site's name and no more.
@@ -103,7 +103,7 @@ def _outranks(later: _Candidate, first: _Candidate, head_title: str) -> bool:
 
 
 def _is_named(heading: Heading, head_title: str) -> bool:
-    """Whether the `<title>` is the heading, with at most a site's name beside it."""
+    """Say whether the `<title>` is the heading, with at most a site's name beside it."""
     before, found, after = unnumbered(head_title).casefold().partition(unnumbered(heading.text).casefold())
     is_whole = not after or _SEPARATOR.match(after) or after.startswith((": ", " ("))
     return bool(
@@ -112,6 +112,6 @@ def _is_named(heading: Heading, head_title: str) -> bool:
 
 
 def without_site_name(head_title: str) -> str:
-    """A `<title>` less its last part, which by custom names the site."""
+    """Return a `<title>` less its last part, which by custom names the site."""
     separators = list(_SEPARATOR.finditer(head_title))
     return head_title[: separators[-1].start()] if separators else head_title

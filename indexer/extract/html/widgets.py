@@ -96,7 +96,7 @@ def _drop_control(node: Node) -> None:
     attributes = node.attributes
     if node.tag == "button":
         if "aria-expanded" in attributes and any(parent.tag in LEVELS for parent in ancestors(node, 1)):
-            return  # An accordion's question.
+            return  # It is an accordion's question.
     elif node.tag != "input" and not (
         "hidden" in attributes
         or attributes.get("aria-hidden") == "true"

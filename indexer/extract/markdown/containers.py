@@ -8,17 +8,17 @@ import re
 
 from markdown_it.rules_block import StateBlock
 
-from indexer.extract.outline import is_admonition
+from indexer.extract.nesting import is_admonition
 
 _TITLE = re.compile(r"""\b(?:title|label|name|header)=["']([^"']*)|^\[(.*)\]|^["'](.*)["']$""")
 _STYLE = re.compile(r"""\b(?:type|style|variant|color)=["'](\w+)""")
 
-# `::: tip Title`, `:::note[Title]`, `:::{note}`, `/// note | Title`
+# This matches `::: tip Title`, `:::note[Title]`, `:::{note}` and `/// note | Title`.
 _FENCED = re.compile(r"(?::{3,}|/{3,})(?:\s*\{?\.?(?P<kind>[a-zA-Z][\w-]*+)\}?(?![.:])[\s|]*(?P<rest>.*))?")
-# `{{< note >}}` and `{% hint style="info" %}`, closed by `{{< /note >}}` and `{% endhint %}`
+# `{{< note >}}` and `{% hint style="info" %}` are closed by `{{< /note >}}` and `{% endhint %}`.
 _SHORTCODE = re.compile(r"\{(?:\{[<%]|%-?)\s*(?P<end>/|end)?\s*(?P<kind>[\w-]++)(?P<rest>[^{}]*)[>%]\}\}?")
 _OTHER_SHORTCODES = ("highlight", "tab", "tabs")
-# `!!! note "Title"`, `???+ tip`, `=== "Tab"`, over an indented body
+# `!!! note "Title"`, `???+ tip` and `=== "Tab"` stand over an indented body.
 _INDENTED = re.compile(r"""(?:(?:!!!|\?\?\?\+?)\s*(?P<kind>[\w-]++)|===[+!]*(?=\s+["']))(?P<rest>.*)""")
 
 
@@ -29,7 +29,7 @@ def kind_of(name: str, attributes: str) -> str:
 
 
 def container(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """A markdown-it block rule."""
+    """This is a markdown-it block rule."""
     first = state.bMarks[start] + state.tShift[start]
     if state.src[first : first + 1] not in ":/{!?=" or state.is_code_block(start):
         return False

@@ -8,7 +8,7 @@ from markdown_it.token import Token
 
 from indexer.extract.markdown.parser import Node
 
-# `{#id}`, `{: #id .class }`, `\{#id}`, `{/* #id */}` or `[#id]`, at the end
+# A heading may end in `{#id}`, `{: #id .class }`, `\{#id}`, `{/* #id */}` or `[#id]`.
 _EXPLICIT_ID = re.compile(r"\\?(?:\{(?::|/\*)?\s*+#([^\s{}\\*]++)[^{}]*+\}|\[#([\w.:-]++)\])\Z")
 _HTML_ID = re.compile(r"""<(?:a|span|div|h[1-6])\s(?:[^<>]*?\s)?(?:id|name)=["']([^"'<>]+)""", re.IGNORECASE)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*+>((?:(?!</?h[1-6]\b).)*+)</h\1\s*>", re.IGNORECASE | re.DOTALL)
@@ -24,7 +24,7 @@ class Heading(NamedTuple):
 
 
 def with_headings(nodes: list[Node]) -> Iterator[Node | Heading]:
-    """Top-level blocks with their headings, in Markdown or HTML. A bare anchor goes to the next heading."""
+    """Yield top-level blocks and headings, in Markdown or HTML. A bare anchor goes to the next heading."""
     waiting: list[str] = []
     for node in nodes:
         for item in _split(node):

@@ -40,7 +40,7 @@ _KEPT_ESCAPES = "\\`*|#~"
 _LONGEST_HEADING = 2000
 """A full inline parse can take quadratic time, so a longer heading keeps its marks."""
 _LONGEST_LABEL = 50
-"""In pieces of output: longer bracketed text is not looked up as a link label."""
+"""Bracketed text of more pieces than this is not looked up as a link label."""
 
 # HTML tags leave these marks, or nothing. Any other is text, as in `List<int>`.
 _MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`"}
@@ -54,13 +54,13 @@ _HREF = re.compile(r"""\bhref=["']([^"']*)""")
 
 
 class Inline:
-    """Rewrites the inline text of one page, and collects its links."""
+    """This rewrites the inline text of one page, and collects its links."""
 
     def __init__(self, url: str) -> None:
         self.references: References = {}
         self.links: list[str] = []
         self.linked = 0
-        """How many characters of the output so far are links."""
+        """This many characters of the output so far are links."""
         parts = urlsplit(url) if url.startswith(("http://", "https://")) else None
         self._site = (f"{parts.scheme}://{parts.netloc}/",) if parts else ()
 
@@ -98,7 +98,7 @@ class Inline:
         return "".join(out).strip()
 
     def plain(self, source: str) -> str:
-        """The text that a reader sees."""
+        """Return the text that a reader sees."""
         if len(source) > _LONGEST_HEADING:
             source = self.rewrite(source)
         elif re.search(r"[\\`*_~\[<&]", source):
@@ -120,7 +120,7 @@ class Inline:
         return text
 
     def _target(self, source: str, position: int, label: str) -> tuple[str, int] | None:
-        """The destination that follows a link's text, and where it ends."""
+        """Return the destination that follows a link's text, and where it ends."""
         if match := _TARGET.match(source, position):
             return unescapeAll(match["angled"] or match["bare"] or ""), match.end()
         if not self.references:
@@ -132,7 +132,7 @@ class Inline:
 
 
 def formulas_as_tex(markup: str) -> str:
-    """HTML with each MathML formula replaced by the TeX that it was made from."""
+    """Return the HTML with each MathML formula replaced by the TeX that it was made from."""
     return re.sub(_FORMULA, r"$\g<tex>$", markup, flags=re.DOTALL)
 
 
@@ -150,7 +150,7 @@ def _seen(token: Token, closed: set[str]) -> str:
 
 
 def _replacement(match: re.Match[str], closed: set[str]) -> str:
-    """What stands for anything but a link. A tag that is never `closed` is a placeholder, and stays."""
+    """Return what stands for anything but a link. A tag never `closed` is a placeholder, and stays."""
     if character := match["escaped"]:
         return match[0] if character in _KEPT_ESCAPES else character
     if match["entity"]:

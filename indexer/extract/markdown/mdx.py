@@ -5,7 +5,8 @@ from collections import deque
 from textwrap import dedent
 
 from indexer.extract.markdown.containers import kind_of
-from indexer.extract.outline import code_span, fence, is_admonition
+from indexer.extract.nesting import is_admonition
+from indexer.extract.outline import code_span, fence
 
 
 def _braces(depth: int) -> str:
@@ -36,7 +37,7 @@ _HINT = re.compile(r"^(?:import\s|[ ]{0,3}<[A-Z]|#.*<[A-Z])", re.MULTILINE)
 
 
 def holds_mdx(text: str) -> bool:
-    """Whether a `.md` file has imports or components, as several site generators allow."""
+    """Say whether a `.md` file has imports or components, as several site generators allow."""
     if not _HINT.search(text):
         return False
     closed = _closed(text)
@@ -72,7 +73,7 @@ class _Components:
     def __init__(self, closed: set[str]) -> None:
         self._closed = closed
         self._open: list[tuple[str, bool]] = []
-        """The name of each open tag, and whether it stands as a block."""
+        """This has the name of each open tag, and whether it stands as a block."""
         self._indent = ""
         self._block_end = -1
         self._tab_labels: deque[str] = deque()

@@ -4,33 +4,37 @@ import re
 from collections.abc import Iterable, Iterator
 
 from indexer.documents import Block, Document, NotIndexable
-from indexer.extract.markdown.front_matter import split_front_matter, text_field
+from indexer.extract.front_matter import split_front_matter, text_field
 from indexer.extract.markdown.headings import Heading, with_headings
 from indexer.extract.markdown.inline import Inline, formulas_as_tex
 from indexer.extract.markdown.mdx import as_markdown, holds_mdx
 from indexer.extract.markdown.parser import Flavor, Node, parse_blocks
+from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, listing, quote
 from indexer.extract.outline import (
     Anchors,
     Outline,
-    admonition,
-    admonition_label,
     bold,
     fence,
     file_title,
     github_slug,
     identifier_names,
-    is_admonition,
-    join,
-    listing,
-    quote,
     table,
 )
+from indexer.extract.raw import RawPage
 
 _ALERT = re.compile(r"\A\[!(\w+)\][+-]?\s*")
 _LANGUAGE = re.compile(r"[\s{.]*+([\w+#-]*)")
 _CAPTION = re.compile(r"""\b(?:title|filename|tab)=["']([^"']+)|\s\[([^\[\]]+)\]""")
 _DIRECTIVE = re.compile(r"\s*\{([a-z-]+)\}(.*)")
 _MOSTLY = 0.6
+
+
+def read(page: RawPage) -> Document:
+    return MarkdownPage(page.text, page.key).document()
+
+
+def read_mdx(page: RawPage) -> Document:
+    return MarkdownPage(page.text, page.key, "mdx").document()
 
 
 class MarkdownPage:
@@ -74,7 +78,7 @@ class MarkdownPage:
     def _top_heading(
         self, headings: list[Heading], title: str, items: list[Node | Heading]
     ) -> Heading | None:
-        """The first heading, if it names the page and not just its first section."""
+        """Return the first heading, if it names the page and not just its first section."""
         if not headings:
             return None
         first = headings[0]
@@ -156,7 +160,7 @@ class MarkdownPage:
         return fragment_blocks(formulas_as_tex(source), self.inline.links)
 
     def item(self, node: Node) -> str:
-        """A list item without its marker."""
+        """Return a list item without its marker."""
         return join(self.blocks(node.children))
 
     def _list(self, node: Node) -> Block:

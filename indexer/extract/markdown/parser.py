@@ -9,7 +9,8 @@ from markdown_it.rules_block import StateBlock, lheading, reference, table
 from markdown_it.token import Token
 
 from indexer.extract.markdown.containers import container
-from indexer.extract.outline import MAX_LABEL, is_admonition
+from indexer.extract.nesting import is_admonition
+from indexer.extract.outline import MAX_LABEL
 
 MAX_DEPTH = 100
 
@@ -25,7 +26,7 @@ class Node:
 
     @property
     def source(self) -> str:
-        """The inline text of a paragraph or heading."""
+        """Return the inline text of a paragraph or heading."""
         return self.children[0].token.content if self.children else ""
 
 
@@ -42,10 +43,10 @@ def parser(flavor: Flavor) -> MarkdownIt:
 
 
 def parse_blocks(flavor: Flavor, text: str, references: References) -> list[Node]:
-    """The top-level blocks. Link definitions are added to `references`."""
+    """Return the top-level blocks. Link definitions are added to `references`."""
     tokens: list[Token] = []
     parser(flavor).block.parse(text, parser(flavor), {"references": references}, tokens)
-    # For each open block: its children, and where the containers that are open among them start.
+    # Each open block has its children, and where the containers that are open among them start.
     levels: list[tuple[list[Node], list[int]]] = [([], [])]
     for token in tokens:
         siblings, openers = levels[-1]
@@ -80,6 +81,8 @@ def _link_definition(state: StateBlock, start: int, end: int, silent: bool) -> b
 
 def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A long paragraph above `---`, such as a pasted log, is not meant as a heading."""
+    if state.isEmpty(start + 1):
+        return False
     if not lheading(state, start, end, silent):
         return False
     opener, inline, closer = state.tokens[-3:]
@@ -89,7 +92,7 @@ def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -
 
 
 class _Cells(list[Token]):
-    """Stands in for the list of tokens while a table is read, and keeps only the cells' text."""
+    """This stands in for the list of tokens while a table is read, and keeps only the cells' text."""
 
     def __init__(self) -> None:
         self.rows: list[list[str]] = []
@@ -105,6 +108,8 @@ class _Cells(list[Token]):
 
 def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Read a table as one token with its rows in `meta`. Three tokens for each cell would take 1.5 kB."""
+    if state.src.find("|", state.bMarks[start], state.eMarks[start]) < 0:
+        return False
     if silent:
         return table(state, start, end, silent)
     tokens, cells = state.tokens, _Cells()

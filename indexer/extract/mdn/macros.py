@@ -41,7 +41,7 @@ _BADGES = {
     "readonlyinline": "(read-only)",
     "securecontext_inline": "(secure context)",
 }
-# Navigation, demos, and tables that MDN builds from data outside the page.
+# These give navigation, demos, and tables that MDN builds from data outside the page.
 _SILENT = re.compile(
     r"\w*sidebar|embed\w+|(previous|next|menu)+|\w*subpages\w*|(api|css|css_|html|js|mathml|svg)ref"
     r"|apilistalpha|compat|cssinfo|csssyntax|inheritancediagram|interactiveexample|listgroups"
@@ -57,12 +57,12 @@ def arguments_of(call: re.Match[str]) -> list[str]:
 
 
 class Macros:
-    """Expands the macros of one page."""
+    """This expands the macros of one page."""
 
     def __init__(self, inline: Inline) -> None:
         self._inline = inline
         self.notices: list[str] = []
-        """The banners met since the caller last emptied the list."""
+        """These banners were met since the caller last emptied the list."""
         self.unknown: list[str] = []
 
     def in_markdown(self, source: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from indexer.documents import Block, Document
-from indexer.extract.markdown.front_matter import text_field
+from indexer.extract.front_matter import text_field
 from indexer.extract.markdown.headings import Heading
 from indexer.extract.markdown.inline import Inline
 from indexer.extract.markdown.page import MarkdownPage
@@ -13,12 +13,18 @@ from indexer.extract.markdown.parser import Node
 from indexer.extract.mdn.macros import STATUS, Macros
 from indexer.extract.mdn.names import page_names
 from indexer.extract.mdn.references import DOCS
-from indexer.extract.outline import Anchors, join, lead_in
+from indexer.extract.nesting import join, lead_in
+from indexer.extract.outline import Anchors
+from indexer.extract.raw import RawPage
 
 _SITE = "https://developer.mozilla.org"
 _NOTICE = "> **Status:** "
 _DEMO = re.compile(r"\{\{\s*InteractiveExample\b", re.IGNORECASE)
 _NOT_IN_ANCHORS = re.compile(r"""[*<>"$#%&+,/:;=?@\[\]^`{|}~'()\\]""")
+
+
+def read(page: RawPage) -> Document:
+    return MdnPage(page.text, page.key).document()
 
 
 class MdnPage(MarkdownPage):

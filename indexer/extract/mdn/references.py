@@ -69,7 +69,7 @@ def _as_named(name: str) -> tuple[str, str]:
     return name.replace(" ", "_"), name
 
 
-# For each macro: its folder, and how its first argument gives a path there and a default text.
+# Each macro has its folder, and a rule for how its first argument gives a path there and a default text.
 _KINDS: dict[str, tuple[str, Callable[[str], tuple[str, str]]]] = {
     "domxref": ("Web/API/", _api),
     "jsxref": ("Web/JavaScript/Reference/", _javascript),

@@ -6,28 +6,15 @@ from collections.abc import Iterable, Iterator
 from docutils import nodes
 
 from indexer.documents import Block
-from indexer.extract.outline import (
-    MAX_URL,
-    admonition,
-    admonition_label,
-    bold,
-    code_span,
-    fence,
-    is_admonition,
-    is_internal,
-    join,
-    lead_in,
-    listing,
-    quote,
-    table,
-)
+from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, lead_in, listing, quote
+from indexer.extract.outline import MAX_URL, bold, code_span, fence, is_internal, table
 from indexer.extract.rst.parser import VERBATIM, directive, split_title
 
 ENTRY = re.compile(
     r"\w+:(?!(current)?module$|namespace)[\w:-]+|(auto)?(attribute|class|data|decorator|exception|function|method)"
     r"|(abstract|class|coroutine|static)(function|method)|(cmd)?option|confval|describe|envvar|property"
 )
-"""Directives that describe an API, with a signature for each argument."""
+"""These directives describe an API, with a signature for each argument."""
 _VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -131,7 +118,9 @@ class Renderer:
             yield Block("links", listing(text or target for text, target in entries))
         elif name in _VERSIONS:
             version, _, text = title.partition(" ")
-            yield admonition(f"{_VERSIONS[name]} {version}", [Block("prose", text)] * bool(text) + body)
+            if text:
+                body.insert(0, Block("prose", text))
+            yield admonition(f"{_VERSIONS[name]} {version}", body)
         elif is_admonition(name):
             yield admonition(admonition_label(name, title), body)
         elif ENTRY.fullmatch(name):

@@ -23,7 +23,10 @@ class Lines(StringList):
 
 
 class _Rest:
-    """A list from some position on. It is copied only if it is changed, as for a malformed table."""
+    """This is a view of a list from some position on.
+
+    It is copied only if it is changed, as for a malformed table.
+    """
 
     def __init__(self, whole: list[Any], start: int) -> None:
         self._whole = whole

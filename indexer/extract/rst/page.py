@@ -7,11 +7,16 @@ from docutils import nodes
 
 from indexer.documents import Document, NotIndexable
 from indexer.extract.outline import Anchors, Outline, code_span, file_title, identifier_names
+from indexer.extract.raw import RawPage
 from indexer.extract.rst.blocks import ENTRY, Renderer, signatures
 from indexer.extract.rst.parser import directive, parse
 
 _ENTRY_LEVEL = 100
 _NAME = re.compile(r"(?<![\w.:])([^\W\d][\w.:]*+)\s*+(?:[(\[=]|$)")
+
+
+def read(page: RawPage) -> Document:
+    return RstPage(page.text, page.key).document()
 
 
 class RstPage:

@@ -14,7 +14,7 @@ from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from indexer.documents import Unreadable
-from indexer.extract.outline import is_admonition
+from indexer.extract.nesting import is_admonition
 from indexer.extract.rst.lines import Lines
 from indexer.extract.rst.transforms import AttachLabels, CheckSubstitutions, MendSubstitutions
 
@@ -23,12 +23,12 @@ MAX_LINE = 100_000
 VERBATIM = re.compile(
     r"code|code-block|code-tab|sourcecode|console|doctest|math|parsed-literal|test(code|output)"
 )
-"""Directives whose content is not reStructuredText."""
+"""The content of these directives is not reStructuredText."""
 UNSEEN = re.compile(
     r"contents|default-\w+|highlight|(literal)?include|index|meta|raw|role|sectnum|\w+author|tabularcolumns"
     r"|test(setup|cleanup)"
 )
-# The directives left to docutils. The rest of its own read files or the clock, or change global state.
+# These directives are left to docutils. The rest of its own read files or the clock, or change global state.
 _BUILT_IN = {"csv-table", "list-table", "table", "replace", "unicode"}
 _DIRECTIVE_NAME = re.compile(r"(?<![\w:+.-])(\w(?:[\w+.-]|:(?!:))*+) ?::(?!\S)")
 _ROLE_NAME = re.compile(r"(?<![\w:+.-]):(\w[\w:+.-]*+)(?<=:)`|`:(\w[\w:+.-]*):")
@@ -41,7 +41,7 @@ _NUMBERED_ROLE = {"pep": "PEP ", "rfc": "RFC "}
 
 
 class directive(nodes.General, nodes.Element):
-    """Any directive, with the attributes `name`, `arguments` (one a line), `options` and `text`."""
+    """This is any directive. It has the attributes `name`, `arguments` (one a line), `options` and `text`."""
 
 
 def parse(text: str) -> nodes.document:
@@ -132,7 +132,7 @@ class _AnyDirective(Directive):
 def _any_role(
     name: str, rawtext: str, text: str, *_: Any, **__: Any
 ) -> tuple[Sequence[nodes.Node], Sequence[nodes.system_message]]:
-    """Sphinx's conventions: `title <target>` shows the title, `~a.b` shows `b`, and `!a` shows `a`."""
+    """Follow Sphinx's conventions: `title <target>` shows the title, `~a.b` shows `b`, and `!a` shows `a`."""
     role = name.lower().rpartition(":")[2]
     text = " ".join(unescape(text, restore_backslashes=role == "math").split())
     title, target = split_title(text) if role not in ("code", "literal", "math", "samp") else ("", text)
@@ -143,12 +143,12 @@ def _any_role(
         return [nodes.Text(title or _NUMBERED_ROLE[role] + shown)], []
     if _PROSE_ROLE.fullmatch(role) or " " in title:
         return [nodes.Text(shown)], []
-    return [
-        nodes.literal(rawtext, shown + "()" * (role in ("func", "meth") and not title and "(" not in shown))
-    ], []
+    if role in ("func", "meth") and not title and "(" not in shown:
+        shown += "()"
+    return [nodes.literal(rawtext, shown)], []
 
 
 def split_title(text: str) -> tuple[str, str]:
-    """The title, which may be empty, and the target of `title <target>`."""
+    """Return the title, which may be empty, and the target of `title <target>`."""
     title, _, target = text.rpartition(" <")
     return (title, target[:-1]) if title and text.endswith(">") else ("", text)

@@ -1,4 +1,4 @@
-"""The metadata at the top of a Markdown file."""
+"""The metadata at the top of a page."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _NO = ("false", "no", "off", "n", "0")
 
 
 def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
-    """The metadata, empty if it is broken, and the rest. Prose between two rules is not metadata."""
+    """Return the metadata, empty if it is broken, and the rest. Prose between two rules is not metadata."""
     match = _FENCED.match(text)
     if not match or not _OPENS_WITH_KEY.match(match[2]):
         return {}, text
@@ -38,7 +38,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 
 def is_draft(text: str) -> bool:
-    """Whether the front matter keeps the page off its site, even if the rest of it is broken."""
+    """Say whether the front matter keeps the page off its site, even if the rest of it is broken."""
     match = _FENCED.match(text)
     if match and re.search("draft|publish", match[2], re.IGNORECASE):
         fields, body = split_front_matter(text)
@@ -68,7 +68,7 @@ def _load_yaml(source: str) -> object:
 
 
 def text_field(fields: dict[str, Any], name: str) -> str:
-    """A field as one line of text; empty if it is missing, or a list or table."""
+    """Return a field as one line of text, or nothing if it is missing, or a list or table."""
     value = fields.get(name)
     if isinstance(value, dict | list) or value in (None, "null", "~"):
         return ""

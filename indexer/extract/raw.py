@@ -1,0 +1,54 @@
+"""A page as a format's reader gets it."""
+
+import pkgutil
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from indexer.config import SourceConfig
+from indexer.decoding import decode
+from indexer.documents import Document, NotIndexable
+from indexer.extract.private_keys import blank_private_keys
+from indexer.formats import FORMATS
+from indexer.pages import Format
+
+_OPENS_WITH_METADATA = re.compile(r"\s*+(?:---|\+\+\+|\{)")
+
+
+@dataclass
+class RawPage:
+    body: bytes
+    key: str
+    charset: str | None
+    config: SourceConfig
+
+    def read_as(self, format: Format) -> Document:
+        """Hand the page to a format's reader, which is imported on first use."""
+        row = FORMATS[format]
+        reader = row.presets.get(self.config.preset or "", row.reader)
+        document: Document = pkgutil.resolve_name(reader)(self)
+        return document
+
+    @cached_property
+    def exact_text(self) -> str:
+        """Decode the page, and blank its private keys. Raises `NotIndexable` if it is empty or binary."""
+        text = blank_private_keys(decode(self.body, self.charset))
+        if not text.strip():
+            raise NotIndexable("empty page")
+        return text
+
+    @cached_property
+    def text(self) -> str:
+        """Return `exact_text` without stray NULs. Raises `NotIndexable` for a draft too."""
+        text = self.exact_text.replace("\0", "")
+        refuse_draft(text)
+        return text
+
+
+def refuse_draft(text: str) -> None:
+    """Site generators read front matter in any format."""
+    if _OPENS_WITH_METADATA.match(text):
+        from indexer.extract.front_matter import is_draft
+
+        if is_draft(text):
+            raise NotIndexable("draft")
