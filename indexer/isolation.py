@@ -147,23 +147,28 @@ class _Process:
     def _watch(self, done: threading.Event) -> None:
         watched, started = None, 0.0
         while not done.wait(CHECK_SECONDS):
-            import psutil
-
             call = self._current
-            try:
-                child = psutil.Process(self._child.pid)
-                # On Windows, a virtual environment's Python is a launcher that starts the real one.
-                parts = [child, *child.children()] if sys.platform == "win32" else [child]
-                seconds = sum(part.cpu_times().user + part.cpu_times().system for part in parts)
-                memory = sum(part.memory_info().rss for part in parts)
-            except psutil.Error:
-                return
+            seconds, memory = usage(self._child.pid)
             if call is not watched:
                 watched, started = call, seconds
             if call and (memory > call.memory or seconds - started > call.seconds):
                 self._exceeded = call, Stopped("memory" if memory > call.memory else "time")
                 self._child.kill()
                 return
+
+
+def usage(pid: int) -> tuple[float, int]:
+    """Return a process's processor seconds and resident bytes, or zeros if it has ended."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        # On Windows, a virtual environment's Python is a launcher that starts the real one.
+        parts = [process, *process.children()] if sys.platform == "win32" else [process]
+        seconds = sum(part.cpu_times().user + part.cpu_times().system for part in parts)
+        return seconds, sum(part.memory_info().rss for part in parts)
+    except psutil.Error:
+        return 0.0, 0
 
 
 def serve(module: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 import xxhash
 
@@ -11,7 +11,8 @@ from indexer.config import SourceConfig
 
 MAX_PAGE_BYTES = 20_000_000
 
-Format = Literal["html", "markdown", "mdx", "rst", "text", "code"]
+Format = str
+"""A key of the table in `formats`."""
 
 Memo = Mapping[str, Any]
 """What a source wants back on its next scan (HTTP validators, links). It is published in `cache.json`,

@@ -27,7 +27,7 @@ def brief(cause: object) -> str:
 
 
 def for_status(
-    what: str, status: int, log_in: str, detail: str | None = None, retry_after: str = ""
+    what: str, status: int, log_in: str, detail: str | None = None, retry_after: float = 0
 ) -> DocdeltaError:
     """Choose the error for an HTTP status. `detail` is the server's own message, and `log_in` a remedy."""
     answer = f"{what} answered {status}" + (f" ({brief(detail)})" if detail else "")
@@ -38,7 +38,7 @@ def for_status(
     if status == 412:
         return Conflict(f"{answer}: it changed meanwhile", "retry")
     if status in (408, 409, 429) or status >= 500:
-        return Transient(answer, "retry later", float(retry_after) if retry_after.isdecimal() else 0)
+        return Transient(answer, "retry later", retry_after)
     return DocdeltaError(answer, "check the address")
 
 

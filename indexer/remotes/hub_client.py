@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.remotes.base import TIMEOUT_SECONDS
 from indexer.remotes.errors import Transient, brief, for_status, unreachable, unusable_proxy
+from indexer.retry_after import retry_after
 
 if TYPE_CHECKING:
     from huggingface_hub.errors import HfHubHTTPError
@@ -79,14 +80,14 @@ def _from_answer(repo: str, error: "HfHubHTTPError") -> DocdeltaError:
     from huggingface_hub.utils import parse_ratelimit_headers  # type: ignore[attr-defined]
 
     headers = error.response.headers
-    wait = headers.get("Retry-After", "")
+    wait = retry_after(headers)
     quota = parse_ratelimit_headers(headers)
     if quota and not quota.remaining:
-        wait = str(quota.reset_in_seconds)
+        wait = quota.reset_in_seconds
     return _from_status(repo, error.response.status_code, error.server_message, wait)
 
 
-def _from_status(repo: str, status: int, message: str | None = None, wait: str = "") -> DocdeltaError:
+def _from_status(repo: str, status: int, message: str | None = None, wait: float = 0) -> DocdeltaError:
     failure = for_status(f"{repo} on the Hub", status, LOG_IN, message, wait)
     if status == 402:
         remedy = (

@@ -12,6 +12,7 @@ from indexer.generations.manifest import POINTER
 from indexer.remotes.base import TIMEOUT_SECONDS, ByteStream, Remote
 from indexer.remotes.errors import for_status, unreachable, unusable_proxy
 from indexer.remotes.names import require_https
+from indexer.retry_after import retry_after
 
 
 def token_variable(url: str) -> str:
@@ -46,7 +47,7 @@ class Mirror(Remote):
         try:
             with self._client.stream("GET", url, headers=headers) as response:
                 if response.status_code != 200:
-                    wait = response.headers.get("Retry-After", "")
+                    wait = retry_after(response.headers)
                     raise for_status(url, response.status_code, f"set {self._variable}", retry_after=wait)
                 yield from response.iter_raw()
         except (httpx.HTTPError, httpx.InvalidURL) as error:

@@ -4,14 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import get_args
 
 from msgspec.structs import replace
 
 from indexer.documents import NotIndexable, Unreadable
+from indexer.formats import FORMATS
 from indexer.generations.cache import Entry
 from indexer.observer import Observer
-from indexer.pages import Failed, Format, Known, Note, Page, Skipped, Source
+from indexer.pages import Failed, Known, Note, Page, Skipped, Source
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.update.budget import Job, Result
 from indexer.update.builder import Builder
@@ -84,7 +84,7 @@ class Scanner:
     def __init__(self, source: Source, before: dict[str, Entry], outcomes: Outcomes) -> None:
         self._source, self._outcomes = source, outcomes
         self._scan = Scan(before)
-        self._fingerprints = {format: fingerprint(format, source.config) for format in get_args(Format)}
+        self._fingerprints = {format: fingerprint(format, source.config) for format in FORMATS}
         self._has_seen_all = True
 
     def run(self, builder: Builder, spool: Spool, observer: Observer, *, from_scratch: bool) -> Scan:

@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborNode as Node
 
 from indexer.documents import Block, NotIndexable, Unreadable
 from indexer.extract.html.items import Heading, Item
-from indexer.extract.html.nodes import holds, size, text_of
-from indexer.html_tree import APP_ROOTS
+from indexer.extract.html.nodes import holds, size
+from indexer.shells import awaits_scripts
 
 _GENERATED_PATHS = {
     "generated index": re.compile(
@@ -23,10 +23,8 @@ _ONE_PAGE = re.compile(
     r"(?:^|/)(?:print(?:_page)?|all|(?:one|single)[_-]?(?:page|html))(?:\.html?|/|/index\.html)?$"
 )
 _REFRESH = re.compile(r"\s*[\d.]*\s*[;,]\s*\S")
-_WAITING = re.compile(r"loading|please wait|javascript", re.IGNORECASE)
 _STUB = 400
 """A page with less text than this has nothing to say beside its function."""
-_NOTICE = 100
 _INDEX_LINKS = 30
 _INDEX_SHARE = 0.85
 _INDEX_NAME = re.compile(r"(?:[^/]index|sitemap)[^/]*$")
@@ -56,10 +54,7 @@ def check_shell(key: str, body: Node) -> None:
     """Check a page that has scripts, once they are out of its tree."""
     if size(body) >= _STUB or holds(body, "pre"):
         return
-    text = text_of(body)
-    is_waiting = len(text) < _NOTICE and _WAITING.search(text) and not holds(body, "h1, h2")
-    is_unfilled = any(not size(mount) for mount in body.css(APP_ROOTS)) and not holds(body, "p")
-    if not text or is_waiting or is_unfilled:
+    if awaits_scripts(body):
         if _NOT_FOUND.search(_path(key)) or _SEARCH.search(_path(key)):
             raise NotIndexable("generated page")
         raise Unreadable(

@@ -21,13 +21,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from indexer.errors import Busy, DocdeltaError, UsageError, needs_extra
+from indexer.isolation import usage
 from indexer.search.opening.shelf import Served
 from indexer.search.results import Fault, Rows
 from indexer.search.sources import Sources
 
 with needs_extra("sql", "SQL"):
-    import psutil
-
     if not find_spec("duckdb"):
         raise ImportError("duckdb")
 
@@ -102,8 +101,8 @@ def _send(pipe: IO[bytes], table: pa.Table) -> None:
 def _watch(worker: subprocess.Popen[bytes], sql: str) -> bytes:
     """Give the query to a worker that has its tables, and wait for the reply within the limits."""
     assert worker.stdin and worker.stdout
-    process = psutil.Process(worker.pid)
-    most_bytes = _resident_bytes(process) + MAX_MEGABYTES * 1_000_000
+    _, loaded_bytes = usage(worker.pid)
+    most_bytes = loaded_bytes + MAX_MEGABYTES * 1_000_000
     log.debug("running SQL in process %d, which may grow to %d MB", worker.pid, most_bytes // 1_000_000)
     deadline = time.monotonic() + MAX_SECONDS
     worker.stdin.write(json.dumps(sql.encode(errors="replace").decode()).encode() + b"\n")
@@ -114,19 +113,12 @@ def _watch(worker: subprocess.Popen[bytes], sql: str) -> bytes:
             while not wait([reply], WATCH_SECONDS).done:
                 if time.monotonic() > deadline:
                     raise DocdeltaError(f"the query ran for over {MAX_SECONDS:g} seconds", "narrow it")
-                if _resident_bytes(process) > most_bytes:
+                _, resident_bytes = usage(worker.pid)
+                if resident_bytes > most_bytes:
                     raise _too_large()
             return reply.result()
         finally:
             worker.kill()  # This also ends the reader's wait.
-
-
-def _resident_bytes(process: psutil.Process) -> int:
-    """On Windows, a virtual environment's Python is a launcher whose child does the work."""
-    with suppress(psutil.Error):
-        children = process.children() if sys.platform == "win32" else []
-        return sum(part.memory_info().rss for part in (process, *children))
-    return 0
 
 
 def _too_large() -> DocdeltaError:

@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from indexer.formats import extension_of, format_of
+from indexer.formats import extension_of, format_of, format_of_media_type
 from indexer.pages import Format, content_hash
 from indexer.sources.site.fetching import Reply
 from indexer.sources.site.markup import Markup
@@ -18,15 +18,6 @@ PROBE = "docdelta-no-such-page"
 """Each crawl asks for this path, to learn how the site answers for one that does not exist."""
 
 _MAX_TEMPLATE_CHARACTERS = 100_000
-_FORMATS: dict[str, Format] = {
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "text/markdown": "markdown",
-    "text/x-markdown": "markdown",
-    "text/mdx": "mdx",
-    "text/x-rst": "rst",
-    "text/prs.fallenstein.rst": "rst",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +62,7 @@ def with_validators(response: Response, reply: Reply) -> Response:
 def page_format(url: str, reply: Reply) -> Format | None:
     """The format of a reply's body, or None if it is not a page."""
     if reply.media_type not in ("", "text/plain", "application/octet-stream"):
-        return _FORMATS.get(reply.media_type)
+        return format_of_media_type(reply.media_type)
     path = path_of(url)
     if extension_of(path) or reply.media_type == "application/octet-stream":
         return format_of(path, code=False)
