@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Page
 from indexer.embedding.engine import Engine
 from indexer.embedding.workers import embed_locally
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract import extract
-from indexer.pages import Page
 from indexer.search.results import Hit
 from indexer.sources import open_sources
-from indexer.text import without_link_targets
+from indexer.text.markdown import without_link_targets
 
 WINDOW = 1000
 _PEER_SKIPS = {"See also", "Try it", "Formal definition", "Formal syntax", "Result"}

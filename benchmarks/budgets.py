@@ -14,9 +14,9 @@ import sys
 
 import msgspec
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
-from indexer.formats import format_of
+from indexer.config.settings import SourceConfig
+from indexer.content.formats import format_of
+from indexer.errors import NotIndexable, Unreadable
 from indexer.update.budget import build_within_limits
 
 N = 10_000

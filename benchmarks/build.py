@@ -14,7 +14,7 @@ from statistics import median
 from benchmarks.baselines import documents, peer_chunks
 from benchmarks.common import Targets, docdelta, timed
 from benchmarks.engine import peer_seconds
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.models import obtain
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 from distributed import Client
 
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.cluster import BATCH, embed_on_cluster
 from indexer.embedding.models import obtain
 

@@ -12,8 +12,8 @@ from sentence_transformers import SentenceTransformer
 
 from benchmarks.baselines import documents
 from benchmarks.common import Targets
-from indexer.chunking import chunk_document
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
+from indexer.content.chunking import chunk_document
 from indexer.embedding.engine import Engine
 from indexer.embedding.models import obtain
 from indexer.generations.vectors import Vectors, quantize

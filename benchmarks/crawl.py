@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.common import Targets, open_library
 from benchmarks.extraction import KINDS
 from benchmarks.random_vectors import update_randomly
-from indexer.addresses import address
+from indexer.text.addresses import address
 
 
 class Handler(SimpleHTTPRequestHandler):

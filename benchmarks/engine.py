@@ -18,7 +18,7 @@ from loky import cpu_count
 
 from benchmarks.baselines import documents, peer_chunks
 from benchmarks.common import Targets, timed
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.engine import Engine
 from indexer.embedding.models import obtain
 from indexer.embedding.workers import embed_locally

@@ -18,9 +18,9 @@ from pathlib import Path
 
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.chunking import chunk_document, join_chunks
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
+from indexer.config.settings import SourceConfig
+from indexer.content.chunking import chunk_document, join_chunks
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.html import extract_html
 
 TARGET_INTACT = 0.995

@@ -25,7 +25,7 @@ from indexer.search.query import parse_query
 from indexer.search.ranking.scoring import score
 from indexer.search.ranking.signals import SIGNALS
 from indexer.search.sources import Sources
-from indexer.terms import terms
+from indexer.text.terms import terms
 
 CANDIDATES = 200
 DECAY = 1e-3

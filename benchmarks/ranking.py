@@ -12,7 +12,7 @@ from statistics import fmean
 
 from benchmarks.baselines import PlainHybrid
 from benchmarks.common import Targets, open_library
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.generations.manifest import MODEL
 from indexer.search.evaluation import evaluate, read_queries
 from indexer.search.presenting.answers import CHARS_PER_TOKEN, search_answer

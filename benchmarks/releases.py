@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from benchmarks.common import Targets, docdelta, open_library
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.generations.home import locate
 from indexer.generations.manifest import MODEL
 from indexer.generations.table import ChunkTable

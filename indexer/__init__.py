@@ -16,9 +16,9 @@ from indexer.errors import (
 
 if TYPE_CHECKING:
     from indexer.api.docs import Docs
-    from indexer.observer import Observer
     from indexer.remotes.transfer import Transfer
     from indexer.search.results import ChangeList, Hit, Reading, Results
+    from indexer.system.observer import Observer
     from indexer.update.report import Report
 
 __version__ = "0.1.0"
@@ -43,7 +43,7 @@ __all__ = [
 
 _HOMES = {
     "Docs": "indexer.api.docs",
-    "Observer": "indexer.observer",
+    "Observer": "indexer.system.observer",
     "Report": "indexer.update.report",
     "Transfer": "indexer.remotes.transfer",
     **dict.fromkeys(("ChangeList", "Hit", "Reading", "Results"), "indexer.search.results"),

@@ -44,6 +44,17 @@ class TimeLimitReached(DocdeltaError):
     """An update stopped at its time limit, with its work saved."""
 
 
+# These two concern one page. An update reports them and goes on, so they never reach its caller.
+
+
+class NotIndexable(Exception):
+    """The page is left out on purpose. The message is a short reason, such as "generated index"."""
+
+
+class Unreadable(Exception):
+    """The page should be indexed but cannot be. It counts as failed, and keeps its last good rows."""
+
+
 @contextmanager
 def os_errors() -> Iterator[None]:
     """Give a failure of the file system the form of our own errors."""

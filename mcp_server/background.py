@@ -10,8 +10,8 @@ from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
-from indexer.observer import Advance, Observer
 from indexer.search.library import Library
+from indexer.system.observer import Advance, Observer
 
 HANDSHAKE_SECONDS = 0.25
 FIRST_RETRY_SECONDS = 5

@@ -12,9 +12,9 @@ from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.home import locate
 from indexer.generations.index import Index
-from indexer.runtime import collect_garbage_rarely, logging_to_stderr
 from indexer.search.library import MAX_LIMIT
-from indexer.text import one_line
+from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr
+from indexer.text.lines import one_line
 from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
 from mcp_server.settings import Settings

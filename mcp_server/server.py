@@ -121,7 +121,7 @@ class DocsServer(MCPServer[None]):
 
 
 def _indexed(sources: list[SourceStatus]) -> str:
-    from indexer.versions import newest
+    from indexer.text.versions import newest
 
     names = [
         f"{name} {newest(source.version for source in sources if source.name == name)}".strip()

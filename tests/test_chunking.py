@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.chunking import CHUNK_CHARS, WHOLE_CODE_CHARS, chunk_document, join_chunks
-from indexer.config import SourceConfig
-from indexer.documents import Block, Document, Section
+from indexer.config.settings import SourceConfig
+from indexer.content.chunking import CHUNK_CHARS, WHOLE_CODE_CHARS, chunk_document, join_chunks
+from indexer.content.documents import Block, Document, Section
 from indexer.extract import extract
-from indexer.text import open_fence
+from indexer.text.markdown import open_fence
 
 
 def chunks_of(markdown):

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.config import load_config, load_project
+from indexer.config.project import load_config, load_project
 from indexer.errors import DocdeltaError
 
 SOURCE = '[[sources]]\nname = "a"\nfolder = "docs"\n'

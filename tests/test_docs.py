@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from indexer import __version__, cli
-from indexer.config import Config, SourceConfig, load_config
+from indexer.config.project import load_config
+from indexer.config.settings import Config, SourceConfig
 from mcp_server import main
 
 ROOT = Path(__file__).parent.parent

@@ -5,8 +5,8 @@ import Stemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
-from indexer import terms as module
-from indexer.terms import bag, terms
+from indexer.text import terms as module
+from indexer.text.terms import bag, terms
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,7 @@ jobs:
         env:
           SECRET_NAMES: ${{ steps.secret.outputs.names }}
         run: |
-          cache=$(python -c 'import pathlib, sys; from indexer.config import load_config
+          cache=$(python -c 'import pathlib, sys; from indexer.config.project import load_config
           print(load_config(pathlib.Path(sys.argv[1])).cache or "")' "$CONFIG")
           [ -z "$cache" ] || [ "$SECRET_NAMES" = true ] || git add -- "$cache"
           git config user.name "github-actions[bot]"

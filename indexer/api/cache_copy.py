@@ -4,7 +4,7 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.config import Project
+from indexer.config.project import Project
 from indexer.errors import Refused
 from indexer.generations.cache import is_replaceable
 from indexer.generations.files import write_atomically

@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from indexer.config import Project, SourceConfig, find_project
+from indexer.config.project import Project, find_project
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, NotFound, UsageError
 from indexer.generations.home import IndexLike, all_indexes, home, index_of, locate
 from indexer.generations.index import Index

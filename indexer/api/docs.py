@@ -9,8 +9,8 @@ from indexer.api.choosing import Choice
 from indexer.errors import UsageError, os_errors
 from indexer.generations import maintenance
 from indexer.generations.home import IndexLike
-from indexer.observer import Observer
 from indexer.search.library import Library
+from indexer.system.observer import Observer
 
 if TYPE_CHECKING:
     from indexer.remotes.transfer import Transfer

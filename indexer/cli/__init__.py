@@ -15,8 +15,8 @@ from indexer.cli import building, distribution, reading
 from indexer.cli.common import Handler, Outcome
 from indexer.cli.terminal import Terminal
 from indexer.errors import DocdeltaError, TimeLimitReached, UsageError, os_errors
-from indexer.runtime import collect_garbage_rarely, logging_to_stderr
-from indexer.text import one_line, printable
+from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr
+from indexer.text.lines import one_line, printable
 
 log = logging.getLogger(__name__)
 

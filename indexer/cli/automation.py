@@ -7,7 +7,8 @@ python -m indexer.cli.automation keep-vectors INDEX
 import sys
 from pathlib import Path
 
-from indexer.config import SourceConfig, is_local, load_config
+from indexer.config.project import load_config
+from indexer.config.settings import SourceConfig, is_local
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
 from indexer.sources.local_git import ask_git

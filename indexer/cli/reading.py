@@ -13,7 +13,8 @@ from msgspec.structs import asdict, replace
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome, size
 from indexer.errors import UsageError
-from indexer.text import escape_markdown, printable, without_leading_headings
+from indexer.text.lines import printable
+from indexer.text.markdown import escape_markdown, without_leading_headings
 
 EXCERPT_CHARS = 520
 WRAPPED_CHARS = 130

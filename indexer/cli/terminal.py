@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from indexer.observer import Advance, Observer
-from indexer.text import printable
+from indexer.system.observer import Advance, Observer
+from indexer.text.lines import printable
 
 
 class Terminal(Observer):

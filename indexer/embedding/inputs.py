@@ -5,9 +5,9 @@ Full-text search covers every word, so the vector only has to say what the chunk
 
 import re
 
-from indexer.chunking import Chunk
-from indexer.documents import Block
-from indexer.text import fence_after, without_link_targets
+from indexer.content.chunking import Chunk
+from indexer.content.documents import Block
+from indexer.text.markdown import fence_after, without_link_targets
 
 OPENING_CHARS = 700
 SECTION_CHARS = 220

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding import metadata
 from indexer.errors import NotFound
 from indexer.generations.home import home

@@ -2,12 +2,13 @@
 
 import json
 
-from indexer.config import SourceConfig
-from indexer.documents import Document, Unreadable
+from indexer.config.settings import SourceConfig
+from indexer.content.documents import Document
+from indexer.content.formats import FORMATS
+from indexer.content.pages import Format
+from indexer.errors import Unreadable
 from indexer.extract.finishing import finish
 from indexer.extract.raw import RawPage
-from indexer.formats import FORMATS
-from indexer.pages import Format
 
 VERSION = 2
 """Raise it when code that all formats share gives other documents. Each format has a version too."""

@@ -6,7 +6,8 @@ cut from a label is still in the text.
 
 from functools import cache
 
-from indexer.documents import Block, Document, Unreadable
+from indexer.content.documents import Block, Document
+from indexer.errors import Unreadable
 from indexer.extract.outline import MAX_LABEL, MAX_URL
 from indexer.extract.private_keys import blank_private_keys, may_hold_key
 

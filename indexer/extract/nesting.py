@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 
 _LIST_OR_QUOTE = re.compile(r"[->] |\d+\. ")
 _ADMONITION = re.compile(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from unicodedata import category
 
-from indexer.documents import Block, Section
-from indexer.text import backticks, fenced
+from indexer.content.documents import Block, Section
+from indexer.text.markdown import backticks, fenced
 
 MAX_LABEL = 500
 """This is the most characters that a row keeps of a title, heading, anchor or name."""

@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.documents import Block, Document
+from indexer.content.documents import Block, Document
 from indexer.extract.outline import Anchors, Outline, fence, file_title, github_slug, identifier_names
 from indexer.extract.raw import RawPage
 

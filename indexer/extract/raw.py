@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from indexer.config import SourceConfig
-from indexer.decoding import decode
-from indexer.documents import Document, NotIndexable
+from indexer.config.settings import SourceConfig
+from indexer.content.documents import Document
+from indexer.content.formats import FORMATS
+from indexer.content.pages import Format
+from indexer.errors import NotIndexable
 from indexer.extract.private_keys import blank_private_keys
-from indexer.formats import FORMATS
-from indexer.pages import Format
+from indexer.text.decoding import decode
 
 _OPENS_WITH_METADATA = re.compile(r"\s*+(?:---|\+\+\+|\{)")
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from indexer.config import NAME, Project
+from indexer.config.project import Project
+from indexer.config.settings import NAME
 from indexer.errors import UsageError
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer.config import Project, SourceConfig, load_project
+from indexer.config.project import Project, load_project
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, Refused
 from indexer.generations.index import Generation, Index
 from indexer.generations.manifest import SourceInfo, label

@@ -163,7 +163,7 @@ class ChunkTable:
         """Delete and add rows, rebuild the full-text indexes, and drop the files that this orphans."""
         from lancedb.index import FTS
 
-        # Terms arrive ready made; see `indexer.terms`.
+        # Terms arrive ready made; see `indexer.text.terms`.
         verbatim = FTS(
             base_tokenizer="whitespace",
             lower_case=False,

@@ -4,7 +4,7 @@ from indexer.generations.index import Generation
 from indexer.generations.manifest import PAGES, SourceInfo
 from indexer.remotes.base import remote_path
 from indexer.remotes.names import index_name
-from indexer.text import escape_markdown
+from indexer.text.markdown import escape_markdown
 
 _MDN = "By Mozilla Contributors, under [CC BY-SA 2.5](https://creativecommons.org/licenses/by-sa/2.5/)"
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.remotes.base import TIMEOUT_SECONDS
 from indexer.remotes.errors import Transient, brief, for_status, unreachable, unusable_proxy
-from indexer.retry_after import retry_after
+from indexer.system.retry_after import retry_after
 
 if TYPE_CHECKING:
     from huggingface_hub.errors import HfHubHTTPError

@@ -12,7 +12,7 @@ from indexer.generations.manifest import POINTER
 from indexer.remotes.base import TIMEOUT_SECONDS, ByteStream, Remote
 from indexer.remotes.errors import for_status, unreachable, unusable_proxy
 from indexer.remotes.names import require_https
-from indexer.retry_after import retry_after
+from indexer.system.retry_after import retry_after
 
 
 def token_variable(url: str) -> str:

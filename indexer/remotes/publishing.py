@@ -3,7 +3,7 @@
 from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from indexer.config import Project
+from indexer.config.project import Project
 from indexer.errors import DocdeltaError, Refused
 from indexer.generations.index import Generation, Index
 from indexer.generations.maintenance import require_whole

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import msgspec
 
-from indexer.addresses import address
-from indexer.decoding import decode_unicode
 from indexer.errors import DocdeltaError
 from indexer.search.results import Hit
+from indexer.text.addresses import address
+from indexer.text.decoding import decode_unicode
 
 DEPTH = 5
 

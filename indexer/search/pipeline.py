@@ -5,9 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from indexer import terms
+from indexer.content.formats import LANGUAGES
 from indexer.errors import NotFound, UsageError
-from indexer.formats import LANGUAGES
 from indexer.search.composing.hits import compose
 from indexer.search.composing.merging import merge
 from indexer.search.opening.models import Models
@@ -17,6 +16,7 @@ from indexer.search.query import Query
 from indexer.search.ranking.scoring import score
 from indexer.search.results import Fault, Results
 from indexer.search.sources import Sources
+from indexer.text import terms
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import filterfalse, pairwise
 
 from indexer.errors import UsageError
-from indexer.terms import STOP_WORDS, name_key, terms
+from indexer.text.terms import STOP_WORDS, name_key, terms
 
 MAX_CHARS = 10_000
 MAX_TERMS = 64

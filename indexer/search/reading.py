@@ -9,13 +9,13 @@ from urllib.parse import unquote, urlsplit
 
 import pyarrow.compute as pc
 
-from indexer.addresses import address
-from indexer.chunking import join_chunks
+from indexer.content.chunking import join_chunks
 from indexer.errors import DocdeltaError, NotFound
 from indexer.search.anchors import section_from
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
 from indexer.search.sources import Source, Sources, choose_from
+from indexer.text.addresses import address
 
 MAX_LABEL_COLONS = 4
 _LINES = re.compile(r":\d+(?:-\d+)?\Z")

@@ -66,7 +66,7 @@ class Sources:
 
     def defaults(self) -> list[Source]:
         """Return the newest stable version of each source, in the order of their names."""
-        from indexer.versions import newest
+        from indexer.text.versions import newest
 
         versions: defaultdict[str, dict[str, Source]] = defaultdict(dict)
         for source in self:

@@ -2,9 +2,9 @@
 
 from contextlib import AbstractContextManager
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Page, Source, Workspace
 from indexer.errors import DocdeltaError
-from indexer.pages import Page, Source, Workspace
 from indexer.sources.kinds import KINDS, load_kind
 from indexer.sources.locations import is_web
 

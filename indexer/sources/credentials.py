@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.sources.bindings import bind, check_name
 from indexer.sources.locations import SECRET_PARAMETER, is_web

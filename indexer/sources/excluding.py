@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from indexer.config import SourceConfig
-from indexer.pages import Known
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Known
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.sources.selection import Globs
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from indexer.config import SourceConfig, to_name
+from indexer.config.settings import SourceConfig, to_name
+from indexer.content.formats import format_of
+from indexer.content.pages import Event, Failed, Format, Known, Page, Skipped, Source, Workspace, content_hash
 from indexer.errors import DocdeltaError, NotFound
-from indexer.formats import format_of
-from indexer.pages import Event, Failed, Format, Known, Page, Skipped, Source, Workspace, content_hash
 from indexer.sources.gitignore import Ignores
 from indexer.sources.locations import local_path
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large

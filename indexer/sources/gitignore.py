@@ -11,8 +11,8 @@ from pathlib import Path, PurePosixPath
 from pathspec import GitIgnoreSpec
 from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-from indexer.decoding import decode_unicode
 from indexer.sources.local_git import ask_git
+from indexer.text.decoding import decode_unicode
 
 log = logging.getLogger(__name__)
 

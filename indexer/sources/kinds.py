@@ -4,8 +4,8 @@ from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Protocol, cast
 
-from indexer.config import SourceConfig, SourceKind
-from indexer.pages import Source, Workspace
+from indexer.config.settings import SourceConfig, SourceKind
+from indexer.content.pages import Source, Workspace
 
 KINDS: dict[SourceKind, str] = {
     "git": "indexer.sources.git",

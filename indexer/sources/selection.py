@@ -5,10 +5,10 @@ from collections.abc import Callable, Collection, Iterable
 
 from pathspec import GitIgnoreSpec
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.formats import extension_of, format_of
+from indexer.content.pages import MAX_PAGE_BYTES, Format, Skipped
 from indexer.errors import DocdeltaError
-from indexer.formats import extension_of, format_of
-from indexer.pages import MAX_PAGE_BYTES, Format, Skipped
 
 MAX_CODE_BYTES = 1_000_000
 

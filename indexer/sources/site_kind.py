@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from indexer.config import SourceConfig, is_local, to_name
+from indexer.config.settings import SourceConfig, is_local, to_name
+from indexer.content.pages import Source, Workspace
 from indexer.errors import DocdeltaError
-from indexer.pages import Source, Workspace
 from indexer.sources.locations import is_web, without_credentials
 
 _PROJECT = re.compile(r"[a-z][\w-]{2,}", re.I)

@@ -8,13 +8,14 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import asdict, replace
 
-from indexer import __version__, terms
+from indexer import __version__
 from indexer.generations.cache import encode_cache
 from indexer.generations.catalog import write_catalog
 from indexer.generations.deriving import ancestors_after, describe_files, locate_fragments
 from indexer.generations.files import link_or_copy
 from indexer.generations.manifest import CACHE, CHANGES, MODEL, Manifest, SourceInfo, damaged
 from indexer.generations.table import MIN_LANCEDB, ChunkTable
+from indexer.text import terms
 from indexer.update.contents import Contents, Pages
 from indexer.update.diff import Side, compare
 from indexer.update.draft import Draft

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 
 import msgspec
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
-from indexer.errors import DocdeltaError
-from indexer.isolation import Call, Stopped, Worker
-from indexer.pages import Format
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Format
+from indexer.errors import DocdeltaError, NotIndexable, Unreadable
+from indexer.system.isolation import Call, Stopped, Worker
 from indexer.update.rows import BuiltPage, build_page
 
 BASE_SECONDS = 5.0

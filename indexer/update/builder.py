@@ -7,7 +7,7 @@ from functools import cache
 from queue import SimpleQueue
 from typing import TypeVar
 
-from indexer.isolation import Worker
+from indexer.system.isolation import Worker
 from indexer.update.budget import Job, Result, build_in, start_worker
 
 ONE_WORKER_BYTES = 1_000_000

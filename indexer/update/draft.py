@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import msgspec
 from msgspec.structs import replace
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Known
 from indexer.generations.cache import Cache, Entry, read_cache
 from indexer.generations.index import Generation
 from indexer.generations.manifest import FORMAT, SourceInfo
 from indexer.generations.state import State
-from indexer.pages import Known
 from indexer.update.report import PageCounts
 from indexer.update.scan import Outcomes, Scan, text_hashes
 from indexer.update.settings import Target, recorded

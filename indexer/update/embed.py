@@ -9,7 +9,7 @@ from pathlib import Path
 from indexer.embedding.workers import embed_locally
 from indexer.errors import TimeLimitReached
 from indexer.generations.vectors import quantize
-from indexer.observer import Observer
+from indexer.system.observer import Observer
 from indexer.update.pending import Pending
 
 log = logging.getLogger(__name__)

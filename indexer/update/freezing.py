@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from indexer.text.versions import version_key
 from indexer.update.settings import Target, origin_of
-from indexer.versions import version_key
 
 
 def freeze(targets: list[Target], new: set[str]) -> list[Target]:

@@ -5,9 +5,9 @@ from collections.abc import Collection
 
 from indexer.errors import DocdeltaError, Refused
 from indexer.generations.manifest import SourceInfo
+from indexer.text.versions import version_key
 from indexer.update.scan import Scan, count_pages
 from indexer.update.settings import Target
-from indexer.versions import version_key
 
 _INSIST = "if that is right, pass --allow-shrink"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import pyarrow as pa
 
-from indexer.addresses import address
 from indexer.generations.table import ChunkTable
+from indexer.text.addresses import address
 from indexer.update.rows import PageRecord
 
 

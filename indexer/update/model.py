@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding import inputs
 from indexer.embedding.models import describe, model_name, obtain
 from indexer.generations.index import Generation

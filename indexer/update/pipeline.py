@@ -12,13 +12,13 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from indexer import terms
 from indexer.errors import DocdeltaError, NotFound
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
 from indexer.generations.manifest import FORMAT
-from indexer.observer import Observer
 from indexer.sources.credentials import authorize
+from indexer.system.observer import Observer
+from indexer.text import terms
 from indexer.update import remembering, unfinished
 from indexer.update.draft import Draft
 from indexer.update.model import Model, choose_model, model_of

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, Refused, UsageError
 from indexer.generations.index import Generation
 from indexer.generations.manifest import label
 from indexer.generations.state import State
 from indexer.sources import public_location
+from indexer.text.versions import version_key
 from indexer.update.freezing import freeze
 from indexer.update.recognising import find_held
 from indexer.update.request import Request
@@ -21,7 +22,6 @@ from indexer.update.settings import (
     with_own_exclusions,
     with_settings,
 )
-from indexer.versions import version_key
 
 _SHARED = ("preset", "content", "code")
 """Named for one version, these change every version of the source, and so does `exclude`."""

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from indexer.config import Project, SourceConfig
-from indexer.documents import NotIndexable, Unreadable
-from indexer.errors import DocdeltaError
+from indexer.config.project import Project
+from indexer.config.settings import SourceConfig
+from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.sources import fetch_page
 from indexer.sources.credentials import authorize
 from indexer.update.budget import build_within_limits

@@ -5,12 +5,12 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 
+from indexer.content.pages import Source, Workspace
 from indexer.errors import DocdeltaError, Refused, TimeLimitReached, Unreachable
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo, label
-from indexer.observer import Observer
-from indexer.pages import Source, Workspace
 from indexer.sources import open_sources
+from indexer.system.observer import Observer
 from indexer.update import unfinished
 from indexer.update.builder import Builder
 from indexer.update.draft import Draft

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Known, Page
 from indexer.generations.cache import read_cache
 from indexer.generations.index import Generation
-from indexer.pages import Known, Page
 from indexer.sources import open_sources, public_location
 from indexer.sources.locations import local_path
 from indexer.update.settings import Target, origin_of, with_location

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from indexer.config import Project, SourceConfig
+from indexer.config.project import Project
+from indexer.config.settings import SourceConfig
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from indexer import terms
 from indexer.generations.index import Generation
 from indexer.generations.maintenance import require_usable
 from indexer.generations.manifest import label
+from indexer.text import terms
 from indexer.update.draft import Draft
 from indexer.update.rows import BuiltPage, PageRecord, finish_rows
 from indexer.update.spool import Spool

@@ -10,16 +10,17 @@ from urllib.parse import quote, urljoin, urlsplit
 import msgspec
 from xxhash import xxh3_64_hexdigest, xxh3_64_intdigest
 
-from indexer import chunking, terms
-from indexer.addresses import address
-from indexer.chunking import chunk_document
-from indexer.config import SourceConfig
-from indexer.documents import Document
+from indexer.config.settings import SourceConfig
+from indexer.content import chunking
+from indexer.content.chunking import chunk_document
+from indexer.content.documents import Document
+from indexer.content.pages import Format
 from indexer.embedding import inputs
 from indexer.extract import extract
 from indexer.extract import fingerprint as extractor_fingerprint
-from indexer.pages import Format
-from indexer.text import without_link_targets
+from indexer.text import terms
+from indexer.text.addresses import address
+from indexer.text.markdown import without_link_targets
 
 VERSION = 2
 MAX_NAME = 200

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from indexer.documents import NotIndexable, Unreadable
-from indexer.formats import FORMATS
+from indexer.content.formats import FORMATS
+from indexer.content.pages import Failed, Known, Note, Page, Skipped, Source
+from indexer.errors import NotIndexable, Unreadable
 from indexer.generations.cache import Entry
-from indexer.observer import Observer
-from indexer.pages import Failed, Known, Note, Page, Skipped, Source
 from indexer.sources.sealing import is_sealed_out, sealed_lines
+from indexer.system.observer import Observer
 from indexer.update.budget import Job, Result
 from indexer.update.builder import Builder
 from indexer.update.rows import fingerprint

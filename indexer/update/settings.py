@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State

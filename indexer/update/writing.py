@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from indexer.generations.index import Generation, Index
 from indexer.generations.maintenance import clean_up
 from indexer.generations.manifest import encode
-from indexer.observer import Observer
+from indexer.system.observer import Observer
 from indexer.update.assemble import assemble
 from indexer.update.contents import list_contents
 from indexer.update.draft import Draft

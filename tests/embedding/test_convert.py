@@ -4,7 +4,7 @@ import unicodedata
 
 import pytest
 
-from indexer.config import DEFAULT_MODEL
+from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.convert import convert
 from indexer.embedding.engine import Engine
 from indexer.embedding.models import describe, obtain

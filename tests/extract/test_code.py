@@ -3,8 +3,7 @@ import sys
 
 import pytest
 
-from indexer.documents import NotIndexable
-from indexer.errors import DocdeltaError
+from indexer.errors import DocdeltaError, NotIndexable
 from indexer.extract.code.grammars import load
 from tests.support.extracting import blocks_of, extracted
 

@@ -5,12 +5,12 @@ import tracemalloc
 
 import pytest
 
-from indexer.chunking import CHUNK_CHARS, chunk_document, join_chunks
-from indexer.config import SourceConfig
-from indexer.documents import Unreadable
+from indexer.config.settings import SourceConfig
+from indexer.content.chunking import CHUNK_CHARS, chunk_document, join_chunks
+from indexer.content.formats import format_of
+from indexer.errors import Unreadable
 from indexer.extract.markdown.parser import parse_blocks
-from indexer.formats import format_of
-from indexer.html_tree import parse
+from indexer.text.html_tree import parse
 from indexer.update.rows import build_page
 from tests.support.extracting import blocks_of, body_of, extracted
 

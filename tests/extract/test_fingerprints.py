@@ -10,11 +10,11 @@ from pathlib import Path
 import pytest
 from xxhash import xxh3_64_hexdigest
 
-from indexer import chunking
-from indexer.config import SourceConfig
-from indexer.documents import Block, Document, Section
+from indexer.config.settings import SourceConfig
+from indexer.content import chunking
+from indexer.content.documents import Block, Document, Section
+from indexer.content.formats import FORMATS, LANGUAGES, format_of, language_of
 from indexer.extract import extract, fingerprint
-from indexer.formats import FORMATS, LANGUAGES, format_of, language_of
 
 RECORDED = {
     ("a.c", '[2,"code",[1]]'): "5317e6c78d86ff8f",

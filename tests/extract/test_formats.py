@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import pytest
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable
+from indexer.config.settings import SourceConfig
+from indexer.content.formats import FORMATS, format_of, format_of_media_type
+from indexer.errors import NotIndexable
 from indexer.extract import fingerprint
-from indexer.formats import FORMATS, format_of, format_of_media_type
-from indexer.text import open_fence
+from indexer.text.markdown import open_fence
 from tests.support.extracting import blocks_of, extracted
 
 PROSE = "Le café est très chaud, et la crème brûlée est déjà prête à être servie après le dîner."

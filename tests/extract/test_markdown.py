@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.documents import NotIndexable, Unreadable
+from indexer.errors import NotIndexable, Unreadable
 from tests.support.extracting import blocks_of, body_of, extracted
 
 

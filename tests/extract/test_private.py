@@ -8,7 +8,7 @@ import textwrap
 
 import pytest
 
-from indexer.documents import NotIndexable
+from indexer.errors import NotIndexable
 from tests.support.extracting import blocks_of, extracted
 
 LINES = textwrap.wrap(base64.b64encode(random.Random(1).randbytes(392)).decode(), 64)

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 from tests.support.extracting import blocks_of, body_of, extracted
 
 API = """\

@@ -10,7 +10,7 @@ import time
 import pytest
 import yaml
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import ModelInfo, SourceInfo
 from indexer.remotes import download, publish

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.files import disk_usage, list_files
 from indexer.generations.index import Index

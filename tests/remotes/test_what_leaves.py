@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.generations.manifest import encode, pointer_to
 from indexer.sources.sealing import is_sealed_out, seal
 from indexer.sources.selection import Globs

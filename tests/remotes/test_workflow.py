@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from indexer.cli.automation import is_public
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from tests.support.git import Repo, write_files
 from tests.support.hub import ID_TOKEN, TOKEN, answer
 from tests.support.site import Answer, Site, page

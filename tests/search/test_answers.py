@@ -9,7 +9,7 @@ from indexer.errors import UsageError
 from indexer.generations.changes import PageChange
 from indexer.search.presenting.answers import read_answer, search_answer
 from indexer.search.presenting.listings import changes_answer
-from indexer.text import open_fence
+from indexer.text.markdown import open_fence
 from tests.search.conftest import MANUAL
 
 

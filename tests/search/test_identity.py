@@ -9,7 +9,7 @@ import pytest
 from indexer.errors import DocdeltaError, NotFound
 from indexer.search.presenting.answers import citation
 from indexer.search.results import GAP
-from indexer.versions import newest
+from indexer.text.versions import newest
 from tests.support.docs import library, write
 from tests.support.tiny_model import write_tiny_model
 

@@ -5,11 +5,11 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from indexer import terms
 from indexer.generations.changes import read_changes
 from indexer.generations.home import locate
 from indexer.generations.manifest import CHANGES, describe_file, encode
 from indexer.search.presenting.listings import changes_answer
+from indexer.text import terms
 from tests.support.docs import active, library
 
 

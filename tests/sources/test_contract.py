@@ -4,8 +4,8 @@ from urllib.parse import quote, unquote
 
 import pytest
 
+from indexer.content.pages import MAX_PAGE_BYTES, Page
 from indexer.errors import DocdeltaError
-from indexer.pages import MAX_PAGE_BYTES, Page
 from tests.support.git import Repo, write_files
 from tests.support.scans import Scans
 from tests.support.site import Answer

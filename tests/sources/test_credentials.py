@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.sources import fetch_page
 from indexer.sources.bindings import BINDINGS

@@ -4,9 +4,9 @@ import gzip
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Page
 from indexer.errors import DocdeltaError
-from indexer.pages import Page
 from indexer.sources import fetch_page
 from indexer.sources.site import excluded_keys
 from tests.support.site import Answer, page, redirect, sitemap

@@ -3,7 +3,7 @@ from base64 import b64encode
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.sources import describe, open_sources, public_location
 from tests.support.git import Repo

@@ -7,9 +7,9 @@ from typing import get_args
 
 import pytest
 
-from indexer.config import SourceConfig, SourceKind
+from indexer.config.settings import SourceConfig, SourceKind
+from indexer.content.pages import Failed, Page, Workspace
 from indexer.errors import NotFound, Unreachable
-from indexer.pages import Failed, Page, Workspace
 from indexer.sources import open_sources
 from indexer.sources.kinds import KINDS, Kind, load_kind
 from tests.support.git import Repo

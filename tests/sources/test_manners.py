@@ -11,8 +11,8 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 import httpx
 import pytest
 
+from indexer.content.pages import Known, Page, content_hash
 from indexer.errors import DocdeltaError
-from indexer.pages import Known, Page, content_hash
 from indexer.sources.credentials import Credentials
 from indexer.sources.site import fetching
 from indexer.sources.site.halting import Halt

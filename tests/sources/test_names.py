@@ -4,13 +4,13 @@ import random
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.formats import language_of
 from indexer.errors import UsageError
-from indexer.formats import language_of
 from indexer.sources import describe, public_location
 from indexer.sources.git.locations import browse_prefix
 from indexer.sources.git.tags import split_tag, tag_of_version
-from indexer.versions import newest, version_key
+from indexer.text.versions import newest, version_key
 
 HUB, LAB = "https://github.com/acme/kit", "https://gitlab.com/acme/tools/kit"
 

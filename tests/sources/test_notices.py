@@ -2,8 +2,8 @@
 
 import pytest
 
+from indexer.content.pages import Failed, Page
 from indexer.errors import DocdeltaError
-from indexer.pages import Failed, Page
 from tests.support.site import page, redirect, scan
 
 PROSE = "Set the size of the pool before the first connection is made. " * 8

@@ -13,9 +13,9 @@ from contextlib import closing
 
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Failed, Known, Page, Workspace
 from indexer.errors import DocdeltaError, TimeLimitReached
-from indexer.pages import Failed, Known, Page, Workspace
 from indexer.sources import fetch_page
 from indexer.sources.site import journal
 from tests.conftest import ROOT
@@ -179,7 +179,7 @@ WAITS = {
 CRAWL = """
 import sys
 from pathlib import Path
-from indexer.pages import Workspace
+from indexer.content.pages import Workspace
 from indexer.sources.site import browser, fetching
 from tests.support.site import scan
 fetching.SILENCE_SECONDS = browser.CONTENT_SECONDS = 600

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from indexer.embedding.engine import Engine
-from indexer.terms import terms
+from indexer.text.terms import terms
 from tests.support.docs import active, library, write
 
 FIRST, SECOND = "a1a1f2447b0e273f", "0ff0cfdd841db68c"

@@ -1,8 +1,8 @@
 """Extract a page from a string."""
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.formats import format_of
 from indexer.extract import extract
-from indexer.formats import format_of
 
 
 def extracted(source, key="docs/page.md", *, preset=None, charset=None):

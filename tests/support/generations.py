@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.generations.maintenance import clean_up
 from indexer.generations.manifest import Manifest, ModelInfo, SourceInfo, describe_file, encode
 

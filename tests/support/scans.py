@@ -2,8 +2,8 @@
 
 import json
 
-from indexer.config import SourceConfig
-from indexer.pages import Failed, Known, Note, Page, Skipped
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Failed, Known, Note, Page, Skipped
 from indexer.sources import open_sources
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from indexer.config import SourceConfig
-from indexer.pages import Note, Page, Workspace
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Note, Page, Workspace
 from indexer.sources.site import SiteSource
 
 

@@ -8,9 +8,8 @@ from contextlib import closing
 import psutil
 import pytest
 
-from indexer.config import SourceConfig
-from indexer.documents import NotIndexable, Unreadable
-from indexer.errors import DocdeltaError
+from indexer.config.settings import SourceConfig
+from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.update import budget
 from indexer.update.budget import build_within_limits
 from indexer.update.builder import Builder

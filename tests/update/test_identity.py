@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 
-from indexer import terms
 from indexer.embedding.engine import Engine
+from indexer.text import terms
 from tests.support.docs import PAGES, active, contents, library, write
 from tests.support.git import Repo
 from tests.support.site import Site, page

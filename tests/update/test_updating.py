@@ -6,7 +6,7 @@ import sys
 import gguf
 import pytest
 
-from indexer import chunking
+from indexer.content import chunking
 from indexer.embedding import workers
 from indexer.embedding.engine import Engine
 from indexer.generations.table import ChunkTable
@@ -121,7 +121,7 @@ def test_a_dry_run_counts_and_writes_nothing(docdelta, built, docs, home):
 
 def test_a_new_chunker_rechunks_unchanged_pages(built, monkeypatch):
     monkeypatch.setattr(chunking, "VERSION", 0)
-    before_building(monkeypatch, "indexer.chunking.CHUNK_CHARS = 30")
+    before_building(monkeypatch, "indexer.content.chunking.CHUNK_CHARS = 30")
     assert built()["pages"]["changed"] == 4
 
 

@@ -2,11 +2,11 @@
 
 import re
 
-from indexer.documents import Block, Document, Section
+from indexer.content.documents import Block, Document, Section
+from indexer.content.formats import language_of
 from indexer.extract.code.definitions import outline_of
 from indexer.extract.code.skipping import check_indexable
 from indexer.extract.raw import RawPage
-from indexer.formats import language_of
 
 
 def read(page: RawPage) -> Document:

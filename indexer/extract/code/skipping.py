@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.documents import NotIndexable
+from indexer.errors import NotIndexable
 
 _HEAD_LINES = 30
 _LONG_LINE = 1000

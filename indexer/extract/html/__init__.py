@@ -4,9 +4,9 @@ from pathlib import PurePosixPath
 
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.config import SourceConfig
-from indexer.decoding import decode_unicode
-from indexer.documents import Block, Document, NotIndexable
+from indexer.config.settings import SourceConfig
+from indexer.content.documents import Block, Document
+from indexer.errors import NotIndexable
 from indexer.extract.html import skipping
 from indexer.extract.html.blocks import BlockWalker
 from indexer.extract.html.content import find_content
@@ -18,7 +18,8 @@ from indexer.extract.html.sections import group
 from indexer.extract.html.titles import drop_colophon, drop_contents_headings, take_title, without_site_name
 from indexer.extract.html.widgets import simplify
 from indexer.extract.raw import RawPage, refuse_draft
-from indexer.html_tree import parse
+from indexer.text.decoding import decode_unicode
+from indexer.text.html_tree import parse
 
 _FRONT_MATTER_BYTES = 10_000
 _UNSEEN = "script, style, noscript, template, svg, iframe, select, textarea, canvas, dialog, audio, video"

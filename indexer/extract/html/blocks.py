@@ -7,7 +7,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.html import tables
 from indexer.extract.html.code import code_block
 from indexer.extract.html.inline import LINK_SHARE, Handler, InlineWalker

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.html.nodes import ancestors, first_element
 from indexer.extract.html.text import visible
 from indexer.extract.outline import fence

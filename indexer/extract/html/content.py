@@ -5,7 +5,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.extract.html.furniture import SHORT, remove_furniture
 from indexer.extract.html.nodes import drop, outermost, own_size, size

@@ -22,7 +22,7 @@ from indexer.extract.html.nodes import (
     own_size,
     size,
 )
-from indexer.html_limits import MAX_DEPTH
+from indexer.text.html_limits import MAX_DEPTH
 
 SHORT = 200
 """A menu has at most this many characters outside its links, unless the links have more."""

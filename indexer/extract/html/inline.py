@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.html.items import Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.text import BREAK, escape, inline_code, pad, paragraph
 from indexer.extract.outline import MAX_URL
-from indexer.html_limits import MAX_DEPTH, too_deep
+from indexer.text.html_limits import MAX_DEPTH, too_deep
 
 LINK_SHARE = 0.7
 """Prose with this much of its text in links is a list of links."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 
 
 @dataclass(slots=True)

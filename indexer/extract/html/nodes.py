@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborNode as Node
 
 from indexer.extract.html.text import plain
-from indexer.html_limits import MAX_DEPTH
+from indexer.text.html_limits import MAX_DEPTH
 
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 LEVELS = {f"h{level}": level for level in range(1, 7)}

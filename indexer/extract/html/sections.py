@@ -2,7 +2,7 @@
 
 import re
 
-from indexer.documents import Block, Section
+from indexer.content.documents import Block, Section
 from indexer.extract.html.entries import declared_names, is_generated
 from indexer.extract.html.items import End, Heading, Item
 from indexer.extract.outline import identifier_names

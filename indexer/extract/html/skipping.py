@@ -6,10 +6,11 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.documents import Block, NotIndexable, Unreadable
+from indexer.content.documents import Block
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.html.items import Heading, Item
 from indexer.extract.html.nodes import holds, size
-from indexer.shells import awaits_scripts
+from indexer.text.shells import awaits_scripts
 
 _GENERATED_PATHS = {
     "generated index": re.compile(

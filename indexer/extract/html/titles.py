@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.html.entries import unnumbered
 from indexer.extract.html.items import Heading, Item
 

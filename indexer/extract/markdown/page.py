@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from indexer.documents import Block, Document, NotIndexable
+from indexer.content.documents import Block, Document
+from indexer.errors import NotIndexable
 from indexer.extract.front_matter import split_front_matter, text_field
 from indexer.extract.markdown.headings import Heading, with_headings
 from indexer.extract.markdown.inline import Inline, formulas_as_tex

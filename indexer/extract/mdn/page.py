@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from indexer.documents import Block, Document
+from indexer.content.documents import Block, Document
 from indexer.extract.front_matter import text_field
 from indexer.extract.markdown.headings import Heading
 from indexer.extract.markdown.inline import Inline

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from docutils import nodes
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, lead_in, listing, quote
 from indexer.extract.outline import MAX_URL, bold, code_span, fence, is_internal, table
 from indexer.extract.rst.parser import VERBATIM, directive, split_title

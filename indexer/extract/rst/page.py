@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from docutils import nodes
 
-from indexer.documents import Document, NotIndexable
+from indexer.content.documents import Document
+from indexer.errors import NotIndexable
 from indexer.extract.outline import Anchors, Outline, code_span, file_title, identifier_names
 from indexer.extract.raw import RawPage
 from indexer.extract.rst.blocks import ENTRY, Renderer, signatures

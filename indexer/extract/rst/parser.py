@@ -13,7 +13,7 @@ from docutils.statemachine import string2lines
 from docutils.transforms import Transform
 from docutils.utils import unescape
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 from indexer.extract.nesting import is_admonition
 from indexer.extract.rst.lines import Lines
 from indexer.extract.rst.transforms import AttachLabels, CheckSubstitutions, MendSubstitutions

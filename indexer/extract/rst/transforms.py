@@ -4,7 +4,7 @@ from docutils import nodes
 from docutils.transforms import Transform
 from docutils.transforms.references import PropagateTargets, Substitutions
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 
 MAX_NESTED = 1000
 

@@ -7,7 +7,7 @@ import numpy as np
 from indexer.search.opening.snapshot import Integers
 from indexer.search.query import plain_words
 from indexer.search.ranking.scoring import Scored
-from indexer.text import without_leading_headings
+from indexer.text.markdown import without_leading_headings
 
 REPEAT_PENALTY = 2.0
 """A chunk loses this much for each better one on its page."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from indexer.search.query import Query
 from indexer.search.ranking.scoring import Scored
 from indexer.search.results import Hit
-from indexer.terms import terms
+from indexer.text.terms import terms
 
 FULL_MEANING = 0.7
 """A cosine this far along the way from that of unrelated texts to 1 counts in full."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from indexer.terms import name_key
+from indexer.text.terms import name_key
 
 MIN_TYPO_CHARS = 5
 TWO_TYPO_CHARS = 12

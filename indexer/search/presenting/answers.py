@@ -11,7 +11,7 @@ from indexer.errors import UsageError
 from indexer.generations.manifest import label
 from indexer.search.presenting.excerpts import excerpt, page_end, standalone
 from indexer.search.results import Heading, Hit, Reading, Results
-from indexer.text import fenced
+from indexer.text.markdown import fenced
 
 CHARS_PER_TOKEN = 4
 MIN_TOKENS = 50

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from itertools import accumulate
 
 from indexer.search.results import GAP
-from indexer.terms import terms
-from indexer.text import closing_fence, open_fence
+from indexer.text.markdown import closing_fence, open_fence
+from indexer.text.terms import terms
 
 # A text may be cut after a line, or in a long line after a sentence, after a word or anywhere.
 _PIECES = re.compile(r"[^\n]{1,160}\n|[^\n]{1,160}\Z|[^\n]{1,160}[.?!] |[^\n]{1,160} |[^\n]{1,160}|\n")

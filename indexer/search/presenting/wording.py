@@ -23,7 +23,7 @@ def age(seconds: int) -> str:
 
 def source_lines(index: IndexStatus) -> Iterator[str]:
     """Give a line for each source: the default version with its size, then the others."""
-    from indexer.versions import version_key
+    from indexer.text.versions import version_key
 
     newest_first = sorted(index.sources, key=lambda source: version_key(source.version), reverse=True)
     for source in sorted((source for source in index.sources if source.default), key=lambda one: one.name):

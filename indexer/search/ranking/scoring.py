@@ -15,7 +15,7 @@ from indexer.search.query import Query
 from indexer.search.ranking.candidates import Candidates, gather_candidates
 from indexer.search.ranking.matches import Match, find_matches
 from indexer.search.ranking.signals import SIGNALS
-from indexer.terms import terms
+from indexer.text.terms import terms
 
 READ_AHEAD = 25
 

@@ -21,10 +21,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from indexer.errors import Busy, DocdeltaError, UsageError, needs_extra
-from indexer.isolation import usage
 from indexer.search.opening.shelf import Served
 from indexer.search.results import Fault, Rows
 from indexer.search.sources import Sources
+from indexer.system.isolation import usage
 
 with needs_extra("sql", "SQL"):
     if not find_spec("duckdb"):

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Event, Known, Note, Page, Skipped, Source, Workspace
 from indexer.errors import NotFound
-from indexer.pages import Event, Known, Note, Page, Skipped, Source, Workspace
 from indexer.sources.git.locations import browse_prefix, describe, public_location
 from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from indexer.config import SourceConfig, is_local, to_name
+from indexer.config.settings import SourceConfig, is_local, to_name
 from indexer.sources.locations import is_web, local_path, without_credentials
 
 _SCP = re.compile(r"[\w.-]+@([\w.-]+):/?(.*)")

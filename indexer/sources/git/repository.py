@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from indexer.config import SourceConfig, is_local
+from indexer.config.settings import SourceConfig, is_local
 from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.sources.credentials import Credentials
 from indexer.sources.local_git import plain_environment

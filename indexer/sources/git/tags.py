@@ -7,10 +7,10 @@ from fnmatch import fnmatchcase
 
 from msgspec.structs import replace
 
-from indexer.config import SourceConfig, to_name
+from indexer.config.settings import SourceConfig, to_name
 from indexer.errors import UsageError
 from indexer.sources.git.locations import repository_name
-from indexer.versions import version_key
+from indexer.text.versions import version_key
 
 # The surest pattern comes first, since a component's name can hold digits too.
 # In order, they split `s3-v1.2`, `utf-8-v2`, `REL_15_2` and `go1.21`.

@@ -8,9 +8,9 @@ an update, each with the memo from which `memos` restores the response when the 
 import logging
 from collections.abc import Generator, Iterator, Mapping
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Event, Failed, Known, Note, Page, Workspace
 from indexer.errors import DocdeltaError, TimeLimitReached
-from indexer.pages import Event, Failed, Known, Note, Page, Workspace
 from indexer.sources.site.crawl import Crawl, Crawled
 from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.halting import Halted

@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.errors import DocdeltaError
-from indexer.pages import MAX_PAGE_BYTES
 from indexer.sources.site.fetching import Fetcher, Reply, is_public
 from indexer.sources.site.halting import Halted, in_own_thread
 from indexer.sources.site.markup import read_html

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from indexer.pages import Failed, Note
+from indexer.content.pages import Failed, Note
 from indexer.sources.site.comparing import Comparison
 from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.frontier import Frontier, Trail

@@ -16,15 +16,15 @@ import httpx
 from socksio import SOCKSError
 from tenacity import RetryCallState, Retrying, retry_if_result, wait_exponential
 
+from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.errors import DocdeltaError
-from indexer.pages import MAX_PAGE_BYTES
 from indexer.remotes.errors import unusable_proxy
-from indexer.retry_after import retry_after
 from indexer.sources.credentials import Credentials
 from indexer.sources.locations import without_credentials
 from indexer.sources.site.halting import Halt, in_own_thread
 from indexer.sources.site.pacing import Pace
 from indexer.sources.site.urls import origin_of, resolve
+from indexer.system.retry_after import retry_after
 
 log = logging.getLogger(__name__)
 

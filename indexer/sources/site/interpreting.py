@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from indexer.formats import extension_of, format_of, format_of_media_type
-from indexer.pages import Format, content_hash
+from indexer.content.formats import extension_of, format_of, format_of_media_type
+from indexer.content.pages import Format, content_hash
 from indexer.sources.site.fetching import Reply
 from indexer.sources.site.markup import Markup
 from indexer.sources.site.refusals import recognise

@@ -18,9 +18,9 @@ import msgspec
 import xxhash
 
 from indexer import __version__
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Known
 from indexer.errors import DocdeltaError
-from indexer.pages import Known
 from indexer.sources.locations import without_credentials
 
 JOURNAL = "crawl.sqlite"

@@ -6,9 +6,9 @@ import zlib
 from collections import Counter
 from itertools import chain
 
-from indexer.decoding import decode_unicode
 from indexer.sources.site.markup import markdown_links
 from indexer.sources.site.urls import origin_of, resolve_all, same_site, target_of
+from indexer.text.decoding import decode_unicode
 
 MAX_LISTING_BYTES = 60_000_000
 

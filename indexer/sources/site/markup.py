@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser
 
-from indexer.decoding import decode
-from indexer.documents import NotIndexable, Unreadable
-from indexer.html_tree import parse
-from indexer.shells import FURNITURE, awaits_scripts
+from indexer.errors import NotIndexable, Unreadable
 from indexer.sources.site.notices import NOTICE_CHARACTERS, mentions_signing_in
+from indexer.text.decoding import decode
+from indexer.text.html_tree import parse
+from indexer.text.shells import FURNITURE, awaits_scripts
 
 BRIEF_CHARACTERS = 1500
 

@@ -7,8 +7,8 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct, field
 
-from indexer.config import SourceConfig
-from indexer.pages import Format, Known, Memo, content_hash
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Format, Known, Memo, content_hash
 from indexer.sources.site.notices import NOTICE_CHARACTERS, has_collapsed
 from indexer.sources.site.refusals import Refusal
 from indexer.sources.site.responses import Finding, Response, Traits

@@ -5,8 +5,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from indexer.content.pages import Event, Failed, Note, Page, Skipped
 from indexer.errors import Unreachable
-from indexer.pages import Event, Failed, Note, Page, Skipped
 from indexer.sources.site.copies import find_copies
 from indexer.sources.site.crawl import Crawled
 from indexer.sources.site.memos import Memory

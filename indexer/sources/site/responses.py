@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec import Struct
 from msgspec.structs import replace
 
-from indexer.pages import Format
+from indexer.content.pages import Format
 from indexer.sources.site.refusals import Refusal
 from indexer.sources.site.verdicts import Kind, Verdict
 

@@ -6,12 +6,12 @@ from functools import partial
 
 from protego import Protego
 
-from indexer.decoding import decode_unicode
 from indexer.errors import Unreachable
 from indexer.sources.site.fetching import AGENT, Fetcher
 from indexer.sources.site.journal import Journal
 from indexer.sources.site.listings import rehome
 from indexer.sources.site.urls import origin_of, resolve_all
+from indexer.text.decoding import decode_unicode
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.sources.selection import GENERATED_DIRECTORIES, Globs
 from indexer.sources.site.urls import origin_of, path_of, same_site, target_of
 

@@ -5,8 +5,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
-from indexer.config import SourceConfig
-from indexer.pages import Known, Workspace
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import Known, Workspace
 from indexer.sources.credentials import Credentials
 from indexer.sources.site.fetching import Fetcher
 from indexer.sources.site.halting import Halt

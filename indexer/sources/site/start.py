@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from indexer.content.pages import Known
 from indexer.errors import DocdeltaError, Unreachable
-from indexer.pages import Known
 from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.listings import is_listing
 from indexer.sources.site.memos import Memory, last_scope

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.sources.site.responses import Finding
 from indexer.sources.site.urls import page_of, path_of, stem
 

@@ -7,8 +7,8 @@ from functools import partial
 import msgspec
 from msgspec.structs import replace
 
-from indexer.config import SourceConfig
-from indexer.pages import MAX_PAGE_BYTES
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.sources.site.browser import Browser, CannotRender, NoBrowser
 from indexer.sources.site.fetching import ATTEMPTS, Fetcher, Reply
 from indexer.sources.site.interpreting import (

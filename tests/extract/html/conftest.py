@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 from indexer.extract.html import extract_html
 
 

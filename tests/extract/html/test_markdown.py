@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.html import fragment_blocks
 
 CASES = {

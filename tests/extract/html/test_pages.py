@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.documents import NotIndexable, Unreadable
+from indexer.errors import NotIndexable, Unreadable
 
 JAPANESE = "接続プールの設定"
 FRENCH = "Le café “très” chaud a été préparé à côté de la fenêtre, déjà fermée."

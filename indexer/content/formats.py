@@ -6,7 +6,7 @@ The table names its readers and does not import them, so sources can use it with
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from indexer.pages import MAX_PAGE_BYTES, Format
+from indexer.content.pages import MAX_PAGE_BYTES, Format
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 
 MAX_DEPTH = 200
 MAX_TAGS = 2_000_000

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from indexer.text import printable
+from indexer.text.lines import printable
 
 
 class _PrintableFormatter(logging.Formatter):

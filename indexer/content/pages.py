@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import xxhash
 
-from indexer.config import SourceConfig
+from indexer.config.settings import SourceConfig
 
 MAX_PAGE_BYTES = 20_000_000
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-from indexer.decoding import BYTE_ORDER_MARKS, decode
-from indexer.html_limits import check_limits
+from indexer.text.decoding import BYTE_ORDER_MARKS, decode
+from indexer.text.html_limits import check_limits
 
 APP_ROOTS = "main, #root, #app, #__next, #__nuxt, #___gatsby, #__docusaurus, #swagger-ui, app-root, redoc"
 """Scripts put a page's content in these elements."""

@@ -15,8 +15,8 @@ from typing import NamedTuple, Protocol
 
 from xxhash import xxh3_64_intdigest
 
-from indexer.documents import Block, BlockKind, Document, Section
-from indexer.text import closing_fence, fence_after
+from indexer.content.documents import Block, BlockKind, Document, Section
+from indexer.text.markdown import closing_fence, fence_after
 
 VERSION = 4
 CHUNK_CHARS = 1800

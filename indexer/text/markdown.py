@@ -1,21 +1,13 @@
-"""Small operations on text that writers and readers share."""
+"""Small operations on Markdown, which writers and readers share."""
 
 import re
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+from indexer.text.lines import one_line
+
 _LINK = re.compile(r"\[([^\[\]\n]*)\]\([^\s()]*(?:\([^\s()]*\)[^\s()]*)*\)")
 MAX_FENCE_LINE = 400
 """A longer line is not taken for a fence's, because each part of a split fence repeats it."""
 _FENCE = re.compile(r"([ \t>]*)(`{3,}(?=[^`]*$)|~{3,})(.*)")
-
-
-def printable(text: str) -> str:
-    """Drop what would let a page steer a terminal."""
-    return _CONTROLS.sub("", text)
-
-
-def one_line(text: str) -> str:
-    return " ".join(printable(text).split())
 
 
 def escape_markdown(text: str) -> str:

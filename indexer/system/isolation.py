@@ -19,7 +19,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from indexer.errors import DocdeltaError
-from indexer.runtime import collect_garbage_rarely
+from indexer.system.runtime import collect_garbage_rarely
 
 CHECK_SECONDS = 0.05
 WAITING_FACTOR = 10

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from indexer.html_tree import APP_ROOTS
+from indexer.text.html_tree import APP_ROOTS
 
 FURNITURE = ["nav", "footer", "aside", "dialog"]
 """These elements surround the content of every page of a site."""

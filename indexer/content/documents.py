@@ -48,11 +48,3 @@ class Document:
     """This is the programming language of a source file. It is empty for documentation."""
     oddities: list[str] = field(default_factory=list)
     """The report counts these, so each occurrence is one entry: "unknown macro Foo"."""
-
-
-class NotIndexable(Exception):
-    """The page is left out on purpose. The message is a short reason, such as "generated index"."""
-
-
-class Unreadable(Exception):
-    """The page should be indexed but cannot be. It counts as failed, and keeps its last good rows."""

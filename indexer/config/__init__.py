@@ -1,0 +1,1 @@
+"""`docdelta.toml`: its settings, and the project that it describes."""

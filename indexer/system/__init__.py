@@ -1,0 +1,1 @@
+"""What any long-running program needs of its process: logging, progress, limits and waiting."""
