@@ -1,0 +1,1 @@
+"""Includes, a module for each generator: `expand` gives a page's text with what it includes in place."""

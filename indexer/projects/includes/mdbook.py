@@ -1,0 +1,7 @@
+"""The includes of mdBook."""
+
+from indexer.projects.context import Context
+
+
+def expand(text: str, context: Context) -> str:
+    return text

@@ -1,0 +1,14 @@
+"""The includes of Sphinx."""
+
+from dataclasses import dataclass
+
+from indexer.projects.context import Context
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    source: str
+
+
+def expand(text: str, context: Context, options: Options) -> str:
+    return text
