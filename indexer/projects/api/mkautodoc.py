@@ -1,0 +1,5 @@
+from indexer.projects.context import Context
+
+
+def expand(text: str, context: Context) -> str:
+    return text

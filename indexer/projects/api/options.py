@@ -1,0 +1,93 @@
+"""What a generator's configuration says about its API reference. Importing this loads no parser."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True)
+class AutodocOptions:
+    roots: tuple[str, ...] = ()
+    """The folders in which to look for packages first, from the root of the repository."""
+    defaults: Mapping[str, str] = field(default_factory=dict)
+    """The options that every directive starts with, as they would be written in one."""
+    class_content: str = "class"
+    """Whose docstring a class shows: that of the "class", of "init" or of "both"."""
+    inherit_docstrings: bool = True
+    docstring_styles: tuple[str, ...] = ()
+    """The styles that are read besides reStructuredText's own fields: "google" and "numpy"."""
+    also_documented: tuple[str, ...] = ()
+    """Which of "init", "private" and "special" members are shown whenever they have a docstring."""
+    summaries_generate: bool = True
+    """Whether an `autosummary` with `:toctree:` stands for the entries that it lists."""
+
+    @classmethod
+    def from_conf(cls, settings: Mapping[str, object], folder: str, sys_path: Iterable[str] = ()) -> Self:
+        """`settings` are the literal values of the `conf.py` in `folder`. `sys_path` is relative to it."""
+        extensions = _strings(settings.get("extensions"))
+        styles: tuple[str, ...] = ()
+        if {"sphinx.ext.napoleon", "sphinxcontrib.napoleon"} & set(extensions):
+            styles = tuple(s for s in ("google", "numpy") if settings.get(f"napoleon_{s}_docstring", True))
+        elif {"numpydoc", "numpydoc.numpydoc"} & set(extensions):
+            styles = ("numpy",)
+        defaults = {"member-order": str(settings.get("autodoc_member_order", "alphabetical"))}
+        defaults |= dict.fromkeys(_strings(settings.get("autodoc_default_flags")), "")
+        for name, value in mapping(settings.get("autodoc_default_options")).items():
+            if value is not False:
+                defaults[name] = value if isinstance(value, str) else ""
+        return cls(
+            roots=_roots(folder, sys_path),
+            defaults=defaults,
+            class_content=str(settings.get("autoclass_content", "class")),
+            inherit_docstrings=bool(settings.get("autodoc_inherit_docstrings", True)),
+            docstring_styles=styles,
+            also_documented=tuple(
+                kind
+                for kind in ("init", "private", "special")
+                if settings.get(f"napoleon_include_{kind}_with_doc")
+            ),
+            summaries_generate=bool(settings.get("autosummary_generate", True)),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class MkdocstringsOptions:
+    roots: tuple[str, ...] = ()
+    """The folders in which to look for packages first, from the root of the repository."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The options of the Python handler, which those of a directive override."""
+    handler: str = "python"
+    """The language of a directive that names none."""
+
+    @classmethod
+    def from_plugin(cls, plugin: object, folder: str) -> Self:
+        """`plugin` is what the `mkdocs.yml` in `folder` has under `mkdocstrings`, which may be nothing."""
+        settings = mapping(plugin)
+        python = mapping(mapping(settings.get("handlers")).get("python"))
+        return cls(
+            roots=_roots(folder, _strings(python.get("paths"))),
+            defaults=handler_options(python),
+            handler=str(settings.get("default_handler", "python")),
+        )
+
+
+def handler_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The `options` of mkdocstrings, which its early versions split into `selection` and `rendering`."""
+    keys = ("selection", "rendering", "options")
+    return {name: value for key in keys for name, value in mapping(settings.get(key)).items()}
+
+
+def mapping(value: object) -> dict[str, Any]:
+    """A setting that should be a table. Anything else counts as an empty one."""
+    return {str(key): item for key, item in value.items()} if isinstance(value, Mapping) else {}
+
+
+def _strings(value: object) -> list[str]:
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list | tuple) else []
+
+
+def _roots(folder: str, paths: Iterable[str]) -> tuple[str, ...]:
+    joined = [posixpath.normpath(posixpath.join(folder, path)) for path in (*paths, ".")]
+    inside = [path for path in joined if path.split("/")[0] not in ("", "..")]
+    return tuple(dict.fromkeys("" if path == "." else path for path in inside))
