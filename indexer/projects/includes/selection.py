@@ -1,0 +1,152 @@
+"""The parts of a file that an include can ask for. One that isn't there raises `NotIncluded`."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from indexer.extract.markdown.patterns import FENCE, FLAGS
+from indexer.projects.includes.expansion import TOO_LARGE, NotIncluded
+
+NO_PART = "missing part of an include"
+Span = tuple[int | None, int | None]
+"""The first and last line, counted from 1, or from the end if negative. None is an open end."""
+
+_MAX_REPEATS = 4
+_HEADING = re.compile(rf"{FENCE}|^(?P<marks>\#{{1,6}})(?=[ \t])(?P<text>[^\n]*+)", FLAGS)
+
+
+class Markers(NamedTuple):
+    """The lines that open and close a region. Each pattern's first group is the region's name."""
+
+    start: re.Pattern[str]
+    end: re.Pattern[str]
+
+    def is_marker(self, line: str) -> bool:
+        return bool(self.start.search(line) or self.end.search(line))
+
+
+def lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n")
+
+
+def number(text: str) -> int | None:
+    """None if the text is empty."""
+    if not text.strip():
+        return None
+    if not re.fullmatch(r"\s*[-+]?[0-9]{1,9}\s*", text):
+        raise NotIncluded("malformed include")
+    return int(text)
+
+
+def spans(ranges: Iterable[str], dash: str) -> list[Span]:
+    """Read ranges such as `3`, `5-9`, `5-` and `-9`."""
+    parts = (text.partition(dash) for text in ranges if text.strip())
+    return [(number(first), number(last if is_range else first)) for first, is_range, last in parts]
+
+
+def numbered(text: str, wanted: Iterable[Span]) -> str:
+    lines = lines_of(text)
+    selected: list[str] = []
+    for first, last in wanted:
+        start = first - 1 if first and first > 0 else first
+        end = len(lines) + last + 1 if last and last < 0 else last
+        selected += lines[start : None if end is None else max(end, 0)]
+        if len(selected) > _MAX_REPEATS * len(lines):
+            raise NotIncluded(TOO_LARGE)
+    if not selected:
+        raise NotIncluded(NO_PART)
+    return "\n".join(selected)
+
+
+def region(text: str, name: str, markers: Markers, *, every: bool = False) -> str:
+    """The first region of that name, or `every` one, without any marker's line.
+
+    An end marker with no name closes the innermost region.
+    """
+    selected: list[str] = []
+    depth = 0
+    found = False
+    for line in lines_of(text):
+        if end := markers.end.search(line):
+            if end[1] == name:
+                depth = 0
+            elif depth > 1 or not end[1]:
+                depth = max(depth - 1, 0)
+            if found and not depth and not every:
+                break
+        elif start := markers.start.search(line):
+            if depth or start[1] == name:
+                depth += 1
+                found = True
+        elif depth:
+            selected.append(line)
+    if not found:
+        raise NotIncluded(NO_PART)
+    return "\n".join(selected)
+
+
+def between(text: str, after: str, before: str) -> str:
+    """The text after one string and before the next. An empty string is an open end."""
+    start = _find(text, after) + len(after)
+    return text[start : _find(text, before, start) if before else None]
+
+
+def from_line(text: str, marker: str, *, inclusive: bool) -> str:
+    """The text from the first line that holds the marker."""
+    line = text.count("\n", 0, _find(text, marker)) + 1
+    return numbered(text, [(line if inclusive else line + 1, None)])
+
+
+def to_line(text: str, marker: str, *, inclusive: bool) -> str:
+    """The text up to the first line that holds the marker. The first line cannot end it by exclusion."""
+    start = 0 if inclusive else len(text.partition("\n")[0])
+    line = text.count("\n", 0, _find(text, marker, start)) + 1
+    return numbered(text, [(None, line if inclusive else line - 1)])
+
+
+def _find(text: str, marker: str, start: int = 0) -> int:
+    position = text.find(marker, start)
+    if position < 0:
+        raise NotIncluded(NO_PART)
+    return position
+
+
+def python_object(text: str, name: str) -> str:
+    """A class, function or method, by its dotted name, with its decorators."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            node: ast.AST = ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise NotIncluded(NO_PART) from None
+    span: Span = (None, None)
+    for part in name.split("."):
+        found = [definition for definition in _definitions(node) if definition.name == part]
+        if not found:
+            raise NotIncluded(NO_PART)
+        node = last = found[-1]
+        span = min(line.lineno for line in (last, *last.decorator_list)), last.end_lineno
+    return numbered(text, [span])
+
+
+def _definitions(scope: ast.AST) -> Iterator[ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]:
+    for node in ast.iter_child_nodes(scope):
+        if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            yield node
+        elif not isinstance(node, ast.expr):
+            yield from _definitions(node)
+
+
+def headings(markdown: str) -> list[re.Match[str]]:
+    """The `#` lines outside fences, with the groups `marks` and `text`."""
+    return [match for match in _HEADING.finditer(markdown) if match["marks"]]
+
+
+def shift_headings(markdown: str, offset: int) -> str:
+    def shifted(match: re.Match[str]) -> str:
+        if not match["marks"]:
+            return match[0]
+        return "#" * min(max(len(match["marks"]) + offset, 1), 6) + match["text"]
+
+    return _HEADING.sub(shifted, markdown) if offset else markdown
