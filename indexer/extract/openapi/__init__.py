@@ -1,0 +1,24 @@
+"""OpenAPI 3 and Swagger 2 specs, with a section for each operation and schema."""
+
+from typing import Any
+
+from indexer.documents import Document
+from indexer.extract.openapi.bundles import Bundle
+from indexer.extract.openapi.loading import load
+from indexer.extract.openapi.page import SpecPage
+from indexer.extract.openapi.references import Spec
+
+
+def extract_openapi(text: str, key: str) -> Document:
+    """`text` is a spec in JSON or YAML, or a bundle of its files."""
+    bundle = Bundle.from_text(text, key)
+    root = load(bundle.files[bundle.root] or "")
+    return SpecPage(Spec(root, bundle), key, redoc=False).document()
+
+
+def render_spec(spec: Any, key: str, *, redoc: bool = False) -> Document:
+    """The document for a parsed spec. With `redoc`, its anchors are those of Redoc's page.
+
+    Raises `Unreadable` if it is not a spec.
+    """
+    return SpecPage(Spec(spec, Bundle(key, {})), key, redoc).document()

@@ -1,0 +1,144 @@
+"""What a spec says of one operation: its parameters, body, responses and examples."""
+
+from collections.abc import Iterator
+
+from indexer.documents import Block
+from indexer.extract.openapi.prose import Prose, example
+from indexer.extract.openapi.references import Node, Place
+from indexer.extract.openapi.schemas import Schemas
+from indexer.extract.outline import bold, code_span, fence, join, lead_in, listing
+
+METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
+
+
+def operations_of(path_item: Node) -> Iterator[tuple[str, Node]]:
+    for name, operation in path_item.fields():
+        if name in METHODS:
+            yield name.upper(), operation.resolved()
+    for name, operation in path_item["additionalOperations"].fields():
+        yield name, operation.resolved()
+
+
+def security_line(requirements: Node) -> Block:
+    """Any one requirement will do, and it needs all of its schemes."""
+    choices = []
+    for requirement in requirements.items():
+        schemes = []
+        for name, scopes in requirement.fields():
+            needed = ", ".join(code_span(str(scope.value)) for scope in scopes.items())
+            schemes.append(f"{code_span(name)} ({needed})" if needed else code_span(name))
+        choices.append(" and ".join(schemes) or "none")
+    return Block("prose", f"Authentication: {' or '.join(choices) or 'none'}")
+
+
+class Operation:
+    def __init__(self, operation: Node, path_item: Node, schemas: Schemas, prose: Prose) -> None:
+        self._operation, self._path_item = operation, path_item
+        self._schemas, self._prose = schemas, prose
+        self._shown: set[Place] = set()
+
+    def blocks(self) -> Iterator[Block]:
+        operation = self._operation
+        if operation.flag("deprecated"):
+            yield Block("prose", "> **Deprecated.**")
+        yield from self._prose.blocks(operation.text("description") or self._path_item.text("description"))
+        if name := operation.line("operationId"):
+            yield Block("prose", f"Operation ID: {code_span(name)}")
+        if "security" in operation:
+            yield security_line(operation["security"])
+        servers = (operation["servers"] or self._path_item["servers"]).items()
+        if servers:
+            yield Block("prose", "Server: " + ", ".join(code_span(server.line("url")) for server in servers))
+
+        parameters = self._parameters()
+        bodies = [parameter for parameter in parameters if parameter.text("in") == "body"]
+        if others := [parameter for parameter in parameters if parameter.text("in") != "body"]:
+            yield bold("Parameters")
+            yield Block("prose", listing(self._parameter(each.line("name"), each) for each in others))
+        for body in (*bodies, operation["requestBody"].resolved()):
+            if body:
+                label = "Request body, required" if body.flag("required") else "Request body"
+                yield from self._message(label, body, "consumes")
+        for status, response in operation["responses"].resolved().fields():
+            if not status.startswith("x-"):
+                yield from self._message(f"Response {status}", response.resolved(), "produces")
+        for name, callback in operation["callbacks"].fields():
+            for address, path_item in callback.resolved().fields():
+                for method, called in operations_of(path_item.resolved()):
+                    yield Block("prose", f"**Callback {name}:** {code_span(f'{method} {address}')}")
+                    yield from self._prose.blocks(called.text("description") or called.text("summary"))
+                    yield from self._message("Its body", called["requestBody"].resolved(), "consumes")
+        for sample in (operation["x-codeSamples"] or operation["x-code-samples"]).items():
+            sample = sample.resolved()
+            if source := sample.text("source"):
+                yield bold(f"Example: {sample.line('label') or sample.line('lang')}")
+                yield fence(source, "".join(sample.line("lang").lower().split()))
+
+    def _parameters(self) -> list[Node]:
+        """An operation's parameter replaces its path's of the same name and location."""
+        declared = (*self._path_item["parameters"].items(), *self._operation["parameters"].items())
+        resolved = (parameter.resolved() for parameter in declared)
+        return [*{(each.text("name"), each.text("in")): each for each in resolved if "name" in each}.values()]
+
+    def _parameter(self, name: str, parameter: Node, *, is_brief: bool = False) -> str:
+        # In Swagger 2, a parameter is its own schema.
+        holders = (parameter, *(media for _, media in parameter["content"].fields()))
+        schema = next((holder["schema"] for holder in holders if "schema" in holder), parameter)
+        notes = [f"in {parameter.line('in')}"] if "in" in parameter else []
+        notes += [word for word in ("required", "deprecated") if parameter.flag(word)]
+        summary = self._schemas.summary(schema, *notes)
+        lead = f"{code_span(name)} ({summary})" if summary else code_span(name)
+        render = self._prose.first_sentence if is_brief else self._prose.blocks
+        blocks = render(parameter.text("description") or self._schemas.description(schema))
+        text = lead_in(f"{lead}:", blocks) if blocks else lead
+        return join([Block("prose", text), *self._schemas.fields(schema, self._shown)])
+
+    def _message(self, label: str, message: Node, media_field: str) -> Iterator[Block]:
+        """A request's body, or a response."""
+        yield Block("prose", lead_in(f"**{label}:**", self._prose.blocks(message.text("description"))))
+        # An error's fields would be repeated in every operation, and are in the section of its schema.
+        is_error = label.startswith(("Response 4", "Response 5"))
+        for types, media in self._contents(message, media_field):
+            schema = media["schema"] or media["itemSchema"]
+            facts = filter(None, (", ".join(map(code_span, types)), self._schemas.summary(schema)))
+            yield Block("prose", ": ".join(facts))
+            if not message.text("description") and not schema.reference:
+                yield from self._prose.blocks(self._schemas.description(schema))
+            yield from self._schemas.fields(schema, self._shown, nested=not is_error)
+            if not is_error:
+                yield from self._examples(media)
+        if headers := list(message["headers"].fields()):
+            if is_error and all(header.reference for _, header in headers):
+                yield Block("prose", "Headers: " + ", ".join(code_span(name) for name, _ in headers))
+            else:
+                items = (
+                    self._parameter(name, each.resolved(), is_brief=bool(each.reference))
+                    for name, each in headers
+                )
+                yield Block("prose", f"Headers:\n{listing(items)}")
+
+    def _contents(self, message: Node, media_field: str) -> list[tuple[list[str], Node]]:
+        """Each different content, with the media types that share it."""
+        if "content" not in message:
+            declared = self._operation[media_field] or message.spec.root[media_field]
+            types = [str(media_type.value) for media_type in declared.items()]
+            return [(types, message)] if "schema" in message or "examples" in message else []
+        contents: list[tuple[list[str], Node]] = []
+        for media_type, media in message["content"].fields():
+            media = media.resolved()
+            if contents and contents[-1][1]["schema"].value == media["schema"].value:
+                contents[-1][0].append(media_type)
+            else:
+                contents.append(([media_type], media))
+        return contents
+
+    def _examples(self, media: Node) -> Iterator[Block]:
+        if (sample := media["example"] or media["schema"]["example"]).value is not None:
+            yield from (Block("prose", "Example:"), example(sample.resolved().value))
+        for name, sample in media["examples"].fields():
+            sample = sample.resolved()
+            is_swagger = "swagger" in media.spec.root  # There an example is the value itself.
+            if is_swagger or "value" in sample:
+                title = name if is_swagger else sample.line("summary") or name
+                yield Block("prose", f"Example, {title}:")
+                yield example(sample.value if is_swagger else sample["value"].value)
