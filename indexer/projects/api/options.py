@@ -17,6 +17,8 @@ class AutodocOptions:
     inherit_docstrings: bool = True
     docstring_styles: tuple[str, ...] = ()
     """The styles that are read besides reStructuredText's own fields: "google" and "numpy"."""
+    attributes_are_entries: bool = False
+    """Whether the "Attributes" of a class's docstring become entries, as napoleon has it."""
     also_documented: tuple[str, ...] = ()
     """Which of "init", "private" and "special" members are shown whenever they have a docstring."""
     summaries_generate: bool = True
@@ -25,14 +27,15 @@ class AutodocOptions:
     @classmethod
     def from_conf(cls, settings: Mapping[str, object], folder: str, sys_path: Iterable[str] = ()) -> Self:
         """`settings` are the literal values of the `conf.py` in `folder`. `sys_path` is relative to it."""
-        extensions = _strings(settings.get("extensions"))
+        extensions = strings(settings.get("extensions"))
         styles: tuple[str, ...] = ()
-        if {"sphinx.ext.napoleon", "sphinxcontrib.napoleon"} & set(extensions):
+        has_napoleon = bool({"sphinx.ext.napoleon", "sphinxcontrib.napoleon"} & set(extensions))
+        if has_napoleon:
             styles = tuple(s for s in ("google", "numpy") if settings.get(f"napoleon_{s}_docstring", True))
         elif {"numpydoc", "numpydoc.numpydoc"} & set(extensions):
             styles = ("numpy",)
         defaults = {"member-order": str(settings.get("autodoc_member_order", "alphabetical"))}
-        defaults |= dict.fromkeys(_strings(settings.get("autodoc_default_flags")), "")
+        defaults |= dict.fromkeys(strings(settings.get("autodoc_default_flags")), "")
         for name, value in mapping(settings.get("autodoc_default_options")).items():
             if value is not False:
                 defaults[name] = value if isinstance(value, str) else ""
@@ -42,6 +45,7 @@ class AutodocOptions:
             class_content=str(settings.get("autoclass_content", "class")),
             inherit_docstrings=bool(settings.get("autodoc_inherit_docstrings", True)),
             docstring_styles=styles,
+            attributes_are_entries=has_napoleon and not settings.get("napoleon_use_ivar"),
             also_documented=tuple(
                 kind
                 for kind in ("init", "private", "special")
@@ -66,7 +70,7 @@ class MkdocstringsOptions:
         settings = mapping(plugin)
         python = mapping(mapping(settings.get("handlers")).get("python"))
         return cls(
-            roots=_roots(folder, _strings(python.get("paths"))),
+            roots=_roots(folder, strings(python.get("paths"))),
             defaults=handler_options(python),
             handler=str(settings.get("default_handler", "python")),
         )
@@ -83,7 +87,7 @@ def mapping(value: object) -> dict[str, Any]:
     return {str(key): item for key, item in value.items()} if isinstance(value, Mapping) else {}
 
 
-def _strings(value: object) -> list[str]:
+def strings(value: object) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list | tuple) else []
 
 
