@@ -34,7 +34,7 @@ _SENTENCE_END = re.compile(r"(?<=[a-z)`]{2}\.)\s+(?=[A-Z])")
 
 
 def expand(text: str, context: Context, options: AutodocOptions) -> str:
-    return _Page(context, options).rst(text) if _AUTO.search(text) else text
+    return _Page(context, options).rst(text) if _AUTO.search(text.lower()) else text
 
 
 def expand_myst(text: str, context: Context, options: AutodocOptions) -> str:
@@ -143,6 +143,7 @@ class _Page:
             shown = written[1].rpartition(".")[2] if "~" in written[0] else written[1]
             original = self._reference.tree.original(definition)
             items.append(f"- ``{shown}``" + _first_sentence(definition.docstring or original.docstring))
+            self._reference.count(items[-1])
             if self._is_generated(directive, path):
                 entries += self._generated(path, definition, options, "recursive" in directive.options)
         restore = [f".. py:currentmodule:: {self._module or None}"] if entries else []

@@ -1,7 +1,7 @@
 """Which members autodoc shows, and in which order."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from indexer.projects.api.definitions import Definition, Import, is_special
@@ -88,7 +88,7 @@ class Chooser:
                 if is_documented or ("undoc-members" in self._options and _exists_undocumented(found, owner)):
                     yield member, found
 
-    def _belongs(self, member: Member, owner: Definition, exports: list[str] | None) -> bool:
+    def _belongs(self, member: Member, owner: Definition, exports: Collection[str] | None) -> bool:
         """Whether `:members:` with no names considers it."""
         if exports is not None:
             return member.name in exports
@@ -134,8 +134,7 @@ class Chooser:
     ) -> list[tuple[Member, Definition]]:
         if self._options.get("member-order") != "bysource":
             return sorted(chosen, key=lambda pair: pair[0].name)
-        if exports := self._tree.exports(owner):
-            places = {name: place for place, name in enumerate(exports)}
+        if places := self._tree.exports(owner):
             return sorted(chosen, key=lambda pair: places.get(pair[0].name, len(places)))
         return sorted(chosen, key=lambda pair: (pair[0].owner is not owner, pair[0].owner.path, pair[0].line))
 
@@ -152,9 +151,8 @@ def _attributes_as_members(entry: Entry) -> None:
             for item in part.items:
                 if item.name not in members:
                     names = tuple(f"{name}.{item.name}" for name in entry.names)
-                    # A type in a docstring may have roles in it, which a signature would show as written.
-                    annotation = re.sub(r":[\w:]+:(?=`)|[`~]", "", item.annotation)
-                    members[item.name] = Entry(names, "attribute", f": {annotation}" if annotation else "")
+                    signature = f": {item.annotation}" if item.annotation else ""
+                    members[item.name] = Entry(names, "attribute", signature)
                     added.append(members[item.name])
                 members[item.name].parts[:0] = [Text(item.doc)] if item.doc else []
     entry.members[:0] = added

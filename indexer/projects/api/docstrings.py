@@ -11,6 +11,9 @@ from indexer.projects.api.definitions import Parameter
 PARAMETERS = "Parameters"
 _TITLE = re.compile(r"^[\w ]+:[ ]*$|^[\w ]+\n-{3,}[ ]*$|^:\w+|#\s*doctest:.*|<BLANKLINE>", re.MULTILINE)
 _WORD = re.compile(r"[^\W\d]+")
+_ROLE = re.compile(r"(?<!\w):[\w:]{1,50}:(?=`)")
+_OWN_COLON = re.compile(rf"{_ROLE.pattern}|://")
+_HIDDEN_COLON = "\ue000"
 _MARKERS = {"default", "defaults", "optional"}
 
 
@@ -39,8 +42,10 @@ Part = Text | Code | Listing
 
 def read_docstring(text: str, styles: Sequence[str]) -> list[Part]:
     """`styles` are among "google", "numpy" and "sphinx". With none, the text is one part."""
+    # griffe ends a name or a type at the first colon, even at that of a role or a URL.
+    hidden = _OWN_COLON.sub(lambda found: found[0].replace(":", _HIDDEN_COLON), text)
     for style in styles:
-        parts = [part for section in _sections(text, style) for part in _parts(section)]
+        parts = [_restored(part) for section in _sections(hidden, style) for part in _parts(section)]
         has_sections = any(not isinstance(part, Text) or part.title for part in parts)
         if has_sections and _has_every_word(parts, text):
             return parts
@@ -95,6 +100,28 @@ def _item(element: griffe.DocstringElement) -> Parameter:
     return Parameter(name, str(element.annotation or ""), str(default or ""), element.description)
 
 
+def _restored(part: Part) -> Part:
+    def restore(text: str) -> str:
+        return text.replace(_HIDDEN_COLON, ":")
+
+    def as_code(text: str) -> str:
+        return re.sub("[`~]", "", _ROLE.sub("", restore(text)))
+
+    match part:
+        case Text():
+            return Text(restore(part.text), restore(part.title))
+        case Code():
+            return Code(restore(part.code), part.language)
+        case Listing():
+            items = (
+                Parameter(
+                    as_code(item.name), as_code(item.annotation), as_code(item.default), restore(item.doc)
+                )
+                for item in part.items
+            )
+            return Listing(part.title, tuple(items))
+
+
 def _has_every_word(parts: list[Part], text: str) -> bool:
     """griffe drops a line that breaks the rules of its section. Such a docstring is better left as it is."""
     kept = []
@@ -106,7 +133,7 @@ def _has_every_word(parts: list[Part], text: str) -> bool:
                 kept.append(part.code)
             case Listing():
                 kept += [f"{item} {item.doc}" for item in part.items]
-    words = set(_WORD.findall(_TITLE.sub("", text).lower())) - _MARKERS
+    words = set(_WORD.findall(_TITLE.sub("", _ROLE.sub("", text)).lower())) - _MARKERS
     lost = words - set(_WORD.findall(" ".join(kept).lower()))
     # The word before a section's own title, as in "Args: of the call", may go.
     return not lost or all(re.search(rf"(?im)^[\w ]*\b{word}: .*\n ", text) for word in lost)

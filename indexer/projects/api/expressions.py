@@ -7,6 +7,7 @@ from dataclasses import replace
 import griffe
 
 from indexer.projects.api.definitions import Parameter
+from indexer.text import printable
 
 MAX_CHARS = 1000
 """A longer value, such as a table of data, is cut short."""
@@ -49,7 +50,7 @@ def keyword(call: Expression, name: str) -> Expression:
 def string(expression: Expression) -> str:
     """The text of a string literal, which griffe keeps as its `repr`."""
     if isinstance(expression, str) and expression.startswith(("'", '"')):
-        return inspect.cleandoc(ast.literal_eval(expression)).strip()
+        return inspect.cleandoc(printable(ast.literal_eval(expression))).strip()
     return ""
 
 

@@ -18,6 +18,7 @@ class Finder:
         candidates = [*roots, *(_join(folder, inner) for folder in folders for inner in _SOURCE_FOLDERS)]
         self._roots = list(dict.fromkeys(candidates))
         self._homes: dict[str, list[str]] = {}
+        self._searched: set[str] = set()
 
     def locate(self, module: str) -> str | None:
         """The path of a module's file without its suffix, which for a package ends in `/__init__`."""
@@ -34,15 +35,20 @@ class Finder:
                     names.append(name.rstrip("/").removesuffix(".pyi").removesuffix(".py"))
         return sorted({name for name in names if name.isidentifier() and name != "__init__"})
 
-    def search(self, top: str) -> None:
-        """Look further for a package that the docs ask for: in a monorepo, or with no `__init__.py`."""
-        if self._home(top):
-            return
+    def search(self, top: str) -> bool:
+        """Look further for a package that the docs ask for: in a monorepo, or with no `__init__.py`.
+
+        True if that finds one that was not known.
+        """
+        if top in self._searched or self._home(top):
+            return False
+        self._searched.add(top)
         homes = [root for root in self._roots if self._stem(_join(root, top))]
         homes = homes or [folder for folder in self._projects() if self._is_package(_join(folder, top))][:1]
         self._homes[top] = homes or [
             folder for folder in (*self._roots, *self._projects()) if f"{top}/" in self._files.names(folder)
         ]
+        return bool(self._homes[top])
 
     def _home(self, top: str) -> list[str]:
         """The folders that hold a top-level package. Only a namespace package has more than one."""

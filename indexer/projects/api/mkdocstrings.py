@@ -1,6 +1,6 @@
 """mkdocstrings' `::: name`, with the options of its Python handler."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import regex
@@ -112,7 +112,7 @@ class _Chooser:
             if is_named or self._settings.get("show_if_no_docstring") or self._has_text(found):
                 yield member, found
 
-    def _passes(self, member: Member, exports: list[str] | None) -> bool:
+    def _passes(self, member: Member, exports: Collection[str] | None) -> bool:
         """Whether the filters keep a member. What a module merely imports is not its member."""
         name = member.name
         is_module = isinstance(member.declared, Definition) and member.declared.kind == "module"

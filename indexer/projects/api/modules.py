@@ -1,23 +1,29 @@
 """Parse one module's text. griffe only visits its syntax tree: its loader, which can import, is not used."""
 
-import ast
 import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import griffe
 
 from indexer.projects.api import expressions
 from indexer.projects.api.definitions import Base, Definition, Import, Parameter, Signature
+from indexer.projects.api.extensions import extensions_for
+from indexer.text import printable
 
 _DATACLASS_DECORATORS = re.compile(r"(.*\.)?dataclass|attrs?\.(s|attrs|define|frozen|mutable)")
 _NESTED_BRACKETS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"
-_TYPE_PARAMETERS = re.compile(rf"^([ \t]*+(?:async def|def|class|type) \w++){_NESTED_BRACKETS}", re.MULTILINE)
-_TYPE_STATEMENT = re.compile(r"^([ \t]*+)type (?=\w+ *=)", re.MULTILINE)
+_NEW_SYNTAX = re.compile(
+    rf"""^(?P<indent>[ \t]*+)(?:type[ ](?P<alias>\w++)(?:{_NESTED_BRACKETS})?(?=[ ]*+=)
+    |(?P<head>(?:async[ ]def|def|class)[ ]\w++){_NESTED_BRACKETS})""",
+    re.MULTILINE | re.VERBOSE,
+)
+_STRING_OR_COMMENT = (
+    r"""\#.*|(?P<quote>\"{3}|'{3}|["'])(?:\\[\s\S]?|(?!(?P=quote))[^\\])*+(?:(?P=quote)|\Z)"""
+)
 
 
 class Unparsable(Exception):
@@ -44,8 +50,7 @@ def _parse_once(name: str, is_package: bool, source: str | None, stub: str | Non
 
 
 def _visit(name: str, is_package: bool, text: str) -> griffe.Module:
-    # Type parameters go, so that every version of Python reads a module, and reads it alike.
-    text = _TYPE_STATEMENT.sub(r"\1", _TYPE_PARAMETERS.sub(r"\1", re.sub(r"\r\n?", "\n", text)))
+    text = _without_type_parameters(re.sub(r"\r\n?", "\n", text))
     # A relative import needs only the names of the packages above.
     collection = griffe.ModulesCollection()
     *packages, last = name.split(".")
@@ -58,46 +63,19 @@ def _visit(name: str, is_package: bool, text: str) -> griffe.Module:
         text,
         parent=parent,
         modules_collection=collection,
-        extensions=griffe.Extensions(_Comments(text), _Rebinding()),
+        extensions=extensions_for(text),
     )
 
 
-class _Comments(griffe.Extension):
-    """Gives an attribute the `#:` comment that is beside or above it."""
+def _without_type_parameters(text: str) -> str:
+    """The syntax of Python 3.12 goes, so that every version reads a module, and reads it alike."""
 
-    def __init__(self, text: str) -> None:
-        self._lines = text.split("\n")
+    def plain(found: re.Match[str]) -> str:
+        return found[0] if found["indent"] is None else found["indent"] + (found["alias"] or found["head"])
 
-    def on_attribute_instance(self, *, node: Any, attr: griffe.Attribute, **_: Any) -> None:
-        if isinstance(node, ast.Assign | ast.AnnAssign) and (comments := self._comments(node)):
-            lines = [re.sub(r"^#: ?", "", comment) for comment in comments]
-            attr.docstring = griffe.Docstring("\n" + "\n".join(lines))
-
-    def _comments(self, node: ast.stmt) -> list[str]:
-        # Columns count bytes.
-        beside = self._lines[(node.end_lineno or 1) - 1].encode()[node.end_col_offset :].decode().strip()
-        if beside.startswith("#:"):
-            return [beside]
-        first = end = node.lineno - 1
-        while first and self._lines[first - 1].lstrip().startswith("#:"):
-            first -= 1
-        return [line.strip() for line in self._lines[first:end]]
-
-
-class _Rebinding(griffe.Extension):
-    """Keeps a definition that `name = wrap(name)`, or `self.name = value` in `__init__`, would replace."""
-
-    def __init__(self) -> None:
-        self._defined: dict[str, griffe.Object] = {}
-
-    def on_instance(self, *, node: Any, obj: griffe.Object, **_: Any) -> None:
-        if not isinstance(node, ast.Assign | ast.AnnAssign):
-            self._defined[obj.path] = obj
-        elif obj.path in self._defined and obj.parent and node.value:
-            used = {name.id for name in ast.walk(node.value) if isinstance(name, ast.Name)}
-            if obj.name in used or obj.labels.isdisjoint({"class-attribute", "module-attribute"}):
-                self._defined[obj.path].labels |= used & {"classmethod", "property", "staticmethod"}
-                obj.parent.set_member(obj.name, self._defined[obj.path])
+    if not _NEW_SYNTAX.search(text):
+        return text
+    return re.sub(f"{_STRING_OR_COMMENT}|{_NEW_SYNTAX.pattern}", plain, text, flags=_NEW_SYNTAX.flags)
 
 
 def _define(found: griffe.Object) -> Definition:
@@ -105,7 +83,7 @@ def _define(found: griffe.Object) -> Definition:
         "attribute",
         found.path,
         line=found.lineno or 0,
-        docstring=found.docstring.value if found.docstring else "",
+        docstring=printable(found.docstring.value) if found.docstring else "",
         labels=frozenset(found.labels),
     )
     if isinstance(found, griffe.Class | griffe.Function):

@@ -72,13 +72,17 @@ class Reference:
 
     def entry(self, path: str, definition: Definition, style: Style) -> Entry:
         """The entry, without members, for a definition that the docs call `path`."""
-        outer = self._outer_class(path)
-        entry = describe(self.tree, definition, self._names(path), outer, style)
-        self._entries += 1
+        self.count("")
+        entry = describe(self.tree, definition, self._names(path), self._outer_class(path), style)
         self._chars += len(repr(entry))
+        return entry
+
+    def count(self, text: str) -> None:
+        """Count one more entry, or line of a summary, towards the page's limits."""
+        self._entries += 1
+        self._chars += len(text)
         if self._entries > MAX_ENTRIES or self._chars > MAX_CHARS:
             raise _TooLarge
-        return entry
 
     def _outer_class(self, path: str) -> Definition | None:
         outer = self.tree.find(path.rpartition(".")[0]) if "." in path else None

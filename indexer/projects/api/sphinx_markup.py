@@ -9,6 +9,9 @@ from indexer.extract.markdown.directives import VERBATIM, split_options
 from indexer.extract.markdown.patterns import FENCE, FLAGS
 from indexer.text import fenced
 
+MAX_FENCES = 10
+"""Directives are not looked for inside more fences than this."""
+
 _LEAD = r"(?P<lead> *+(?:(?:[-*+]|\d++[.)]|#\.) ++)*+)"
 _RST_LINE = re.compile(rf"{_LEAD}(?:\.\. ++(?P<name>\w(?:[\w+.-]|:(?!:))*+) ?::(?!\S))?(?P<rest>.*)")
 _COMMENT = re.compile(r"\.\.(?: ++(?![\[_|])|$)")
@@ -55,12 +58,14 @@ def replace_in_rst(text: str, replace: Callable[[Directive], str | None]) -> str
     return "\n".join(out)
 
 
-def replace_in_myst(text: str, replace: Callable[[str], str], is_wanted: Callable[[str], bool]) -> str:
+def replace_in_myst(
+    text: str, replace: Callable[[str], str], is_wanted: Callable[[str], bool], depth: int = 0
+) -> str:
     """Pass each `{eval-rst}` fence through `replace`, and each wanted directive as if it were in one."""
 
     def replacement(block: re.Match[str]) -> str:
         head = _MYST_HEAD.match(block["info"] or block["head"] or "")
-        if not head or VERBATIM.fullmatch(head[1]):
+        if not head or VERBATIM.fullmatch(head[1]) or depth > MAX_FENCES:
             return block[0]
         body = textwrap.dedent(block["body"] or block["content"] or "")
         if head[1] == "eval-rst":
@@ -70,7 +75,7 @@ def replace_in_myst(text: str, replace: Callable[[str], str], is_wanted: Callabl
             fields = "".join(f":{name}: {value}\n" for name, value in options.items())
             indented = textwrap.indent(f"{fields}\n{content}", "   ")
             new = fenced(replace(f".. {head[1]}:: {head[2].strip()}\n{indented}"), "{eval-rst}")
-        elif (inner := replace_in_myst(body, replace, is_wanted)) != body:
+        elif (inner := replace_in_myst(body, replace, is_wanted, depth + 1)) != body:
             new = fenced(inner, head[0])
         else:
             return block[0]

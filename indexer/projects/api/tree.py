@@ -33,14 +33,14 @@ class Tree:
         self._found: dict[str, Definition | None] = {}
         self._members: dict[Definition, dict[str, Member]] = {}
         self._lineages: dict[Definition, list[Definition]] = {}
+        self._exported: dict[Definition, dict[str, int]] = {}
         self._depth = 0
 
     def lookup(self, path: str, *, is_module: bool = False) -> Definition | None:
         """What the docs mean by a name. A package may have both a module and a function of that name."""
         if not all(part.isidentifier() for part in path.split(".")) or path.count(".") > MAX_STEPS:
             return None
-        if not self.module(top := path.partition(".")[0]) and top not in self._unreadable:
-            self._finder.search(top)
+        if self._finder.search(path.partition(".")[0]):
             self._forget_missing()
         return (self.module(path) if is_module else None) or self.find(path) or self._namespace(path)
 
@@ -123,11 +123,12 @@ class Tree:
                     members[name] = Member(name, Import(path, 0), owner, 0)
         return self._members[owner]
 
-    def exports(self, module: Definition) -> list[str] | None:
-        """A module's `__all__`, if it has one."""
-        if module.exports is None:
-            return None
-        return list(dict.fromkeys(self._exports(module, {module})))
+    def exports(self, module: Definition) -> dict[str, int] | None:
+        """The names in a module's `__all__`, if it has one, each with its place."""
+        if module.exports is not None and module not in self._exported:
+            names = dict.fromkeys(self._exports(module, {module}))
+            self._exported[module] = {name: place for place, name in enumerate(names)}
+        return self._exported.get(module)
 
     def lineage(self, definition: Definition) -> list[Definition]:
         """A class, and those of its bases that are here, in the order in which members are looked for."""
@@ -177,7 +178,7 @@ class Tree:
         if module is None or self._depth >= MAX_STEPS:
             return []
         if (exports := self.exports(module)) is not None:
-            return exports
+            return list(exports)
         self._depth += 1
         names = [name for name in self.members(module) if not name.startswith("_")]
         self._depth -= 1
@@ -189,7 +190,6 @@ class Tree:
                 yield export
                 continue
             other = self.module(export.target.removesuffix(".__all__"))
-            other = other or self.module(f"{module.path}.{export.target.removesuffix('.__all__')}")
             if other and other not in seen and len(seen) < MAX_STEPS**2:
                 seen.add(other)
                 yield from self._exports(other, seen)

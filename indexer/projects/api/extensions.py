@@ -1,0 +1,82 @@
+"""What griffe is taught as it visits a module."""
+
+import ast
+import re
+from typing import Any
+
+import griffe
+
+
+def extensions_for(text: str) -> griffe.Extensions:
+    return griffe.Extensions(_Comments(text), _Rebinding(), _OwnSubmodules(), _ShortBodies())
+
+
+class _Comments(griffe.Extension):
+    """Gives an attribute the `#:` comment that is beside or above it."""
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.split("\n")
+
+    def on_attribute_instance(self, *, node: Any, attr: griffe.Attribute, **_: Any) -> None:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and (comments := self._comments(node)):
+            lines = [re.sub(r"^#: ?", "", comment) for comment in comments]
+            attr.docstring = griffe.Docstring("\n" + "\n".join(lines))
+
+    def _comments(self, node: ast.stmt) -> list[str]:
+        # Columns count bytes.
+        beside = self._lines[(node.end_lineno or 1) - 1].encode()[node.end_col_offset :].decode().strip()
+        if beside.startswith("#:"):
+            return [beside]
+        first = end = node.lineno - 1
+        while first and self._lines[first - 1].lstrip().startswith("#:"):
+            first -= 1
+        return [line.strip() for line in self._lines[first:end]]
+
+
+class _Rebinding(griffe.Extension):
+    """Keeps a definition that `name = wrap(name)`, or `self.name = value` in `__init__`, would replace."""
+
+    def __init__(self) -> None:
+        self._defined: dict[str, griffe.Object] = {}
+
+    def on_instance(self, *, node: Any, obj: griffe.Object, **_: Any) -> None:
+        if not isinstance(node, ast.Assign | ast.AnnAssign):
+            self._defined[obj.path] = obj
+        elif obj.path in self._defined and obj.parent and node.value:
+            used = {name.id for name in ast.walk(node.value) if isinstance(name, ast.Name)}
+            if obj.name in used or obj.labels.isdisjoint({"class-attribute", "module-attribute"}):
+                self._defined[obj.path].labels |= used & {"classmethod", "property", "staticmethod"}
+                obj.parent.set_member(obj.name, self._defined[obj.path])
+
+
+class _OwnSubmodules(griffe.Extension):
+    """Notes a package's `from . import module`, which griffe leaves to its loader."""
+
+    def on_module_instance(self, *, node: Any, mod: griffe.Module, **_: Any) -> None:
+        for statement in node.body if mod.is_init_module else ():
+            if not isinstance(statement, ast.ImportFrom):
+                continue
+            if (statement.level, statement.module) in ((1, None), (0, mod.path)):
+                for name in (imported.name for imported in statement.names if not imported.asname):
+                    mod.members[name] = griffe.Alias(name, f"{mod.path}.{name}", parent=mod)
+
+
+class _ShortBodies(griffe.Extension):
+    """Puts each assignment in a block of its own, with the docstring that follows it.
+
+    griffe finds that docstring by walking the block from its start, which is quadratic for a table of constants.
+    """
+
+    def on_node(self, *, node: Any, **_: Any) -> None:
+        if not isinstance(node, ast.Module | ast.ClassDef):
+            return
+        body: list[ast.stmt] = []
+        block = None
+        for statement in node.body:
+            if isinstance(statement, ast.Assign | ast.AnnAssign):
+                block = ast.With(items=[], body=[statement])
+                body.append(block)
+            else:
+                (block.body if block and isinstance(statement, ast.Expr) else body).append(statement)
+                block = None
+        node.body = body
