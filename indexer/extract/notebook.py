@@ -5,12 +5,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from indexer.documents import Document, NotIndexable, Unreadable
+from indexer.content.documents import Document
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.markdown.front_matter import is_draft
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.outline import github_slug
 from indexer.extract.private_keys import blank_private_keys
-from indexer.text import closing_fence, fenced, open_fence, printable
+from indexer.text.lines import printable
+from indexer.text.markdown import closing_fence, fenced, open_fence
 
 MAX_OUTPUT_LINES = 20
 MAX_OUTPUT_CHARS = 1500

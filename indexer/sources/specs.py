@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
-from indexer.decoding import decode_unicode
-from indexer.pages import MAX_PAGE_BYTES
+from indexer.content.pages import MAX_PAGE_BYTES
+from indexer.text.decoding import decode_unicode
 
 HEAD_BYTES = 4096
 MAX_UNLIKELY_FILES = 200

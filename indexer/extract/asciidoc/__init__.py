@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from indexer.documents import Block, Document, NotIndexable
+from indexer.content.documents import Block, Document
+from indexer.errors import NotIndexable
 from indexer.extract.asciidoc.blocks import Entry, Heading, Parser
 from indexer.extract.asciidoc.inline import Inline
 from indexer.extract.asciidoc.preprocessor import Attributes, Preprocessor

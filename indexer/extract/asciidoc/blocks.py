@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from textwrap import dedent
 from typing import NamedTuple
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.asciidoc.inline import ANCHOR, Inline
 from indexer.extract.asciidoc.preprocessor import DIRECTIVE, ENTRY, is_underline, read_options
 from indexer.extract.asciidoc.tables import Cell, read_rows

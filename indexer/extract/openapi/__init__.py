@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from indexer.documents import Document
+from indexer.content.documents import Document
 from indexer.extract.openapi.bundles import Bundle
 from indexer.extract.openapi.loading import load
 from indexer.extract.openapi.page import SpecPage

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 
 BASE_VALUES = 100_000
 VALUES_PER_CHARACTER = 5

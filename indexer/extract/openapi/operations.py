@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.openapi.prose import Prose, example
 from indexer.extract.openapi.references import Node, Place
 from indexer.extract.openapi.schemas import Schemas

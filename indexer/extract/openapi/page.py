@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from indexer.documents import Block, Document, Unreadable
+from indexer.content.documents import Block, Document
+from indexer.errors import Unreadable
 from indexer.extract.openapi.operations import Operation, operations_of, security_line
 from indexer.extract.openapi.prose import Prose, example
 from indexer.extract.openapi.references import Node, Spec

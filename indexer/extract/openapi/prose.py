@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.markdown.headings import Heading, with_headings
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.markdown.parser import parse_blocks

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
-from indexer.documents import Unreadable
+from indexer.errors import Unreadable
 from indexer.extract.openapi.bundles import Bundle, is_remote, locate
 from indexer.extract.openapi.loading import load
 

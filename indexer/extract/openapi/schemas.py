@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.openapi.prose import Prose, literal
 from indexer.extract.openapi.references import Node, Place
 from indexer.extract.outline import code_span, join, lead_in, listing

@@ -2,7 +2,8 @@
 
 import re
 
-from indexer.documents import Document, NotIndexable
+from indexer.content.documents import Document
+from indexer.errors import NotIndexable
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
 from indexer.extract.pdf.furniture import drop_contents, drop_running_heads
 from indexer.extract.pdf.headings import Heading, by_size, from_bookmarks, largest_line

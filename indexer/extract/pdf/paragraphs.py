@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.outline import fence
 from indexer.extract.pdf.reading import HYPHEN, Line, Page
 

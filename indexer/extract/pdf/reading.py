@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from indexer.documents import NotIndexable, Unreadable
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.private_keys import blank_private_keys, may_hold_key
-from indexer.text import one_line
+from indexer.text.lines import one_line
 
 raw = pdfium.raw
 

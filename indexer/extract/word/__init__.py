@@ -10,11 +10,12 @@ from docx.document import Document as WordFile
 from docx.opc.exceptions import OpcError
 from lxml.etree import XMLSyntaxError
 
-from indexer.documents import Block, Document, NotIndexable, Unreadable
+from indexer.content.documents import Block, Document
+from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
 from indexer.extract.private_keys import blank_private_keys
 from indexer.extract.word.body import Body, Heading
-from indexer.text import one_line
+from indexer.text.lines import one_line
 
 MAX_UNPACKED_BYTES = 100_000_000
 

@@ -9,7 +9,7 @@ from docx.document import Document as WordFile
 from docx.opc.constants import RELATIONSHIP_TYPE
 from lxml.etree import _Element as Element
 
-from indexer.documents import Block
+from indexer.content.documents import Block
 from indexer.extract.markdown.inline import Inline
 from indexer.extract.outline import MAX_LABEL, bold, code_span, fence, join, listing, quote, table
 from indexer.extract.word.styles import Look, Numbering, Styles, W, number, related_part, value

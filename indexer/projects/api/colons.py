@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from indexer.text import fence_after
+from indexer.text.markdown import fence_after
 
 _DIRECTIVE = re.compile(r"(?P<indent> *+)(?P<hashes>#{1,6})? *::: ?(?P<name>[^\s:]\S*) *")
 _HEADING = re.compile(r"#{1,6}(?=[^#])")

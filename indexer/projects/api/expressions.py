@@ -7,7 +7,7 @@ from dataclasses import replace
 import griffe
 
 from indexer.projects.api.definitions import Parameter
-from indexer.text import printable
+from indexer.text.lines import printable
 
 MAX_CHARS = 1000
 """A longer value, such as a table of data, is cut short."""

@@ -12,7 +12,7 @@ import griffe
 from indexer.projects.api import expressions
 from indexer.projects.api.definitions import Base, Definition, Import, Parameter, Signature
 from indexer.projects.api.extensions import extensions_for
-from indexer.text import printable
+from indexer.text.lines import printable
 
 _DATACLASS_DECORATORS = re.compile(r"(.*\.)?dataclass|attrs?\.(s|attrs|define|frozen|mutable)")
 _NESTED_BRACKETS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])*+\]"

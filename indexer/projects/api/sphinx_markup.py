@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from indexer.extract.markdown.directives import VERBATIM, split_options
 from indexer.extract.markdown.patterns import FENCE, FLAGS
-from indexer.text import fenced
+from indexer.text.markdown import fenced
 
 MAX_FENCES = 10
 """Directives are not looked for inside more fences than this."""

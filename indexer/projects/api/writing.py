@@ -10,7 +10,7 @@ from indexer.extract.outline import code_span
 from indexer.projects.api.definitions import Parameter
 from indexer.projects.api.docstrings import Code, Listing, Part, Text
 from indexer.projects.api.entries import Entry
-from indexer.text import closing_fence, fence_after, fenced
+from indexer.text.markdown import closing_fence, fence_after, fenced
 
 _HEADING = re.compile(r"(#{1,6}) ++(.+)")
 _SLUG = anchor_rule("mkdocs").slug

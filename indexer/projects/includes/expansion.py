@@ -11,7 +11,7 @@ from typing import NamedTuple
 from indexer.extract.markdown.front_matter import split_front_matter
 from indexer.extract.markdown.patterns import FENCE, FLAGS, LINE_LEAD, SPAN
 from indexer.projects.context import Context, Unavailable, Unresolved
-from indexer.text import fenced
+from indexer.text.markdown import fenced
 
 MAX_DEPTH = 10
 MAX_READS = 5000

@@ -26,7 +26,7 @@ from indexer.projects.includes.expansion import (
     in_body,
     language_of,
 )
-from indexer.text import fenced
+from indexer.text.markdown import fenced
 
 _NAMES = ("include", "literalinclude", "mdinclude")
 _HINT = re.compile(r"include ?::|include\}", re.IGNORECASE)
