@@ -39,8 +39,11 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 def is_draft(text: str) -> bool:
     """Say whether the front matter keeps the page off its site, even if the rest of it is broken."""
+    lowered = text.lower()
+    if "draft" not in lowered and "publish" not in lowered:
+        return False
     match = _FENCED.match(text)
-    if match and re.search("draft|publish", match[2], re.IGNORECASE):
+    if match:
         fields, body = split_front_matter(text)
         if not fields and body != text:
             fields = dict(_SIMPLE_FIELD.findall(match[2].lower()))

@@ -1,5 +1,6 @@
 """The block structure of Markdown, as a tree."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal
@@ -13,6 +14,7 @@ from indexer.extract.nesting import is_admonition
 from indexer.extract.outline import MAX_LABEL
 
 MAX_DEPTH = 100
+_UNDERLINE = re.compile(r"\n[ \t>]*+(?:-++|=++)[ \t]*+(?:\n|\Z)")
 
 Flavor = Literal["github", "extended", "mdx"]
 References = dict[str, dict[str, Any]]
@@ -45,7 +47,9 @@ def parser(flavor: Flavor) -> MarkdownIt:
 def parse_blocks(flavor: Flavor, text: str, references: References) -> list[Node]:
     """Return the top-level blocks. Link definitions are added to `references`."""
     tokens: list[Token] = []
-    parser(flavor).block.parse(text, parser(flavor), {"references": references}, tokens)
+    # Most pages have no underlined heading, and looking for one reads each paragraph twice.
+    env = {"references": references, "has_underline": bool(_UNDERLINE.search(text))}
+    parser(flavor).block.parse(text, parser(flavor), env, tokens)
     # Each open block has its children, and where the containers that are open among them start.
     levels: list[tuple[list[Node], list[int]]] = [([], [])]
     for token in tokens:
@@ -81,7 +85,7 @@ def _link_definition(state: StateBlock, start: int, end: int, silent: bool) -> b
 
 def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """A long paragraph above `---`, such as a pasted log, is not meant as a heading."""
-    if state.isEmpty(start + 1):
+    if not state.env["has_underline"]:
         return False
     if not lheading(state, start, end, silent):
         return False

@@ -81,7 +81,7 @@ class _Parser(Parser):
 
 def _parse_inline(inliner: Inliner, text: str, *context: Any) -> tuple[list[Any], list[Any]]:
     """Parse around any word of hundreds of parts, in which docutils would look for a link from each part."""
-    if len(text) < 400:
+    if max(map(len, text.split()), default=0) < 400:
         return Inliner.parse(inliner, text, *context)
     found: list[Any] = []
     messages: list[Any] = []
