@@ -3,6 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 from indexer.extract.pdf.paragraphs import Style
 from indexer.extract.pdf.reading import Line, Page
@@ -18,65 +20,77 @@ _NUMBER = re.compile(r"(?<![\d.])\d{1,5}(?!\.?\d)")
 _LEADER = re.compile(r"(?<![.·])(?<![.·] )(?:[.·] ?){2,}+ ?(\d{1,5}|[ivxlc]{1,7})(?:, ?\d{1,5})*+\Z")
 
 
+class _Row(NamedTuple):
+    """The lines that are nearest to an edge of a page."""
+
+    lines: list[Line]
+    is_apart: bool
+    """There is more space between it and the text than between two lines."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+
 def drop_running_heads(pages: list[Page], style: Style) -> None:
     """Drop rows from the edges of the pages inwards, so long as they are alike from page to page."""
     for _ in range(MAX_ROWS):
         for is_top in (False, True):
-            rows = {number: _outer_row(page, is_top, style) for number, page in enumerate(pages)}
-            running = _running({number: row for number, row in rows.items() if row}, len(pages))
-            emptied = sum(len(rows[number]) == len(pages[number].lines) for number in running)
+            found = enumerate(_outer_row(page, is_top, style) for page in pages)
+            rows = {number: row for number, row in found if row}
+            running = list(_running(rows, len(pages)))
+            emptied = sum(len(rows[number].lines) == len(pages[number].lines) for number in running)
             if 2 * emptied <= len(running):  # Otherwise the rows are all that the pages say.
                 for number in running:
-                    pages[number].lines = [line for line in pages[number].lines if line not in rows[number]]
+                    pages[number].lines = [
+                        line for line in pages[number].lines if line not in rows[number].lines
+                    ]
 
 
-def _outer_row(page: Page, is_top: bool, style: Style) -> list[Line]:
-    """The lines that are nearest to an edge, if they are in the margin and stand apart from the text."""
+def _outer_row(page: Page, is_top: bool, style: Style) -> _Row | None:
+    """None if the outermost text is not in the margin, or is as large as a heading."""
     upright = [line for line in page.lines if line.is_upright]
 
     def depth(line: Line) -> float:
         return page.top - line.baseline if is_top else line.baseline - page.bottom
 
+    height = page.top - page.bottom
     depths = sorted({round(depth(line)) for line in upright})
-    if not depths or depths[0] > MARGIN * (page.top - page.bottom):
-        return []
-    row = [line for line in upright if depth(line) < depths[0] + style.size / 2]
-    inner = [each for each in depths if each >= depths[0] + style.size / 2][:MAX_ROWS]
-    steps = [after - before for before, after in zip(depths[:1] + inner, inner, strict=False)]
-    is_deep_in_margin = depths[0] < MARGIN / 2 * (page.top - page.bottom)
-    gap = max(steps if is_deep_in_margin else steps[:1], default=page.top - page.bottom)
-    is_apart = gap > (style.leading + 0.3) * style.size
-    return row if is_apart and all(line.size <= 1.25 * style.size for line in row) else []
+    if not depths or depths[0] > MARGIN * height:
+        return None
+    lines = [line for line in upright if depth(line) < depths[0] + style.size / 2]
+    if any(line.size > 1.25 * style.size for line in lines):
+        return None
+    # Far out in the margin, the space may come after further rows of the same head.
+    rows_ahead = MAX_ROWS if depths[0] < MARGIN / 2 * height else 1
+    inner = [each for each in depths if each >= depths[0] + style.size / 2][:rows_ahead]
+    gap = max((after - before for before, after in pairwise([depths[0], *inner])), default=height)
+    return _Row(lines, gap > (style.leading + 0.3) * style.size)
 
 
-def _running(rows: dict[int, list[Line]], page_count: int) -> list[int]:
-    """The pages whose row is at a height where most rows repeat, or count the pages."""
+def _running(rows: dict[int, _Row], page_count: int) -> Iterator[int]:
+    """The pages whose row is at a height where most rows stand apart, and repeat or count the pages."""
     by_height: defaultdict[int, list[int]] = defaultdict(list)
     for number, row in rows.items():
-        by_height[round(row[0].baseline / 2)].append(number)
-    running: list[int] = []
+        by_height[round(row.lines[0].baseline / 2)].append(number)
     for numbers in by_height.values():
         marks = {number: set(_marks(rows[number], number)) for number in numbers}
         counts = Counter(mark for found in marks.values() for mark in found)
-        alike = [number for number in numbers if any(counts[mark] > 1 for mark in marks[number])]
-        if len(alike) >= 0.6 * len(numbers) and len(alike) >= max(min(page_count, 3), 0.2 * page_count):
-            running += numbers
+        alike = {number for number in numbers if any(counts[mark] > 1 for mark in marks[number])}
+        apart = {number for number in numbers if rows[number].is_apart}
+        if len(alike & apart) >= max(0.6 * len(numbers), 0.2 * page_count, min(page_count, 3)):
+            yield from alike | apart
         else:
-            running += (number for number in numbers if _is_only_its_number(rows[number], number, counts))
-    return running
+            for number in apart:
+                text = rows[number].text
+                if _NUMBER.fullmatch(text) and (number in alike or int(text) == number + 1):
+                    yield number
 
 
-def _marks(row: list[Line], page: int) -> Iterator[str | int]:
+def _marks(row: _Row, page: int) -> Iterator[str | int]:
     """What a running head shares with others: its words, or how far its number is from the page's."""
-    text = " ".join(line.text for line in row)
-    yield _ROMAN.sub("", text)
-    numbers = [int(number) for number in _NUMBER.findall(text)]
-    yield from (number - page for number in numbers)
-
-
-def _is_only_its_number(row: list[Line], page: int, counts: Counter[str | int]) -> bool:
-    text = " ".join(line.text for line in row)
-    return bool(_NUMBER.fullmatch(text)) and (int(text) == page + 1 or counts[int(text) - page] > 1)
+    yield _ROMAN.sub("", row.text)
+    yield from (int(number) - page for number in _NUMBER.findall(row.text))
 
 
 def drop_contents(pages: list[Page]) -> None:

@@ -27,24 +27,33 @@ class Style:
     size: float
     leading: float
     """The distance between the lines of a paragraph, as a multiple of their size."""
-    compounds: frozenset[str]
-    """The words that are written with a hyphen in the middle of a line, in lower case."""
+    words: frozenset[str]
+    """The words that are whole on a line, in lower case."""
 
     @classmethod
     def of(cls, pages: list[Page]) -> "Style":
         sizes: Counter[float] = Counter()
         steps: Counter[float] = Counter()
-        compounds: set[str] = set()
         for page in pages:
             for line in page.lines:
                 sizes[line.size] += len(line.text)
-                if "-" in line.text:
-                    compounds.update(word for word in _WORD.findall(line.text.lower()) if "-" in word)
             for above, below in pairwise(page.lines):
                 if 0.9 < (step := (above.baseline - below.baseline) / above.size) < 2.5:
                     steps[round(step, 1)] += len(above.text)
         leading = steps.most_common(1)[0][0] if steps else 1.2
-        return cls(sizes.most_common(1)[0][0], leading, frozenset(compounds))
+        text = "\n".join(line.text for page in pages for line in page.lines).lower()
+        words = {word for word in _WORD.findall(text.replace(HYPHEN + "\n", "_")) if "_" not in word}
+        return cls(sizes.most_common(1)[0][0], leading, frozenset(words))
+
+    def is_compound(self, start: str, end: str) -> bool:
+        """Whether the hyphen at a line's end belongs to the word, to judge by the rest of the document."""
+        if not end[:1].islower():
+            return True
+        start = "".join(_WORD.findall(start.lower())[-1:])
+        end = "".join(_WORD.findall(end.lower())[:1])
+        if f"{start}-{end}" in self.words:
+            return True
+        return start + end not in self.words and len(start) > 3 and {start, end} <= self.words
 
 
 def blocks_of(lines: list[Line], style: Style) -> list[Block]:
@@ -96,9 +105,7 @@ def _prose(lines: list[Line], style: Style) -> Block:
         has_room = above.right + (len(next_word) + 2) * 0.6 * below.size < margin
         is_full = not has_room and above.right - above.left > MIN_COLUMN * above.size
         if above.text.endswith(HYPHEN):
-            compound = f"{above.text[:-1].rpartition(' ')[2]}-{next_word}".lower()
-            is_compound = not next_word[0].islower() or bool(style.compounds & {*_WORD.findall(compound)})
-            glue = "-" if is_compound else ""
+            glue = "-" if style.is_compound(above.text, next_word) else ""
         elif _BULLET.match(below.text) or not (
             is_full or abs(above.baseline - below.baseline) < above.size / 2
         ):
