@@ -7,7 +7,7 @@ from typing import Any
 
 from indexer.content.documents import Document
 from indexer.errors import NotIndexable, Unreadable
-from indexer.extract.markdown.front_matter import is_draft
+from indexer.extract.front_matter import is_draft
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.outline import github_slug
 from indexer.extract.private_keys import blank_private_keys

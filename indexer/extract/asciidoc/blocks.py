@@ -10,19 +10,8 @@ from indexer.content.documents import Block
 from indexer.extract.asciidoc.inline import ANCHOR, Inline
 from indexer.extract.asciidoc.preprocessor import DIRECTIVE, ENTRY, is_underline, read_options
 from indexer.extract.asciidoc.tables import Cell, read_rows
-from indexer.extract.outline import (
-    admonition,
-    admonition_label,
-    bold,
-    code_span,
-    fence,
-    identifier_names,
-    join,
-    lead_in,
-    listing,
-    quote,
-    table,
-)
+from indexer.extract.nesting import admonition, admonition_label, join, lead_in, listing, quote
+from indexer.extract.outline import bold, code_span, fence, identifier_names, table
 
 _HEADING = re.compile(r"(={1,6}+|#{1,6}+)[ \t]++(\S.*)")
 _DELIMITER = re.compile(r"--|([-.=*_+/])\1{3,}+|[|,:!]={3,}+|```[^`]*+")

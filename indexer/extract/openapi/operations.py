@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from indexer.content.documents import Block
+from indexer.extract.nesting import join, lead_in, listing
 from indexer.extract.openapi.prose import Prose, example
 from indexer.extract.openapi.references import Node, Place
 from indexer.extract.openapi.schemas import Schemas
-from indexer.extract.outline import bold, code_span, fence, join, lead_in, listing
+from indexer.extract.outline import bold, code_span, fence
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 

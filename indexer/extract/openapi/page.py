@@ -6,20 +6,12 @@ from typing import NamedTuple
 
 from indexer.content.documents import Block, Document
 from indexer.errors import Unreadable
+from indexer.extract.nesting import join, lead_in, listing
 from indexer.extract.openapi.operations import Operation, operations_of, security_line
 from indexer.extract.openapi.prose import Prose, example
 from indexer.extract.openapi.references import Node, Spec
 from indexer.extract.openapi.schemas import Schemas
-from indexer.extract.outline import (
-    Anchors,
-    Outline,
-    code_span,
-    file_title,
-    github_slug,
-    join,
-    lead_in,
-    listing,
-)
+from indexer.extract.outline import Anchors, Outline, code_span, file_title, github_slug
 
 _SECURITY_FACTS = ("type", "scheme", "bearerFormat", "in", "name", "openIdConnectUrl")
 _FLOW_URLS = ("authorizationUrl", "tokenUrl", "refreshUrl")

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from indexer.content.documents import Block
+from indexer.extract.nesting import join, lead_in, listing
 from indexer.extract.openapi.prose import Prose, literal
 from indexer.extract.openapi.references import Node, Place
-from indexer.extract.outline import code_span, join, lead_in, listing
+from indexer.extract.outline import code_span
 
 MAX_DEPTH = 30
 """Fields that are nested deeper are left out."""

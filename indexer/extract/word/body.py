@@ -11,7 +11,8 @@ from lxml.etree import _Element as Element
 
 from indexer.content.documents import Block
 from indexer.extract.markdown.inline import Inline
-from indexer.extract.outline import MAX_LABEL, bold, code_span, fence, join, listing, quote, table
+from indexer.extract.nesting import join, listing, quote
+from indexer.extract.outline import MAX_LABEL, bold, code_span, fence, table
 from indexer.extract.word.styles import Look, Numbering, Styles, W, number, related_part, value
 
 MAX_SPAN = 63
