@@ -66,9 +66,10 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "rst": FormatRow(
         reader="indexer.extract.rst.page:read",
-        version=1,
+        version=2,
         extensions=("rst", "rest"),
         media_types=("text/x-rst", "text/prs.fallenstein.rst"),
+        builds_on=("html",),
     ),
     "text": FormatRow(
         reader="indexer.extract.plain_text:read",

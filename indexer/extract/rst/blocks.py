@@ -8,27 +8,31 @@ from docutils import nodes
 from indexer.content.documents import Block
 from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, lead_in, listing, quote
 from indexer.extract.outline import MAX_URL, bold, code_span, fence, is_internal, table
-from indexer.extract.rst.parser import VERBATIM, directive, split_title
+from indexer.extract.rst.domains import signatures
+from indexer.extract.rst.fields import field_blocks
+from indexer.extract.rst.parser import ENTRY, LAYOUT, any_role, directive, split_title
 
-ENTRY = re.compile(
-    r"\w+:(?!(current)?module$|namespace)[\w:-]+|(auto)?(attribute|class|data|decorator|exception|function|method)"
-    r"|(abstract|class|coroutine|static)(function|method)|(cmd)?option|confval|describe|envvar|property"
-)
-"""These directives describe an API, with a signature for each argument."""
 _VERSIONS = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
-_LAYOUT = re.compile(
-    r"class|(\w+:)?(current)?module|container|cssclass|grid\S*|hlist|ifconfig|only|program|rst-class"
-)
+_DOCTEST_MARKS = re.compile(r"(?<! )[ ]*+#[ ]*+doctest:.*|^[ ]*+<BLANKLINE>$", re.MULTILINE)
+_LANGUAGES = {
+    "doctest": "pycon",
+    "graphviz": "dot",
+    "math": "math",
+    "mermaid": "mermaid",
+    "testcode": "python",
+}
 
 
 class Renderer:
-    def __init__(self) -> None:
-        self.links: list[str] = []
+    def __init__(self, links: list[str]) -> None:
+        self.links = links
+        self._language = ""
+        """That of the literal blocks from here on, as a `highlight` directive has set it."""
 
     def text(self, node: nodes.Node) -> str:
         if not isinstance(node, nodes.Element):
@@ -66,7 +70,9 @@ class Renderer:
                 # What docutils could not parse is kept as it was written.
                 yield from (fence(lost.astext()) for lost in node.findall(nodes.literal_block))
             case nodes.FixedTextElement():
-                yield fence(node.astext(), "pycon" if isinstance(node, nodes.doctest_block) else "")
+                yield _code(
+                    node.astext(), "pycon" if isinstance(node, nodes.doctest_block) else self._language
+                )
             case nodes.title():
                 yield bold(self.text(node))
             case nodes.TextElement():
@@ -74,7 +80,12 @@ class Renderer:
             case nodes.bullet_list() | nodes.enumerated_list():
                 start = node.get("start", 1) if isinstance(node, nodes.enumerated_list) else None
                 yield Block("prose", listing((join(self.blocks(item.children)) for item in node), start))
-            case nodes.definition_list() | nodes.field_list() | nodes.option_list():
+            case nodes.field_list():
+                fields = (field.children for field in node.children)
+                yield from field_blocks(
+                    (self.text(name), self.blocks(body.children)) for name, body in fields
+                )
+            case nodes.definition_list() | nodes.option_list():
                 yield Block("prose", listing(map(self._definition, node.children)))
             case nodes.footnote() | nodes.citation() if node.children and isinstance(node[0], nodes.label):
                 yield Block("prose", lead_in(f"[{node[0].astext()}]", self.blocks(node.children[1:])))
@@ -106,34 +117,58 @@ class Renderer:
     def _directive(self, node: directive) -> Iterator[Block]:
         name, arguments, options = node["name"], node["arguments"], node["options"]
         title, body = self.text(node[0]), self.blocks(node.children[1:])
-        if VERBATIM.fullmatch(name):
+        if name == "highlight":
+            self._language = "".join(arguments[:1])
+        elif name == "title" or is_unexpanded(node):
+            return
+        elif name == "raw":
+            if "html" in " ".join(arguments).lower().split():
+                from indexer.extract.html import fragment_blocks
+
+                yield from fragment_blocks(node["text"], self.links)
+        elif node["is_code"]:
             yield bold(options.get("caption", ""))
             if name == "math":
                 yield fence("\n".join(filter(None, [*arguments, node["text"]])), "math")
             else:
-                yield fence(node["text"], "".join(" ".join(arguments).split()[:1]))
+                written = "".join(" ".join(arguments).split()[:1]) if "code" in name else ""
+                language = _LANGUAGES.get(name) or written or self._language
+                yield _code(node["text"], language) if node["text"] else Block("prose", "")
         elif name == "toctree":
             entries = [split_title(line.strip()) for line in node["text"].split("\n") if line.strip()]
             self.links += [target for _, target in entries if is_internal(target)]
             yield Block("links", listing(text or target for text, target in entries))
         elif name in _VERSIONS:
             version, _, text = title.partition(" ")
-            if text:
-                body.insert(0, Block("prose", text))
-            yield admonition(f"{_VERSIONS[name]} {version}", body)
+            label, body = f"{_VERSIONS[name]} {version}", [Block("prose", text), *body] if text else body
+            yield admonition(label, body) if body else quote(bold(label).text)
         elif is_admonition(name):
             yield admonition(admonition_label(name, title), body)
-        elif ENTRY.fullmatch(name):
+        elif ENTRY.fullmatch(name) and arguments:
             yield Block("prose", "\n".join(map(code_span, signatures(node))))
             yield from body
         else:
-            if name in ("figure", "image") or _LAYOUT.fullmatch(name):
+            if name in ("figure", "image") or LAYOUT.fullmatch(name):
                 yield Block("prose", options.get("alt") or options.get("synopsis", ""))
             else:
                 yield bold(title) if body and len(arguments) == 1 else Block("prose", title)
             yield from body
 
 
-def signatures(entry: directive) -> list[str]:
-    lines = "\n".join(entry["arguments"]).replace("\\\n", "").replace(",\n", ", ").split("\n")
-    return [re.sub(r"\\(.)", r"\1", line) for line in lines if line]
+def role_text(name: str, text: str, links: list[str]) -> str:
+    """Return the Markdown for a role, which means the same in MyST. A link to a page is added to `links`."""
+    return "".join(map(Renderer(links).text, any_role(name, text, text)[0]))
+
+
+def is_unexpanded(node: directive) -> bool:
+    """Whether it asks autodoc for text, and has nothing of its own but names."""
+    is_autodoc = node["name"].startswith("auto") and ENTRY.fullmatch(node["name"])
+    has_only_a_name = not node["text"] and "(" not in "".join(node["arguments"])
+    return node["name"] == "autosummary" or bool(is_autodoc and has_only_a_name)
+
+
+def _code(code: str, language: str) -> Block:
+    """Sphinx hides what only `doctest` needs."""
+    if "doctest:" in code or "<BLANKLINE>" in code:
+        code = _DOCTEST_MARKS.sub("", code) if code.startswith(">>>") else code
+    return fence(code, language)

@@ -1,19 +1,25 @@
-"""A reStructuredText page as a document: sections open at titles and at API entries."""
+"""A reStructuredText page as a document: sections open at titles, API entries and terms of a glossary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from docutils import nodes
 
-from indexer.content.documents import Document
+from indexer.content.documents import Block, Document, Section
 from indexer.errors import NotIndexable
-from indexer.extract.outline import Anchors, Outline, code_span, file_title, identifier_names
+from indexer.extract.nesting import listing
+from indexer.extract.outline import Anchors, Outline, bold, code_span, file_title, identifier_names
 from indexer.extract.raw import RawPage
-from indexer.extract.rst.blocks import ENTRY, Renderer, signatures
-from indexer.extract.rst.parser import directive, parse
+from indexer.extract.rst.blocks import Renderer, is_unexpanded
+from indexer.extract.rst.domains import Entry, Scope, sphinx_id
+from indexer.extract.rst.parser import ENTRY, LAYOUT, directive, parse
 
 _ENTRY_LEVEL = 100
-_NAME = re.compile(r"(?<![\w.:])([^\W\d][\w.:]*+)\s*+(?:[(\[=]|$)")
+"""Entries nest below headings of any level."""
+_SERIAL = re.compile(r"id\d+")
+_PARAMETERS = re.compile(r"\([^)]")
+_NO_ANCHOR = {"no-index", "noindex"}
 
 
 def read(page: RawPage) -> Document:
@@ -23,86 +29,200 @@ def read(page: RawPage) -> Document:
 class RstPage:
     def __init__(self, text: str, key: str) -> None:
         self._tree = parse(text)
-        self._renderer = Renderer()
-        self._anchors = Anchors()
-        self._module = ""
-        sections = [node for node in self._tree.children if isinstance(node, nodes.section)]
-        self._top = next((node for node in sections if "system-messages" not in node["classes"]), None)
-        self._title = _plain(self._top[0]) if self._top else file_title(key)
-        self._outline = Outline(self._title, names=identifier_names(self._title) if self._top else ())
+        self._key = key
 
     def document(self) -> Document:
-        self._walk(self._tree.children, 2, ())
-        sections = self._outline.sections()
-        if not self._top and len(sections) == len(sections[0].blocks) == 1:
+        top = next(filter(_is_section, self._tree.findall(nodes.section)), None)
+        top = top if top and not any(map(_is_entry, _ancestors(top))) else None
+        stated = [node[0] for node in self._tree.findall(directive) if node["name"] == "title"]
+        own_title = _plain(top[0]) if top else "".join(map(_plain, stated[:1]))
+        title = own_title or file_title(self._key)
+        outline = Outline(title, names=identifier_names(own_title))
+        links: list[str] = []
+        fragments = Fragments(outline, Anchors(), links)
+        fragments.add_tree(self._tree, top)
+        sections = outline.sections()
+        if len(sections) == len(sections[0].blocks) == 1:
             raise NotIndexable("empty page")
-        return Document(self._title, sections, links=self._renderer.links)
+        return Document(title, sections, links=links, oddities=fragments.oddities)
 
-    def _walk(self, children: Sequence[nodes.Node], level: int, owners: tuple[str, ...]) -> None:
+
+@dataclass(slots=True)
+class _Place:
+    """A title or an entry, whose content is being read."""
+
+    section: Section
+    """Where its text goes. Text that follows an inner entry goes to a new section with the same headings."""
+    level: int
+    """That of the titles directly inside it."""
+    owner: str = ""
+    """The name of the innermost entry."""
+    bare: list[Entry] = field(default_factory=list)
+    """Its entries that have nothing to say. They become a list in it, and are never hits of their own."""
+    modules: list[str] = field(default_factory=list)
+
+
+class Fragments:
+    """Adds reStructuredText to an outline: a whole page, or the pieces that a MyST page has in it."""
+
+    def __init__(self, outline: Outline, anchors: Anchors, links: list[str]) -> None:
+        self._outline = outline
+        self._anchors = anchors
+        self._renderer = Renderer(links)
+        self._scope = Scope()
+        self._top: nodes.section | None = None
+        self._text_follows = False
+        self.oddities: list[str] = []
+
+    def add(self, text: str, *, text_follows: bool = False) -> None:
+        """With `text_follows`, the piece is only the head of an entry, and the caller adds its text."""
+        self._text_follows = text_follows
+        self.add_tree(parse(text))
+
+    def blocks(self, text: str) -> list[Block]:
+        """For a piece inside a list or an admonition, where no section can open."""
+        return self._renderer.blocks(parse(text).children)
+
+    def add_tree(self, tree: nodes.document, top: nodes.section | None = None) -> None:
+        """`top` is the section whose title is the page's."""
+        self._top = top
+        current = self._outline.current
+        self._fill(_Place(current, len(current.headings) + 2), tree.children)
+
+    def _fill(self, place: _Place, children: Sequence[nodes.Node]) -> None:
+        first = place.section
+        self._walk(place, children)
+        if place.bare:
+            lines = (code_span(line) for entry in place.bare for line in entry.lines)
+            first.blocks.append(Block("prose", listing(lines)))
+            first.names += tuple(name for entry in place.bare for name in entry.names)
+            first.aliases += tuple(anchor for entry in place.bare for anchor in entry.anchors)
+        first.aliases += tuple(
+            f"module-{module}" for module in place.modules if f"module-{module}" != first.anchor
+        )
+        # A name would make a chunk of a heading that has no text.
+        if len(first.blocks) > 1:
+            first.names = tuple(dict.fromkeys([*first.names, *place.modules]))
+
+    def _walk(self, place: _Place, children: Sequence[nodes.Node]) -> None:
         for node in children:
             if isinstance(node, nodes.section):
-                self._section(node, level)
-            elif isinstance(node, directive) and ENTRY.fullmatch(node["name"]) and node["arguments"]:
-                self._entry(node, owners)
+                self._section(place, node)
+            elif isinstance(node, directive):
+                self._directive(place, node)
+            elif isinstance(node, nodes.block_quote) and any(map(_is_entry, node.children)):
+                self._walk(place, node.children)
             else:
-                if isinstance(node, directive) and node["name"].endswith("module") and node["arguments"]:
-                    self._enter_module(node)
-                self._outline.add(*self._renderer.blocks([node]))
+                self._add(place, self._renderer.blocks([node]))
 
-    def _section(self, node: nodes.section, level: int) -> None:
-        if "system-messages" in node["classes"]:
+    def _add(self, place: _Place, blocks: list[Block]) -> None:
+        if blocks and place.section is not self._outline.current:
+            place.section = Section(place.section.headings, place.section.anchor)
+            self._outline.sections().append(place.section)
+        self._outline.add(*blocks)
+
+    def _section(self, place: _Place, node: nodes.section) -> None:
+        if not _is_section(node):
             return
         title, *children = node.children
         if node is self._top:
-            self._outline.current.aliases = tuple(node["ids"])
-            self._walk(children, level, ())
+            place.section.aliases += tuple(node["ids"])
+            self._walk(place, children)
             return
+        # Sphinx prefers the anchor of a module that opens the section, and a label to a serial number.
+        ids = sorted(node["ids"], key=lambda one: bool(_SERIAL.fullmatch(one)))
+        if children and (module := _module_of(children[0])):
+            ids.insert(0, f"module-{module}")
+        anchor, *aliases = ids or [""]
         text = _plain(title)
-        anchor, *aliases = node["ids"] or [""]
         is_code = all(isinstance(child, nodes.literal) for child in title.children)
-        markdown = f"{'#' * min(level, 6)} {self._renderer.text(title)}"
+        markdown = f"{'#' * min(place.level, 6)} {self._renderer.text(title)}"
         names = identifier_names(text, is_code=is_code)
         self._outline.heading(
-            level, text, self._anchors.unique(anchor), names, aliases=aliases, markdown=markdown
+            place.level, text, self._anchors.unique(anchor), names, aliases=aliases, markdown=markdown
         )
-        self._walk(children, level + 1, ())
+        self._fill(_Place(self._outline.current, place.level + 1, place.owner), children)
 
-    def _enter_module(self, node: directive) -> None:
-        self._module = "" if node["arguments"][0] == "None" else node["arguments"][0]
-        if "current" not in node["name"]:
-            self._outline.current.names += (self._module,)
-            self._outline.current.aliases += (f"module-{self._module}",)
+    def _directive(self, place: _Place, node: directive) -> None:
+        name = node["name"]
+        self._scope.note(node)
+        if is_unexpanded(node) or name == "automodule":
+            self.oddities.append("unexpanded API directive")
+        if module := _module_of(node):
+            place.modules.append(module)
+        if _is_entry(node):
+            if not is_unexpanded(node):
+                self._entry(place, node)
+        elif name == "glossary":
+            self._glossary(place, node)
+        elif LAYOUT.fullmatch(name):
+            if synopsis := node["options"].get("synopsis"):
+                self._add(place, [Block("prose", synopsis)])
+            self._walk(place, node.children[1:])
+        else:
+            self._add(place, self._renderer.blocks([node]))
 
-    def _entry(self, node: directive, owners: tuple[str, ...]) -> None:
-        lines = signatures(node)
-        is_python = not re.search(r"^(?!py:)\w+:|option|confval|envvar|describe", node["name"])
-        scope = (owners[-1] if owners else node["options"].get("module", self._module)) if is_python else ""
-        found = [name for line in lines for name in _names(line)]
-        names = tuple(dict.fromkeys(_qualify(scope, name) for name in found))
+    def _entry(self, place: _Place, node: directive) -> None:
+        entry = self._scope.entry(node, place.owner)
+        if _NO_ANCHOR & node["options"].keys():
+            entry = entry._replace(anchors=())
+        has_text = len(node.children) > 1 or self._text_follows
+        if not has_text and not any(map(_PARAMETERS.search, entry.lines)):
+            place.bare.append(entry)
+            return
+        level = max(place.level, _ENTRY_LEVEL)
         self._outline.heading(
-            _ENTRY_LEVEL + len(owners),
-            names[0] if names else lines[0],
-            self._anchors.unique(names[0]) if names else "",
-            names,
-            aliases=(*names[1:], *node["ids"]),
-            markdown="\n".join(map(code_span, lines)),
+            level,
+            (*entry.names, *entry.lines, "")[0],
+            self._anchors.unique(entry.anchors[0]) if entry.anchors else place.section.anchor,
+            entry.names,
+            aliases=(*entry.anchors[1:], *node["ids"]),
+            markdown="\n".join(map(code_span, entry.lines)),
         )
-        self._walk(node.children[1:], 6, (*owners, names[0] if names else scope))
+        owner = entry.names[0] if entry.names else place.owner
+        self._fill(_Place(self._outline.current, level + 1, owner), node.children[1:])
+
+    def _glossary(self, place: _Place, node: directive) -> None:
+        children = [child for child in node.children[1:] if not isinstance(child, nodes.system_message)]
+        for before, child, after in zip([None, *children], children, [*children[1:], None], strict=False):
+            if isinstance(child, nodes.definition_list):
+                for term, *_, definition in (item.children for item in child.children):
+                    self._term(place, [_plain(term)], definition.children)
+            elif isinstance(child, nodes.paragraph) and isinstance(after, nodes.block_quote):
+                # This is how docutils reads several terms above one definition.
+                self._term(place, child.astext().split("\n"), after.children)
+            elif not (isinstance(child, nodes.block_quote) and isinstance(before, nodes.paragraph)):
+                self._walk(place, [child])
+
+    def _term(self, place: _Place, terms: list[str], definition: Sequence[nodes.Node]) -> None:
+        anchor, *aliases = (sphinx_id(f"term-{term}") for term in terms)
+        text, level = ", ".join(terms), max(place.level, _ENTRY_LEVEL)
+        names = [name for term in terms for name in identifier_names(term)]
+        self._outline.heading(
+            level, text, self._anchors.unique(anchor), names, aliases=aliases, markdown=bold(text).text
+        )
+        self._fill(_Place(self._outline.current, level + 1), definition)
 
 
 def _plain(title: nodes.Node) -> str:
     return " ".join(title.astext().split())
 
 
-def _names(signature: str) -> tuple[str, ...]:
-    if signature.startswith("-"):
-        return identifier_names(signature)
-    return tuple(_NAME.findall(signature)[:1])
+def _is_section(node: nodes.section) -> bool:
+    return "system-messages" not in node["classes"]
 
 
-def _qualify(scope: str, name: str) -> str:
-    """`Client.send` inside the class `api.Client` is `api.Client.send`."""
-    outer, _, inner = scope.rpartition(".")
-    if not scope or name.startswith(f"{scope}."):
-        return name
-    return f"{outer}.{name}" if outer and name.startswith(f"{inner}.") else f"{scope}.{name}"
+def _is_entry(node: nodes.Node) -> bool:
+    return isinstance(node, directive) and bool(ENTRY.fullmatch(node["name"]) and node["arguments"])
+
+
+def _module_of(node: nodes.Node) -> str:
+    """The module that a directive documents, and gives an anchor."""
+    if not (isinstance(node, directive) and re.fullmatch(r"(\w+:|auto)?module", node["name"])):
+        return ""
+    return "" if _NO_ANCHOR & node["options"].keys() else "".join(node["arguments"][:1])
+
+
+def _ancestors(node: nodes.Node) -> Iterator[nodes.Node]:
+    while node := node.parent:
+        yield node

@@ -1,6 +1,8 @@
 """docutils, made to accept any role or directive and to read nothing but the page."""
 
+import ast
 import re
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -14,20 +16,30 @@ from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from indexer.errors import Unreadable
+from indexer.extract.markdown.directives import VERBATIM
 from indexer.extract.nesting import is_admonition
 from indexer.extract.rst.lines import Lines
 from indexer.extract.rst.transforms import AttachLabels, CheckSubstitutions, MendSubstitutions
 
 MAX_LINE = 100_000
 
-VERBATIM = re.compile(
-    r"code|code-block|code-tab|sourcecode|console|doctest|math|parsed-literal|test(code|output)"
+ENTRY = re.compile(
+    r"\w+:(?!(current)?module$|namespace)[\w:-]+|(auto)?(attribute|class|data|decorator|exception|function|method"
+    r"|property)|(abstract|awaitable|class|coroutine|decorator|static)(function|method)|(cmd)?option|confval"
+    r"|describe|envvar|object|type"
 )
-"""The content of these directives is not reStructuredText."""
-UNSEEN = re.compile(
-    r"contents|default-\w+|highlight|(literal)?include|index|meta|raw|role|sectnum|\w+author|tabularcolumns"
+"""These directives describe an API, with a signature for each argument."""
+LAYOUT = re.compile(
+    r"class|(\w+:)?(auto|current)?module|\w+:namespace\S*|container|cssclass|glossary|grid\S*|hlist|ifconfig|only"
+    r"|program|rst-class"
+)
+"""The argument of these directives is not for the reader."""
+_UNSEEN = re.compile(
+    r"contents|default-\w+|(literal)?include|index|meta|role|sectnum|\w+author|tabularcolumns"
     r"|test(setup|cleanup)"
 )
+_NOT_HTML = re.compile(r"not html|(latex|man|texinfo|text)( or (latex|man|texinfo|text))*")
+_PYTHON_STATEMENT = re.compile(r"^(?:@\w|(?:class|def|from|import) \w|[\w.]++(?:\(| = ))", re.MULTILINE)
 # These directives are left to docutils. The rest of its own read files or the clock, or change global state.
 _BUILT_IN = {"csv-table", "list-table", "table", "replace", "unicode"}
 _DIRECTIVE_NAME = re.compile(r"(?<![\w:+.-])(\w(?:[\w+.-]|:(?!:))*+) ?::(?!\S)")
@@ -41,22 +53,23 @@ _NUMBERED_ROLE = {"pep": "PEP ", "rfc": "RFC "}
 
 
 class directive(nodes.General, nodes.Element):
-    """This is any directive. It has the attributes `name`, `arguments` (one a line), `options` and `text`."""
+    """This is any directive. It has `name`, `arguments` (one a line), `options`, `text` and `is_code`."""
 
 
 def parse(text: str) -> nodes.document:
-    if max(map(len, text.splitlines())) > MAX_LINE:
+    if max(map(len, text.splitlines()), default=0) > MAX_LINE:
         raise Unreadable(f"it has a line of over {MAX_LINE:,} characters; wrap it, or exclude the page")
     for name in {name.lower() for name in _DIRECTIVE_NAME.findall(text)} - _BUILT_IN:
         directives.register_directive(name, _AnyDirective)
     for before, after in set(_ROLE_NAME.findall(text)):
-        roles.register_local_role(before.rstrip(":") or after, _any_role)  # type: ignore[arg-type]
+        roles.register_local_role(before.rstrip(":") or after, any_role)  # type: ignore[arg-type]
     settings = {
         "_disable_config": True,
         "file_insertion_enabled": False,
         "raw_enabled": False,
         "doctitle_xform": False,
         "docinfo_xform": False,
+        "auto_id_prefix": "id",  # As in Sphinx, a repeated title has the anchor `id1`.
         "report_level": 5,
         "halt_level": 5,
         "line_length_limit": 8 * MAX_LINE,
@@ -117,22 +130,51 @@ class _AnyDirective(Directive):
                     arguments.append(line.strip())
                 start += 1
         text = "\n".join(lines[start:]).strip("\n")
-        node = directive(name=name, arguments=arguments, options=options, text=text)
-        if UNSEEN.fullmatch(name):
+        is_elsewhere = name == "only" and _NOT_HTML.fullmatch(" ".join(arguments))
+        if (
+            _UNSEEN.fullmatch(name)
+            or is_elsewhere
+            or (name.startswith(("doctest", "test")) and "hide" in options)
+        ):
             return []
         if isinstance(self.state_machine.node, nodes.substitution_definition):
             return [nodes.inline(text=options.get("alt", ""))]
-        inline, _ = self.state.inline_text(" ".join(arguments), self.lineno)
+        has_sections = bool(LAYOUT.fullmatch(name) or (ENTRY.fullmatch(name) and arguments))
+        is_code = bool(VERBATIM.fullmatch(name)) or (
+            not (has_sections or is_text or arguments) and _is_python(text)
+        )
+        node = directive(name=name, arguments=arguments, options=options, text=text, is_code=is_code)
+        # A signature is not markup, and each fault that was found in one would use up an anchor's number.
+        inline = [] if has_sections else self.state.inline_text(" ".join(arguments), self.lineno)[0]
         node += nodes.caption("", "", *inline)
-        if not VERBATIM.fullmatch(name) and name != "toctree":
-            self.state.nested_parse(self.content[start:], self.content_offset + start, node)
+        if not is_code and name != "toctree":
+            self._parse_content(node, start, has_sections)
         return [node]
 
+    def _parse_content(self, node: directive, start: int, has_sections: bool) -> None:
+        """Titles inside a directive, such as a docstring's, have an order of styles of their own."""
+        memo: Any = self.state.memo
+        outer, memo.title_styles = memo.title_styles, []
+        self.state.nested_parse(self.content[start:], self.content_offset + start, node, has_sections)
+        memo.title_styles = outer
 
-def _any_role(
+
+def _is_python(text: str) -> bool:
+    """Projects define directives of their own for examples. Prose is hardly ever valid Python."""
+    if len(text) > MAX_LINE or not _PYTHON_STATEMENT.search(text):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, MemoryError, RecursionError):
+        return False
+    return True
+
+
+def any_role(
     name: str, rawtext: str, text: str, *_: Any, **__: Any
 ) -> tuple[Sequence[nodes.Node], Sequence[nodes.system_message]]:
-    """Follow Sphinx's conventions: `title <target>` shows the title, `~a.b` shows `b`, and `!a` shows `a`."""
+    """Sphinx's conventions: `title <target>` shows the title, `~a.b` shows `b`, and `!a` shows `a`."""
     role = name.lower().rpartition(":")[2]
     text = " ".join(unescape(text, restore_backslashes=role == "math").split())
     title, target = split_title(text) if role not in ("code", "literal", "math", "samp") else ("", text)
@@ -143,12 +185,12 @@ def _any_role(
         return [nodes.Text(title or _NUMBERED_ROLE[role] + shown)], []
     if _PROSE_ROLE.fullmatch(role) or " " in title:
         return [nodes.Text(shown)], []
-    if role in ("func", "meth") and not title and "(" not in shown:
-        shown += "()"
-    return [nodes.literal(rawtext, shown)], []
+    return [
+        nodes.literal(rawtext, shown + "()" * (role in ("func", "meth") and not title and "(" not in shown))
+    ], []
 
 
 def split_title(text: str) -> tuple[str, str]:
-    """Return the title, which may be empty, and the target of `title <target>`."""
+    """The title, which may be empty, and the target of `title <target>`."""
     title, _, target = text.rpartition(" <")
     return (title, target[:-1]) if title and text.endswith(">") else ("", text)

@@ -64,7 +64,7 @@ class _OwnSubmodules(griffe.Extension):
 class _ShortBodies(griffe.Extension):
     """Puts each assignment in a block of its own, with the docstring that follows it.
 
-    griffe finds that docstring by walking the block from its start, which is quadratic for a table of constants.
+    griffe finds that docstring by walking the block from its start, which is quadratic for long modules.
     """
 
     def on_node(self, *, node: Any, **_: Any) -> None:
