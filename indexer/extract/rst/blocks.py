@@ -32,7 +32,7 @@ class Renderer:
     def __init__(self, links: list[str]) -> None:
         self.links = links
         self._language = ""
-        """That of the literal blocks from here on, as a `highlight` directive has set it."""
+        """A `highlight` directive sets this for the literal blocks that follow it."""
 
     def text(self, node: nodes.Node) -> str:
         if not isinstance(node, nodes.Element):
@@ -161,7 +161,7 @@ def role_text(name: str, text: str, links: list[str]) -> str:
 
 
 def is_unexpanded(node: directive) -> bool:
-    """Whether it asks autodoc for text, and has nothing of its own but names."""
+    """Return whether it asks autodoc for text, and has nothing of its own but names."""
     is_autodoc = node["name"].startswith("auto") and ENTRY.fullmatch(node["name"])
     has_only_a_name = not node["text"] and "(" not in "".join(node["arguments"])
     return node["name"] == "autosummary" or bool(is_autodoc and has_only_a_name)

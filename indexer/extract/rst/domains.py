@@ -21,14 +21,14 @@ _SHOWN_OPTIONS = ("abstractmethod", "async", "classmethod", "staticmethod")
 
 class Entry(NamedTuple):
     lines: list[str]
-    """Its signatures, as a reader sees them."""
+    """These are its signatures, as a reader sees them."""
     names: tuple[str, ...]
     anchors: tuple[str, ...]
 
 
 @dataclass(slots=True)
 class Scope:
-    """What earlier directives of the page have said about the entries that follow."""
+    """This holds what earlier directives of the page have said about the entries that follow."""
 
     module: str = ""
     program: str = ""
@@ -71,7 +71,10 @@ class Scope:
     def _in_module(self, node: directive, kind: str, lines: list[str], owner: str) -> Entry:
         options = node["options"]
         outer = options.get("module", owner or self.module)[:MAX_LABEL]
-        words = [word for word in _SHOWN_OPTIONS if word in options] + [kind] * (kind in _SHOWN_KINDS)
+        words = [word for word in _SHOWN_OPTIONS if word in options]
+        if kind in _SHOWN_KINDS:
+            words.append(kind)
+        prefix = "@" if kind.startswith("decorator") else ""
         suffix = f": {options['type']}" if options.get("type") else ""
         suffix += f" = {options['value']}" if options.get("value") else ""
         shown, names, anchors = [], [], []
@@ -84,7 +87,7 @@ class Scope:
                 anchors.append(sphinx_id(names[-1] if owner or not outer else f"{outer}.{name}"))
             if name and line.startswith(name) and not owner:
                 line = names[-1] + line.removeprefix(name)
-            shown.append(" ".join([*words, "@" * kind.startswith("decorator") + line + suffix]))
+            shown.append(" ".join([*words, prefix + line + suffix]))
             suffix = ""
         return Entry(shown, _distinct([*names, *options.get("canonical", "").split()]), _distinct(anchors))
 

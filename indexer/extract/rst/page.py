@@ -49,21 +49,21 @@ class RstPage:
 
 @dataclass(slots=True)
 class _Place:
-    """A title or an entry, whose content is being read."""
+    """This is a title or an entry whose content is being read."""
 
     section: Section
-    """Where its text goes. Text that follows an inner entry goes to a new section with the same headings."""
+    """Its text goes here. After an inner entry, that is a new section with the same headings."""
     level: int
-    """That of the titles directly inside it."""
+    """The titles directly inside it have this level."""
     owner: str = ""
-    """The name of the innermost entry."""
+    """This is the name of the innermost entry."""
     bare: list[Entry] = field(default_factory=list)
-    """Its entries that have nothing to say. They become a list in it, and are never hits of their own."""
+    """These entries have nothing to say. They become a list in it, and are never hits of their own."""
     modules: list[str] = field(default_factory=list)
 
 
 class Fragments:
-    """Adds reStructuredText to an outline: a whole page, or the pieces that a MyST page has in it."""
+    """This adds reStructuredText to an outline: a whole page, or the pieces that a MyST page has in it."""
 
     def __init__(self, outline: Outline, anchors: Anchors, links: list[str]) -> None:
         self._outline = outline
@@ -80,7 +80,7 @@ class Fragments:
         self.add_tree(parse(text))
 
     def blocks(self, text: str) -> list[Block]:
-        """For a piece inside a list or an admonition, where no section can open."""
+        """Render a piece that lies in a list or an admonition, where no section can open."""
         return self._renderer.blocks(parse(text).children)
 
     def add_tree(self, tree: nodes.document, top: nodes.section | None = None) -> None:
@@ -217,7 +217,7 @@ def _is_entry(node: nodes.Node) -> bool:
 
 
 def _module_of(node: nodes.Node) -> str:
-    """The module that a directive documents, and gives an anchor."""
+    """Return the module that a directive documents, and gives an anchor."""
     if not (isinstance(node, directive) and re.fullmatch(r"(\w+:|auto)?module", node["name"])):
         return ""
     return "" if _NO_ANCHOR & node["options"].keys() else "".join(node["arguments"][:1])

@@ -16,7 +16,7 @@ from indexer.projects.api.writing import as_rst
 from indexer.projects.context import Context
 
 MAX_DEPTH = 5
-"""How deep directives may lie in the docstrings of other directives."""
+"""Directives may lie this deep in the docstrings of other directives."""
 
 _AUTO = re.compile(
     r"auto(?:api|pydantic_|coroutine|co|newtype)?(?P<kind>attribute|class|data|decorator|enum|exception|field"
@@ -38,7 +38,7 @@ def expand(text: str, context: Context, options: AutodocOptions) -> str:
 
 
 def expand_myst(text: str, context: Context, options: AutodocOptions) -> str:
-    """The same for Markdown, where the result is in `{eval-rst}` fences."""
+    """Expand a Markdown page. The entries are written in `{eval-rst}` fences."""
     if not _AUTO.search(text):
         return text
     page = _Page(context, options)
@@ -52,9 +52,9 @@ def _is_module(name: str) -> bool:
 @dataclass(frozen=True, slots=True)
 class _Scope:
     owner: str = ""
-    """The class that a directive is inside."""
+    """This is the class that a directive is inside."""
     expanding: tuple[tuple[str, str], ...] = ()
-    """The directives that it is inside, each with its target."""
+    """These are the directives that it is inside, each with its target."""
 
 
 class _Page:
@@ -69,7 +69,7 @@ class _Page:
         return replace_in_rst(text, lambda directive: self._replace(directive, scope or _Scope()))
 
     def _replace(self, directive: Directive, scope: _Scope) -> str | None:
-        """What stands for a directive, or None if it stays."""
+        """Return what stands for a directive, or None if it stays."""
         if _is_module(directive.name):
             self._module = "" if directive.argument == "None" else directive.argument
         elif directive.name.removeprefix("py:") in ("class", "exception"):
@@ -83,12 +83,10 @@ class _Page:
                 self._reference.report("circular API directive", directive.argument)
                 return ""
             with self._reference.directive(directive.argument or directive.name):
-                is_summary = auto["kind"] == "summary"
-                text = (
-                    self._summary(directive, scope)
-                    if is_summary
-                    else self._entry(directive, auto["kind"], scope)
-                )
+                if auto["kind"] == "summary":
+                    text = self._summary(directive, scope)
+                else:
+                    text = self._entry(directive, auto["kind"], scope)
                 return self.rst(text, _Scope(scope.owner, (*scope.expanding, key)))
             return ""
         return None
@@ -119,19 +117,23 @@ class _Page:
             return f".. py:currentmodule:: {path}\n\n{directive.content}"
         if not (directive.content and path):
             return directive.content
-        kind = (
-            kind if kind in ("attribute", "data", "exception", "function", "method", "property") else "class"
-        )
+        if kind not in ("attribute", "data", "exception", "function", "method", "property"):
+            kind = "class"
         return as_rst(Entry((path,), kind, "", parts=[Text(directive.content)]))
 
     def _paths(self, name: str, owner: str) -> list[str]:
-        """What a name may stand for, the most likely first."""
+        """Return what a name may stand for, the most likely first."""
         relative = [f"{outer}.{name}" for outer in (owner, self._module) if outer]
-        is_absolute = "." in name and name.partition(".")[0] == self._module.partition(".")[0]
-        return [name, *relative] if is_absolute else [*relative, name] if "." in name else relative or [name]
+        if "." not in name:
+            return relative or [name]
+        is_absolute = name.partition(".")[0] == self._module.partition(".")[0]
+        return [name, *relative] if is_absolute else [*relative, name]
 
     def _summary(self, directive: Directive, scope: _Scope) -> str:
-        """A list of first sentences. The pages that `:toctree:` would generate follow it, as entries."""
+        """Return a list of first sentences.
+
+        The pages that `:toctree:` would generate follow it, as entries.
+        """
         items, entries = [], []
         options = with_defaults({}, {"members": "", **self._config.defaults})
         for line in f"{directive.argument}\n{directive.content}".split("\n"):
@@ -150,7 +152,7 @@ class _Page:
         return "\n\n".join(["\n".join(items), *entries, *restore])
 
     def _is_generated(self, directive: Directive, path: str) -> bool:
-        """Whether the name has a page that only the build would write."""
+        """Return whether the name has a page that only the build would write."""
         if "toctree" not in directive.options or not self._config.summaries_generate:
             return False
         folder = posixpath.join(posixpath.dirname(self._context.path), directive.options["toctree"])

@@ -15,7 +15,7 @@ _GROUPS = ["exception", "class", "function", "data", "method", "attribute", "pro
 
 
 def with_defaults(written: Mapping[str, str], defaults: Mapping[str, str]) -> dict[str, str]:
-    """A directive's options. `:no-members:` undoes a default, and `:members: +name` adds to one."""
+    """Return a directive's options. `:no-members:` undoes a default, and `:members: +name` adds to one."""
     options = {name: value for name, value in defaults.items() if f"no-{name}" not in written}
     for name, value in written.items():
         options[name] = f"{options.get(name, '')},{value[1:]}" if value.startswith("+") else value
@@ -89,7 +89,7 @@ class Chooser:
                     yield member, found
 
     def _belongs(self, member: Member, owner: Definition, exports: Collection[str] | None) -> bool:
-        """Whether `:members:` with no names considers it."""
+        """Return whether `:members:` with no names considers it."""
         if exports is not None:
             return member.name in exports
         if isinstance(member.declared, Import):

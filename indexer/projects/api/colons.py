@@ -16,15 +16,15 @@ _CONTAINER = re.compile(r" *(!!!|\?\?\?|===|[-*+] |\d+\. |: )")
 class Colons:
     name: str
     body: str
-    """The indented lines below it."""
+    """These are the indented lines below it."""
     own_level: int
-    """The level that `### ::: name` gives itself, or 0."""
+    """This is the level that `### ::: name` gives itself, or 0."""
     level_above: int
-    """The level of the last heading before it, or 1."""
+    """This is the level of the last heading before it, or 1."""
 
 
 def replace_colons(text: str, expand: Callable[[Colons], str]) -> str:
-    """The page with each block replaced, unless it is shown as code."""
+    """Return the page with each block replaced, unless it is shown as code."""
     lines = text.split("\n")
     out: list[str] = []
     opener, level, is_in_container = None, 1, False

@@ -10,11 +10,11 @@ Kind = Literal["module", "class", "function", "attribute"]
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: str
-    """With its stars. The markers `/` and `*` count as parameters."""
+    """It has its stars. The markers `/` and `*` count as parameters."""
     annotation: str = ""
     default: str = ""
     doc: str = ""
-    """What its annotation says of it, in `Annotated[..., Doc(...)]`."""
+    """This is what its annotation says of it, in `Annotated[..., Doc(...)]`."""
 
     def __str__(self) -> str:
         if not self.annotation:
@@ -33,9 +33,9 @@ class Import:
     target: str
     line: int
     is_runtime: bool = True
-    """False under `if TYPE_CHECKING`."""
+    """An import under `if TYPE_CHECKING` is not."""
     stub: "Definition | None" = None
-    """What the module's stub declares in its place, which is all that is known if the target is compiled."""
+    """The module's stub declares this in its place. If the target is compiled, nothing more is known."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,32 +48,32 @@ class Base:
 class Definition:
     kind: Kind
     path: str
-    """Its dotted name where it is defined."""
+    """This is its dotted name where it is defined."""
     line: int = 0
     docstring: str = ""
     labels: frozenset[str] = frozenset()
-    """Such as "async", "classmethod", "property", "dataclass" and "instance-attribute"."""
+    """They include "async", "classmethod", "property", "dataclass" and "instance-attribute"."""
     deprecation: str = ""
 
     signature: Signature | None = None
-    """A function's own. A stub or a protocol may have only overloads."""
+    """A function in a stub or a protocol may have none, but only overloads."""
     overloads: tuple[Signature, ...] = ()
 
     annotation: str = ""
     value: str = ""
     same_as: str = ""
-    """The dotted name that an attribute's value consists of, as in `Alias = module.Class`."""
+    """This is the dotted name that an attribute's value consists of, as in `Alias = module.Class`."""
     made_by: str = ""
-    """The dotted name that an attribute's value calls, as in `app = Application()`."""
+    """This is the dotted name that an attribute's value calls, as in `app = Application()`."""
     as_field: Parameter | None = None
-    """The parameter that an attribute would add to the constructor of a dataclass."""
+    """This is the parameter that an attribute would add to the constructor of a dataclass."""
 
     bases: tuple[Base, ...] = ()
     members: Mapping[str, "Definition | Import"] = field(default_factory=dict)
     wildcards: tuple[Import, ...] = ()
-    """The modules of `from module import *`."""
+    """These are the modules of `from module import *`."""
     exports: tuple["str | Import", ...] | None = None
-    """A module's `__all__`, in which an import stands for that of another module."""
+    """This is a module's `__all__`, in which an import stands for that of another module."""
 
     @property
     def name(self) -> str:

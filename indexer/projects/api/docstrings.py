@@ -20,7 +20,7 @@ _MARKERS = {"default", "defaults", "optional"}
 @dataclass(frozen=True, slots=True)
 class Text:
     text: str
-    """In the markup of the docs around it."""
+    """It is in the markup of the docs around it."""
     title: str = ""
 
 
@@ -73,7 +73,7 @@ def _parts(section: griffe.DocstringSection) -> Iterator[Part]:
             yield Text(section.value)
         case griffe.DocstringSectionAdmonition():
             kind, own = str(section.value.annotation).replace("-", " "), section.title or ""
-            title = own if own.lower() == kind else f"{kind.capitalize()}: {own}"
+            title = own if own.lower().startswith(kind) else f"{kind.capitalize()}: {own}"
             yield from _examples(title, section.value.description)
         case griffe.DocstringSectionDeprecated():
             yield Text(section.value.description, f"Deprecated since version {section.value.version}")
@@ -136,4 +136,4 @@ def _has_every_word(parts: list[Part], text: str) -> bool:
     words = set(_WORD.findall(_TITLE.sub("", _ROLE.sub("", text)).lower())) - _MARKERS
     lost = words - set(_WORD.findall(" ".join(kept).lower()))
     # The word before a section's own title, as in "Args: of the call", may go.
-    return not lost or all(re.search(rf"(?im)^[\w ]*\b{word}: .*\n ", text) for word in lost)
+    return all(re.search(rf"(?im)^[\w ]*\b{word}: .*\n ", text) for word in lost)

@@ -17,13 +17,13 @@ _HIDDEN_VALUE = ":meta hide-value:"
 @dataclass(slots=True)
 class Entry:
     names: tuple[str, ...]
-    """The dotted name that the docs give it, then any others under which it can be imported."""
+    """The first is the dotted name that the docs give it. It can be imported under the others too."""
     kind: str
-    """One of "module", "class", "exception", "function", "method", "property", "attribute" and "data"."""
+    """It is "module", "class", "exception", "function", "method", "property", "attribute" or "data"."""
     signature: str
-    """What follows the name: `(size: int = 1) -> Pool`, or `: int = 1`."""
+    """It follows the name, as `(size: int = 1) -> Pool` or `: int = 1` does."""
     labels: list[str] = field(default_factory=list)
-    """Those of "abstractmethod", "async", "classmethod" and "staticmethod" that apply."""
+    """They are among "abstractmethod", "async", "classmethod" and "staticmethod"."""
     parts: list[Part] = field(default_factory=list)
     members: list["Entry"] = field(default_factory=list)
 
@@ -39,9 +39,9 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Style:
     docstrings: Sequence[str] = ()
-    """The styles in which sections such as "Args:" are read."""
+    """These are the styles in which sections such as "Args:" are read."""
     class_content: str = "both"
-    """Whose docstring a class shows: that of the "class", of "init" or of "both"."""
+    """A class shows the docstring of the "class", of "init" or of "both"."""
     inherit_docstrings: bool = True
     show_values: bool = True
 
@@ -49,7 +49,10 @@ class Style:
 def describe(
     tree: Tree, definition: Definition, names: tuple[str, ...], owner: Definition | None, style: Style
 ) -> Entry:
-    """The entry for a definition, without its members. `owner` is the class that it is shown in, if any."""
+    """Return the entry for a definition, without its members.
+
+    `owner` is the class that it is shown in, if any.
+    """
     docstring = docstring_of(tree, definition, owner if style.inherit_docstrings else None)
     if definition.kind == "module":
         return Entry(names, "module", "", parts=read_docstring(docstring, style.docstrings))
@@ -83,7 +86,7 @@ def describe(
 
 
 def docstring_of(tree: Tree, definition: Definition, owner: Definition | None) -> str:
-    """Its own, or that of what it overrides in the bases of `owner`, or that of a property's getter."""
+    """Return its own docstring, that of what it overrides in `owner`, or that of a property's getter."""
     if definition.docstring:
         return definition.docstring
     for base in tree.lineage(owner) if owner and definition.kind != "class" else ():
@@ -95,7 +98,7 @@ def docstring_of(tree: Tree, definition: Definition, owner: Definition | None) -
 
 
 def bases_of(definition: Definition) -> list[Part]:
-    """A class's bases, for a generator that shows them."""
+    """Return a class's bases, for a generator that shows them."""
     bases = tuple(Parameter("", base.text) for base in definition.bases)
     return [Listing("Bases", bases)] if bases else []
 
@@ -117,7 +120,10 @@ def _is_exception(tree: Tree, definition: Definition) -> bool:
 
 
 def _constructor(tree: Tree, definition: Definition) -> Definition:
-    """The function that making an instance calls. It has no signature if that is not in the repository."""
+    """Return the function that making an instance calls.
+
+    It has no signature if that is not in the repository.
+    """
     lineage = tree.lineage(definition)
     for name in ("__init__", "__new__"):
         for position, base in enumerate(lineage):
@@ -129,7 +135,7 @@ def _constructor(tree: Tree, definition: Definition) -> Definition:
 
 
 def has_fields(definition: Definition) -> bool:
-    """Whether Python writes the class's constructor from its attributes."""
+    """Return whether Python writes the class's constructor from its attributes."""
     return "dataclass" in definition.labels or any(b.path.endswith("NamedTuple") for b in definition.bases)
 
 
@@ -151,7 +157,7 @@ def _class_docstrings(own: str, constructor: str, content: str) -> list[str]:
 
 
 def _as_called(signature: Signature, is_bound: bool, is_class: bool) -> Signature:
-    """Without `self`, and without what `__init__` returns."""
+    """Leave out `self`, and what `__init__` returns."""
     parameters = signature.parameters
     if is_bound and parameters and not parameters[0].name.startswith("*"):
         parameters = parameters[2:] if parameters[1:2] == (Parameter("/"),) else parameters[1:]

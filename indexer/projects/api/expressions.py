@@ -21,12 +21,12 @@ def text(expression: Expression) -> str:
 
 
 def path_of(expression: Expression) -> str:
-    """The dotted name of a base class, without any type arguments."""
+    """Return the dotted name of a base class, without any type arguments."""
     return name_in(expression.left if isinstance(expression, griffe.ExprSubscript) else expression)
 
 
 def name_in(expression: Expression) -> str:
-    """The full dotted name, if the expression is only a name."""
+    """Return the full dotted name, if the expression is only a name."""
     return expression.canonical_path if isinstance(expression, griffe.ExprName | griffe.ExprAttribute) else ""
 
 
@@ -48,7 +48,7 @@ def keyword(call: Expression, name: str) -> Expression:
 
 
 def string(expression: Expression) -> str:
-    """The text of a string literal, which griffe keeps as its `repr`."""
+    """Return the text of a string literal, which griffe keeps as its `repr`."""
     if isinstance(expression, str) and expression.startswith(("'", '"')):
         return inspect.cleandoc(printable(ast.literal_eval(expression))).strip()
     return ""
@@ -59,7 +59,7 @@ def text_given_to(function: str, call: Expression) -> str:
 
 
 def annotated(annotation: Expression) -> Parameter:
-    """A nameless parameter with this type, and with what any `Doc` and `deprecated` in it say."""
+    """Return a nameless parameter with this type, and with what any `Doc` and `deprecated` in it say."""
     if not (
         isinstance(annotation, griffe.ExprSubscript)
         and isinstance(annotation.slice, griffe.ExprTuple)
@@ -81,7 +81,7 @@ def annotated(annotation: Expression) -> Parameter:
 
 
 def as_field(name: str, declared: Parameter, value: Expression) -> Parameter | None:
-    """The parameter that `name: type = value` gives a dataclass, if it gives one."""
+    """Return the parameter that `name: type = value` gives a dataclass, if it gives one."""
     if declared.annotation.endswith("KW_ONLY"):
         return Parameter("*")
     default = text(value)

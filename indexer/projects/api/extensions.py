@@ -12,7 +12,7 @@ def extensions_for(text: str) -> griffe.Extensions:
 
 
 class _Comments(griffe.Extension):
-    """Gives an attribute the `#:` comment that is beside or above it."""
+    """This gives an attribute the `#:` comment that is beside or above it."""
 
     def __init__(self, text: str) -> None:
         self._lines = text.split("\n")
@@ -34,7 +34,7 @@ class _Comments(griffe.Extension):
 
 
 class _Rebinding(griffe.Extension):
-    """Keeps a definition that `name = wrap(name)`, or `self.name = value` in `__init__`, would replace."""
+    """This keeps a definition that `name = wrap(name)` or `self.name = value` would replace."""
 
     def __init__(self) -> None:
         self._defined: dict[str, griffe.Object] = {}
@@ -50,7 +50,7 @@ class _Rebinding(griffe.Extension):
 
 
 class _OwnSubmodules(griffe.Extension):
-    """Notes a package's `from . import module`, which griffe leaves to its loader."""
+    """This notes a package's `from . import module`, which griffe leaves to its loader."""
 
     def on_module_instance(self, *, node: Any, mod: griffe.Module, **_: Any) -> None:
         for statement in node.body if mod.is_init_module else ():
@@ -62,7 +62,7 @@ class _OwnSubmodules(griffe.Extension):
 
 
 class _ShortBodies(griffe.Extension):
-    """Puts each assignment in a block of its own, with the docstring that follows it.
+    """This puts each assignment in a block of its own, with the docstring that follows it.
 
     griffe finds that docstring by walking the block from its start, which is quadratic for long modules.
     """

@@ -21,7 +21,7 @@ class Finder:
         self._searched: set[str] = set()
 
     def locate(self, module: str) -> str | None:
-        """The path of a module's file without its suffix, which for a package ends in `/__init__`."""
+        """Return the path of a module's file without its suffix, which for a package ends in `/__init__`."""
         for home in self._home(module.partition(".")[0]):
             if stem := self._stem(_join(home, module.replace(".", "/"))):
                 return stem
@@ -38,7 +38,7 @@ class Finder:
     def search(self, top: str) -> bool:
         """Look further for a package that the docs ask for: in a monorepo, or with no `__init__.py`.
 
-        True if that finds one that was not known.
+        Return whether that finds one that was not known.
         """
         if top in self._searched or self._home(top):
             return False
@@ -51,7 +51,7 @@ class Finder:
         return bool(self._homes[top])
 
     def _home(self, top: str) -> list[str]:
-        """The folders that hold a top-level package. Only a namespace package has more than one."""
+        """Return the folders that hold a top-level package. Only a namespace package has more than one."""
         if top not in self._homes:
             roots = () if top in sys.stdlib_module_names else self._roots
             home = next((root for root in roots if self._stem(_join(root, top))), None)
@@ -68,7 +68,7 @@ class Finder:
         return self._stem(folder) == f"{folder}/__init__"
 
     def _projects(self, folder: str = "", depth: int = 3) -> Iterator[str]:
-        """The folders near the root that are not packages themselves, such as `packages/core/src`."""
+        """Return the folders near the root that are not packages themselves, such as `packages/core/src`."""
         for name in self._files.names(folder):
             inner = _join(folder, name.rstrip("/"))
             is_wanted = name.endswith("/") and name[0] not in "._" and name[:-1] not in _NOT_THE_LIBRARY

@@ -52,7 +52,7 @@ def _expand(block: Colons, reference: Reference, options: MkdocstringsOptions) -
 
 
 class _Chooser:
-    """Chooses and orders members as one directive's options say."""
+    """This chooses and orders members as one directive's options say."""
 
     def __init__(self, reference: Reference, settings: Mapping[str, Any]) -> None:
         self._reference = reference
@@ -113,7 +113,7 @@ class _Chooser:
                 yield member, found
 
     def _passes(self, member: Member, exports: Collection[str] | None) -> bool:
-        """Whether the filters keep a member. What a module merely imports is not its member."""
+        """Return whether the filters keep a member. What a module merely imports is not its member."""
         name = member.name
         is_module = isinstance(member.declared, Definition) and member.declared.kind == "module"
         is_exported = name in (exports or ())

@@ -31,7 +31,7 @@ class Unparsable(Exception):
 
 
 def parse_module(name: str, is_package: bool, source: str | None, stub: str | None) -> Definition:
-    """A module from its `.py` file, its `.pyi` file or both."""
+    """Parse a module from its `.py` file, its `.pyi` file or both. Raises `Unparsable`."""
     module = _parse_once(name, is_package, source, stub)
     if module is None:
         raise Unparsable(name)

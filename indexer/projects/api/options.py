@@ -9,20 +9,20 @@ from typing import Any, Self
 @dataclass(frozen=True, slots=True)
 class AutodocOptions:
     roots: tuple[str, ...] = ()
-    """The folders in which to look for packages first, from the root of the repository."""
+    """Packages are looked for in these folders first. They are from the root of the repository."""
     defaults: Mapping[str, str] = field(default_factory=dict)
-    """The options that every directive starts with, as they would be written in one."""
+    """These are the options that every directive starts with, as they would be written in one."""
     class_content: str = "class"
-    """Whose docstring a class shows: that of the "class", of "init" or of "both"."""
+    """A class shows the docstring of the "class", of "init" or of "both"."""
     inherit_docstrings: bool = True
     docstring_styles: tuple[str, ...] = ()
-    """The styles that are read besides reStructuredText's own fields: "google" and "numpy"."""
+    """These are the styles that are read besides reStructuredText's own fields: "google" and "numpy"."""
     attributes_are_entries: bool = False
-    """Whether the "Attributes" of a class's docstring become entries, as napoleon has it."""
+    """If so, the "Attributes" of a class's docstring become entries, as napoleon has it."""
     also_documented: tuple[str, ...] = ()
-    """Which of "init", "private" and "special" members are shown whenever they have a docstring."""
+    """Members of these kinds, "init", "private" or "special", are shown if they have a docstring."""
     summaries_generate: bool = True
-    """Whether an `autosummary` with `:toctree:` stands for the entries that it lists."""
+    """If so, an `autosummary` with `:toctree:` stands for the entries that it lists."""
 
     @classmethod
     def from_conf(cls, settings: Mapping[str, object], folder: str, sys_path: Iterable[str] = ()) -> Self:
@@ -58,11 +58,11 @@ class AutodocOptions:
 @dataclass(frozen=True, slots=True)
 class MkdocstringsOptions:
     roots: tuple[str, ...] = ()
-    """The folders in which to look for packages first, from the root of the repository."""
+    """Packages are looked for in these folders first. They are from the root of the repository."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """The options of the Python handler, which those of a directive override."""
+    """These are the options of the Python handler, which those of a directive override."""
     handler: str = "python"
-    """The language of a directive that names none."""
+    """This is the language of a directive that names none."""
 
     @classmethod
     def from_plugin(cls, plugin: object, folder: str) -> Self:
@@ -77,13 +77,13 @@ class MkdocstringsOptions:
 
 
 def handler_options(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The `options` of mkdocstrings, which its early versions split into `selection` and `rendering`."""
+    """Return the `options` of mkdocstrings, which early versions split into `selection` and `rendering`."""
     keys = ("selection", "rendering", "options")
     return {name: value for key in keys for name, value in mapping(settings.get(key)).items()}
 
 
 def mapping(value: object) -> dict[str, Any]:
-    """A setting that should be a table. Anything else counts as an empty one."""
+    """Read a setting that should be a table. Anything else counts as an empty one."""
     return {str(key): item for key, item in value.items()} if isinstance(value, Mapping) else {}
 
 

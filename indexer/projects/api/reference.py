@@ -38,7 +38,7 @@ class Reference:
     def find(
         self, target: str, paths: Sequence[str], *, is_module: bool = False
     ) -> tuple[str, Definition] | None:
-        """The first of `paths` that names something. If none does, `target` is reported."""
+        """Return the first of `paths` that names something. If none does, `target` is reported."""
         for path in paths:
             if definition := self.tree.lookup(path, is_module=is_module):
                 return path, definition
@@ -47,7 +47,7 @@ class Reference:
         return None
 
     def resolve(self, member: Member, *, is_asked_for: bool) -> Definition | None:
-        """What a member is. One that the docs name or export is reported if it leads nowhere."""
+        """Return what a member is. One that the docs name or export is reported if it leads nowhere."""
         definition = self.tree.resolve(member.declared)
         if definition is None and is_asked_for and isinstance(member.declared, Import):
             self.report(self.tree.why_missing(member.declared.target), f"{member.owner.path}.{member.name}")
@@ -63,7 +63,7 @@ class Reference:
                 )
 
     def report_outside_bases(self, definition: Definition) -> None:
-        """For a class whose inherited members are to be shown. Each base is reported once for a page."""
+        """Report the bases whose members cannot be shown, each once for a page."""
         for base in self._outside_bases(definition):
             if "." in base and base.partition(".")[0] not in {*sys.stdlib_module_names, "typing_extensions"}:
                 missing = Unresolved("base class outside the repository", base)
@@ -71,7 +71,7 @@ class Reference:
                     self._context.unresolved.append(missing)
 
     def entry(self, path: str, definition: Definition, style: Style) -> Entry:
-        """The entry, without members, for a definition that the docs call `path`."""
+        """Return the entry, without members, for a definition that the docs call `path`."""
         self.count("")
         entry = describe(self.tree, definition, self._names(path), self._outer_class(path), style)
         self._chars += len(repr(entry))

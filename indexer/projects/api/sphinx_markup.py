@@ -31,7 +31,7 @@ class Directive:
     argument: str
     options: dict[str, str]
     head: str
-    """The lines that hold those three, as they were written."""
+    """These are the lines that hold those three, as they were written."""
     content: str
 
 

@@ -20,7 +20,7 @@ class Member:
     name: str
     declared: Definition | Import
     owner: Definition
-    """The module or class that declares it, which for an inherited member is a base."""
+    """This is the module or class that declares it, which for an inherited member is a base."""
     line: int
 
 
@@ -37,7 +37,7 @@ class Tree:
         self._depth = 0
 
     def lookup(self, path: str, *, is_module: bool = False) -> Definition | None:
-        """What the docs mean by a name. A package may have both a module and a function of that name."""
+        """Find a name that the docs give. A package may have both a module and a function of that name."""
         if not all(part.isidentifier() for part in path.split(".")) or path.count(".") > MAX_STEPS:
             return None
         if self._finder.search(path.partition(".")[0]):
@@ -45,7 +45,7 @@ class Tree:
         return (self.module(path) if is_module else None) or self.find(path) or self._namespace(path)
 
     def why_missing(self, path: str) -> str:
-        """The kind under which to report a name that was not found."""
+        """Return the kind under which to report a name that was not found."""
         parts = path.split(".")[:MAX_STEPS]
         for _ in range(MAX_STEPS):
             prefixes = [".".join(parts[:end]) for end in range(len(parts), 0, -1)]
@@ -89,7 +89,7 @@ class Tree:
         return (self.find(declared.target) or declared.stub) if isinstance(declared, Import) else declared
 
     def original(self, definition: Definition) -> Definition:
-        """The function, class or module that an attribute is another name for; else the definition itself."""
+        """Return the function, class or module that an attribute is another name for, if it is one."""
         found: Definition | None = definition
         for _ in range(MAX_STEPS):
             if found and found.same_as and "property" not in found.labels:
@@ -108,7 +108,7 @@ class Tree:
         return found or (self.module(f"{owner.path}.{name}") if owner.kind == "module" else None)
 
     def members(self, owner: Definition) -> dict[str, Member]:
-        """With those that a class inherits, and those that a module imports with `*`."""
+        """Return all members, with those that a class inherits and those that a module imports with `*`."""
         if owner not in self._members:
             members = self._members[owner] = {}
             for declarer in self.lineage(owner):
@@ -124,14 +124,14 @@ class Tree:
         return self._members[owner]
 
     def exports(self, module: Definition) -> dict[str, int] | None:
-        """The names in a module's `__all__`, if it has one, each with its place."""
+        """Return the names in a module's `__all__`, if it has one, each with its place."""
         if module.exports is not None and module not in self._exported:
             names = dict.fromkeys(self._exports(module, {module}))
             self._exported[module] = {name: place for place, name in enumerate(names)}
         return self._exported.get(module)
 
     def lineage(self, definition: Definition) -> list[Definition]:
-        """A class, and those of its bases that are here, in the order in which members are looked for."""
+        """Return a class, and those of its bases that are here, in the order of resolution."""
         if definition not in self._lineages:
             self._lineages[definition] = [definition]
             if self._depth < MAX_STEPS:
@@ -144,7 +144,7 @@ class Tree:
         return self._lineages[definition]
 
     def public_names(self, path: str) -> tuple[str, ...]:
-        """`path`, and the shorter names under which the packages above offer the same definition."""
+        """Return `path`, and the shorter names under which the packages above offer the same definition."""
         *packages, name = path.split(".")
         definition = self.find(path)
         above = [".".join(packages[:end]) for end in range(1, len(packages))]
@@ -173,7 +173,7 @@ class Tree:
         return filter(None, (self.find(base.path) for base in definition.bases if base.path))
 
     def _offered(self, name: str) -> list[str]:
-        """What `from name import *` gives."""
+        """Return what `from name import *` gives."""
         module = self.module(name)
         if module is None or self._depth >= MAX_STEPS:
             return []
@@ -195,7 +195,7 @@ class Tree:
                 yield from self._exports(other, seen)
 
     def _namespace(self, path: str) -> Definition | None:
-        """A folder of modules with no `__init__.py`."""
+        """Return an empty module for a folder of modules that has no `__init__.py`."""
         is_folder = path not in self._unreadable and self._finder.submodules(path)
         return Definition("module", path) if is_folder else None
 

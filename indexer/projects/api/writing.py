@@ -31,7 +31,7 @@ _RST = _Markup(
 
 
 def as_markdown(entry: Entry, level: int) -> str:
-    """A heading for the entry and for each member, with attributes that hold its anchor and names.
+    """Return a heading for the entry and for each member, with attributes that hold its anchor and names.
 
     A member with nothing to say is a line of the entry that it is in, so that it is never a hit of its own.
     """
@@ -59,7 +59,7 @@ def as_markdown(entry: Entry, level: int) -> str:
 
 
 def as_rst(entry: Entry, options: Sequence[str] = ()) -> str:
-    """A directive of Sphinx's Python domain, and one for each member. Each takes `options`, too."""
+    """Return a directive of Sphinx's Python domain, and one for each member. Each takes `options`, too."""
     body = list(_blocks(entry.parts, _RST))
     members = [as_rst(member, options) for member in entry.members]
     if entry.kind == "module":
@@ -114,7 +114,7 @@ def _item(item: Parameter, markup: _Markup) -> str:
 
 
 def _split_at_heading(text: str, anchor: str, level: int) -> tuple[str, str]:
-    """A docstring's Markdown before its first heading, and from there on.
+    """Return a docstring's Markdown before its first heading, and from there on.
 
     Its headings go below the entry's, with the anchors that mkdocstrings gives them. No fence is left open.
     """
