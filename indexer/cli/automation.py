@@ -40,16 +40,15 @@ def keep_vectors(index: Index) -> None:
 
     The next run starts from the remote's generation, so that it follows whatever was published meanwhile.
     """
-    from indexer.generations.table import ChunkTable
+    from indexer.update.borrowing import stored_vectors
     from indexer.update.model import model_of
     from indexer.update.pending import open_pending
 
     generation = index.require_active()
     path = index.pending / f"{model_of(generation).space}.sqlite"
     with index.lock(), open_pending(path) as pending:
-        for batch in ChunkTable(generation.path).scan(["input_hash", "vector"]):
-            vectors = batch["vector"].flatten().to_numpy().reshape(len(batch), -1)
-            pending.save(batch["input_hash"].to_pylist(), vectors)
+        for input_hashes, vectors in stored_vectors(generation):
+            pending.save(input_hashes, vectors)
 
 
 def main(step: str, path: str) -> None:

@@ -9,7 +9,8 @@ from pathlib import Path
 from indexer.errors import DocdeltaError
 from indexer.generations import files
 from indexer.generations.index import Generation, Index, is_intact
-from indexer.generations.manifest import FileInfo
+from indexer.generations.manifest import MODEL, FileInfo
+from indexer.generations.sharing import shared_model
 from indexer.remotes.base import Remote, remote_path
 from indexer.remotes.errors import Transient
 from indexer.remotes.transfer import Meter, in_parallel, with_retries
@@ -56,6 +57,9 @@ def _on_disk(index: Index, target: Generation) -> dict[FileInfo, Path]:
         paths = (*candidates[info], index.incoming / info.sha256)
         if path := next((path for path in paths if is_intact(path, info)), None):
             found[info] = path
+    model = target.manifest.files[MODEL]
+    if model not in found and (shared := shared_model(index, model)):
+        found[model] = shared
     return found
 
 

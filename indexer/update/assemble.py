@@ -1,6 +1,5 @@
 """Write the files that go beside a generation's table, and its manifest."""
 
-import shutil
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,7 +11,6 @@ from indexer import __version__
 from indexer.generations.cache import encode_cache
 from indexer.generations.catalog import write_catalog
 from indexer.generations.deriving import ancestors_after, describe_files, locate_fragments
-from indexer.generations.files import link_or_copy
 from indexer.generations.manifest import CACHE, CHANGES, MODEL, Manifest, SourceInfo, damaged
 from indexer.generations.table import MIN_LANCEDB, ChunkTable
 from indexer.text import terms
@@ -28,17 +26,12 @@ _LIBRARIES = ("lancedb", "llama-cpp-python", "pyarrow", "pystemmer")
 def assemble(
     folder: Path, draft: Draft, contents: Contents, old: ChunkTable | None, new: ChunkTable, model: Model
 ) -> Manifest:
-    """Complete the generation in `folder`, which holds the new table, and return its manifest."""
+    """Complete the generation in `folder`, which has its table and model, and return its manifest."""
     parent = draft.parent
     _write_catalog(folder, contents.after, new)
     changes = compare(Side(contents.before, old), Side(contents.after, new), draft.withheld)
     (folder / CHANGES).write_bytes(msgspec.json.encode(changes))
     (folder / CACHE).write_bytes(encode_cache(draft.shared_cache()))
-    if parent and model.path == parent.path / MODEL:
-        link_or_copy(model.path, folder / MODEL)
-    else:
-        # A link to the user's own file would let an edit of it change the generation.
-        shutil.copyfile(model.path, folder / MODEL)
 
     files = describe_files(folder, parent)
     if files[MODEL].sha256 != model.sha256:

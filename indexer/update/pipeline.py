@@ -130,7 +130,7 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         from indexer.update import writing
 
         if request.dry_run or model is None:
-            written = writing.estimate(draft, run.spool, model)
+            written = writing.estimate(run.index, draft, run.spool, model)
         else:
             written = writing.write_generation(run.index, draft, run.spool, model, request, observer)
         generation, chunks, embedded, tokens = (

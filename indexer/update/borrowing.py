@@ -1,0 +1,65 @@
+"""Take a package's vectors from another index of the home, so that no second project embeds it again."""
+
+import logging
+from collections.abc import Iterable, Iterator, Set
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from indexer.errors import DocdeltaError
+from indexer.generations.home import all_indexes
+from indexer.generations.index import Generation, Index
+from indexer.generations.maintenance import require_usable
+from indexer.generations.manifest import SourceInfo
+from indexer.generations.table import ChunkTable
+from indexer.update.model import Model, model_of
+
+log = logging.getLogger(__name__)
+
+Vectors = tuple[list[int], NDArray[np.int8]]
+"""Input hashes, and the stored vector of each."""
+
+
+def borrow(index: Index, sources: Iterable[SourceInfo], model: Model, missing: Set[int]) -> Iterator[Vectors]:
+    """Yield those of the missing vectors that other indexes have."""
+    packages, left = _packages(sources), set(missing)
+    for lender in all_indexes() if packages else ():
+        if not left:
+            return
+        try:
+            generation = _lends(lender, packages, model) if lender != index else None
+            for input_hashes, vectors in stored_vectors(generation, left) if generation else ():
+                left.difference_update(input_hashes)
+                yield input_hashes, vectors
+        except (DocdeltaError, OSError) as error:
+            log.info("%s lends no vectors: %s", lender.name, error)
+
+
+def stored_vectors(generation: Generation, wanted: Set[int] | None = None) -> Iterator[Vectors]:
+    """Yield a generation's vectors, or those of them that are `wanted`."""
+    dimensions = generation.manifest.model.dimensions
+    chosen = None if wanted is None else pa.array(wanted, pa.int64())
+    for batch in ChunkTable(generation.path).scan(["input_hash", "vector"]):
+        if chosen is not None:
+            batch = batch.filter(pc.is_in(batch["input_hash"], chosen))
+        yield batch["input_hash"].to_pylist(), batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
+
+
+def _packages(sources: Iterable[SourceInfo]) -> set[str]:
+    """Return their names, without the registry that stands before a name that clashes."""
+    return {
+        info.name.rpartition(":")[2] for info in sources if {"package", "dependencies"} & info.config.keys()
+    }
+
+
+def _lends(lender: Index, packages: set[str], model: Model) -> Generation | None:
+    """Only what was embedded on this machine is lent. A download could hold any vector for any text."""
+    generation = lender.active()
+    if generation is None or lender.state().remote or model_of(generation).space != model.space:
+        return None
+    if packages.isdisjoint(_packages(generation.manifest.sources)):
+        return None
+    require_usable(generation)
+    return generation
