@@ -50,19 +50,19 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "markdown": FormatRow(
         reader="indexer.extract.markdown.page:read",
-        version=1,
+        version=2,
         extensions=("md", "markdown", "mdown", "mkd"),
         media_types=("text/markdown", "text/x-markdown"),
         settings=("preset",),
         presets={"mdn": "indexer.extract.mdn.page:read"},
-        builds_on=("html",),
+        builds_on=("html", "rst"),
     ),
     "mdx": FormatRow(
         reader="indexer.extract.markdown.page:read_mdx",
         version=1,
         extensions=("mdx",),
         media_types=("text/mdx",),
-        builds_on=("markdown", "html"),
+        builds_on=("markdown", "html", "rst"),
     ),
     "rst": FormatRow(
         reader="indexer.extract.rst.page:read",

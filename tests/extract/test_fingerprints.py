@@ -35,6 +35,10 @@ RECORDED = {
     ("notes.txt", '[2,"text",[1,1,1,1],null]'): "b8be758387578054",
     ("notes.txt", '[2,"text",[1,2,1,1],null]'): "b8be758387578054",
     ("tabs.mdx", '[2,"mdx",[1,1,1]]'): "cfc4e28088bc62ff",
+    ("guide.md", '[2,"markdown",[2,1,2],null]'): "c92f91949ea9020b",
+    ("mdn.md", '[2,"markdown",[2,1,2],"mdn"]'): "3122833f735cdf91",
+    ("notes.txt", '[2,"text",[1,2,2,1],null]'): "b8be758387578054",
+    ("tabs.mdx", '[2,"mdx",[1,2,1,2]]'): "cfc4e28088bc62ff",
     ("the chunker", 4): "0633898efb3f3b69",
 }
 

@@ -141,7 +141,6 @@ def test_a_list_of_links_is_marked():
         ("{{< note >}}\nHot.\n{{< /note >}}", "> **Note:** Hot."),
         ("{% highlight py %}\n# a\n\n    b\n{% endhighlight %}", "```py\n# a\n\n    b\n```"),
         ("[Notes](file:///home/me/notes.md)", "Notes"),
-        ("::: package.module", "::: package.module"),
         ("Hello {{ name }}.", "Hello {{ name }}."),
     ],
 )
@@ -210,7 +209,9 @@ def test_an_empty_page_is_skipped(source):
         extracted(source)
 
 
-@pytest.mark.parametrize("source", ["> " * 150 + "x", "- " * 150 + "x", ":::note\n" * 2000 + ":::\n" * 2000])
+@pytest.mark.parametrize(
+    "source", ["> " * 150 + "x", "- " * 150 + "x", ":::note\n" * 2000 + ":::\n" * 2000, ":::{note}\n" * 30]
+)
 def test_endless_nesting_fails_rather_than_losing_text(source):
     with pytest.raises(Unreadable, match="nest too deep"):
         extracted(source)

@@ -6,7 +6,7 @@ VERBATIM = re.compile(
     r"code|code-(block|cell|tab)|sourcecode|console|doctest|math|parsed-literal|test(code|output|setup|cleanup)"
     r"|raw|mermaid|graphviz|uml|ipython|jupyter-execute|plot"
 )
-"""Directives whose content is not markup."""
+"""The content of these directives is not markup."""
 
 _OPTION = re.compile(r"[ \t]*+:([\w-]++):(?:[ \t]++(.*+))?(?:\n|\Z)")
 _YAML = re.compile(r"---+[ \t]*+\n(.*?)^---+[ \t]*+$\n?", re.DOTALL | re.MULTILINE)
@@ -14,7 +14,7 @@ _YAML_OPTION = re.compile(r"^([\w-]++):[ \t]*+(.*+)", re.MULTILINE)
 
 
 def split_options(body: str, *, quoted: bool = True) -> tuple[dict[str, str], str]:
-    """The options, as `:name: value` lines or between two rules, and the content.
+    """Return the options, as `:name: value` lines or between two rules, and the content.
 
     MyST's values may be `quoted`. Those of reStructuredText are taken as they are.
     """

@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from indexer.extract.markdown.attributes import ATTRIBUTE_LIST, read_attributes
 from indexer.extract.markdown.parser import Node
 
-# A heading may end in `{#id}`, `{: #id .class }`, `\{#id}`, `{/* #id */}` or `[#id]`.
-_EXPLICIT_ID = re.compile(r"\\?(?:\{(?::|/\*)?\s*+#([^\s{}\\*]++)[^{}]*+\}|\[#([\w.:-]++)\])\Z")
+# A heading may end in `{#id}`, `\{#id}`, `{/* #id */}`, `{/*id*/}`, `[#id]`, or a space and any attributes.
+_ENDING = re.compile(
+    r"(?:\\?\{/\*(?:\s*+#)?(?P<commented>[^\s{}*]++)\s*+\*/\}|\\?\[#(?P<bracketed>[\w.:-]++)\]"
+    rf"|(?:\\|(?<=\s)|(?=\{{[:#]))(?P<list>{ATTRIBUTE_LIST}))\Z"
+)
 _HTML_ID = re.compile(r"""<(?:a|span|div|h[1-6])\s(?:[^<>]*?\s)?(?:id|name)=["']([^"'<>]+)""", re.IGNORECASE)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*+>((?:(?!</?h[1-6]\b).)*+)</h\1\s*>", re.IGNORECASE | re.DOTALL)
 _NOT_SPLIT = re.compile(r"<(?:table|pre|script|!--)", re.IGNORECASE)
-_TARGET = re.compile(r"\(([\w.:-]+)\)=")
 
 
 class Heading(NamedTuple):
@@ -21,6 +24,8 @@ class Heading(NamedTuple):
     source: str
     explicit_id: str = ""
     aliases: tuple[str, ...] = ()
+    names: tuple[str, ...] | None = None
+    """These are what it defines, if its attributes say so, as those of an API entry do."""
 
 
 def with_headings(nodes: list[Node]) -> Iterator[Node | Heading]:
@@ -32,9 +37,12 @@ def with_headings(nodes: list[Node]) -> Iterator[Node | Heading]:
                 yield item._replace(aliases=(*waiting, *item.aliases))
                 waiting = []
                 continue
+            if item.kind == "target":
+                waiting.append(item.token.info)
+                continue
             source = item.source if item.kind == "paragraph" else item.token.content
-            if item.kind == "paragraph" and (target := _TARGET.fullmatch(source)):
-                waiting.append(target[1])
+            if item.kind == "paragraph" and re.fullmatch(ATTRIBUTE_LIST, source):
+                waiting += filter(None, [read_attributes(source).get("id")])
                 continue
             is_bare = item.kind in ("paragraph", "html_block") and not re.sub(r"<[^<>]*>|\s", "", source)
             waiting = [*waiting[-9:], *_HTML_ID.findall(source)] if is_bare else []
@@ -43,14 +51,7 @@ def with_headings(nodes: list[Node]) -> Iterator[Node | Heading]:
 
 def _split(node: Node) -> Iterator[Node | Heading]:
     if node.kind == "heading":
-        source = node.source
-        explicit = _EXPLICIT_ID.search(source)
-        yield Heading(
-            int(node.token.tag[1]),
-            source[: explicit.start()].strip() if explicit else source,
-            explicit[1] or explicit[2] if explicit else "",
-            tuple(_HTML_ID.findall(source)),
-        )
+        yield heading_of(node)
     elif node.kind == "html_block" and not _NOT_SPLIT.search(source := node.token.content):
         position = 0
         for match in _HTML_HEADING.finditer(source):
@@ -61,6 +62,22 @@ def _split(node: Node) -> Iterator[Node | Heading]:
         yield _html(source[position:])
     else:
         yield node
+
+
+def heading_of(node: Node) -> Heading:
+    level, source = int(node.token.tag[1]), node.source
+    aliases = tuple(_HTML_ID.findall(source))
+    ending = _ENDING.search(source)
+    if not ending or not ending.start():
+        return Heading(level, source, "", aliases)
+    attributes = read_attributes(ending["list"] or "")
+    return Heading(
+        int(attributes["level"]) if re.fullmatch("[1-9][0-9]?", attributes.get("level", "")) else level,
+        source[: ending.start()].strip(),
+        ending["commented"] or ending["bracketed"] or attributes.get("id", ""),
+        (*aliases, *attributes.get("aliases", "").split()),
+        tuple(attributes["names"].split()) if "names" in attributes else None,
+    )
 
 
 def _html(source: str) -> Node:

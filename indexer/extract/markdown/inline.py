@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 from markdown_it.common.utils import normalizeReference, unescapeAll
 from markdown_it.token import Token
 
+from indexer.extract.markdown.attributes import ATTRIBUTE_LIST
+from indexer.extract.markdown.icons import ICON, icon_text
 from indexer.extract.markdown.parser import References, parser
 from indexer.extract.outline import MAX_URL, code_span, is_internal
 
@@ -16,13 +18,17 @@ _FORMULA = (
     r"\s*(?:</semantics\s*>\s*)?</math\s*>"
 )
 _TOKEN = re.compile(
-    rf"""(?=[\\`!\[\]<&])(?:
+    rf"""(?=[\\`!\[\]<&{{:])(?:
       \\(?P<escaped>[!-/:-@\[-`{{-~\n])
     | {CODE_SPAN}
     | (?P<opener>!?\[) | (?P<closer>\])
     | (?P<comment><!--(?:(?!<!--).)*?-->)
     | <code>(?P<html_code>[^<]*+)</code>
     | {_FORMULA}
+    | (?P<reading><r[pt]\b[^<>]*+>(?:(?!</?(?:r[bpt]|ruby)\b).)*+(?=<)(?:</r[pt]\s*>)?)
+    | (?P<icon>{ICON})
+    | (?<![\w`$}}{{\\])\{{(?P<role>[a-z][\w:+.-]*+)\}}(?=`)
+    | (?P<attribute_list>{ATTRIBUTE_LIST})
     | <(?P<slash>/?)(?P<tag>[a-zA-Z][a-zA-Z0-9]*+)(?P<attributes>\s[^<>]*+|/?)>
     | (?P<entity>&\#?\w{{1,32}};)
     )""",
@@ -34,6 +40,12 @@ _TARGET = re.compile(
     re.VERBOSE,
 )
 _LABEL = re.compile(r"\[([^\[\]]{0,999})\]")
+_CODE_SPAN = re.compile(CODE_SPAN)
+_SPAN_ATTRIBUTES = re.compile(ATTRIBUTE_LIST)
+_MARKUP = re.compile(r"(?:<[^<>]{0,300}+>|\{[^{}]{0,300}+\}|\s){0,8}+")
+_NAME = re.compile(r"`?(?P<name>[^\W\d][\w-]*+(?P<members>(?:[.:/]{1,2}[\w-]++)*+))(?:\(\))?`?")
+_ONLY_HERE = re.compile(r"\]\[|\}`|\{[.:]|<r[pt]\b|<svg\b|:[a-z]++-")
+"""This hints at syntax that `rewrite` knows, and CommonMark doesn't."""
 _ALT = re.compile(r"""\balt=(?:"([^"]*)"|'([^']*)')""")
 _LINE_START = re.compile(r"\n[ \t]+")
 _KEPT_ESCAPES = "\\`*|#~"
@@ -43,11 +55,13 @@ _LONGEST_LABEL = 50
 """Bracketed text of more pieces than this is not looked up as a link label."""
 
 # HTML tags leave these marks, or nothing. Any other is text, as in `List<int>`.
-_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`"}
+_MARKS = {"b": "**", "strong": "**", "i": "*", "em": "*", "code": "`", "tt": "`", "samp": "`"}
+_MARKS |= dict.fromkeys(("del", "s", "strike"), "~~")
 _PREFIXES = {"sup": "^", "sub": "_"}
 _SILENT_TAG = re.compile(
-    r"a|abbr|big|center|cite|d[dlt]|del|details|dfn|div|font|ins|kbd|li|mark|math|m(frac|[ino]|row|sqrt|sub"
-    r"|sup|text)|[ou]l|p|picture|q|s|samp|semantics|small|source|span|summary|u|var|wbr"
+    r"a|abbr|big|center|cite|d[dlt]|details|dfn|div|font|ins|kbd|li|mark|math|m(frac|[ino]|row|sqrt|sub"
+    r"|sup|text)|[ou]l|p|picture|q|semantics|small|source|span|summary|u|var|wbr"
+    r"|acronym|bd[io]|button|data|label|nobr|output|r(b|tc|uby)|time"
 )
 _END_TAG = re.compile(r"</([a-zA-Z]+)")
 _HREF = re.compile(r"""\bhref=["']([^"']*)""")
@@ -56,7 +70,10 @@ _HREF = re.compile(r"""\bhref=["']([^"']*)""")
 class Inline:
     """This rewrites the inline text of one page, and collects its links."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, is_extended: bool = False, has_autorefs: bool = False) -> None:
+        """Only extended Markdown has attribute lists, roles, and references that no link defines."""
+        self._is_extended = is_extended
+        self._has_autorefs = has_autorefs
         self.references: References = {}
         self.links: list[str] = []
         self.linked = 0
@@ -71,6 +88,7 @@ class Inline:
         closed = _closed_tags(source)
         anchor: tuple[int, str] | None = None
         position = 0
+        link_end = -1
         while match := _TOKEN.search(source, position):
             out.append(source[position : match.start()])
             position = match.end()
@@ -85,7 +103,24 @@ class Inline:
                     if out[index] == "[":
                         openers.clear()  # Links do not nest.
                     out[index:] = [text if out[index] == "![" else self.link(target, text)]
+                    link_end = position
                     continue
+                if self._is_extended and (end := self._end_of_marked(source, start, position, label)):
+                    out[index] = ""
+                    openers.clear()
+                    position = link_end = end
+                    continue
+            elif match["role"] and self._is_extended and (span := _CODE_SPAN.match(source, position)):
+                from indexer.extract.rst.blocks import role_text
+
+                out.append(role_text(match["role"], span["code"], self.links))
+                position = span.end()
+                continue
+            elif match["icon"] and not self._is_extended and match[0].startswith("<input"):
+                out.append(match[0])  # MDN's macros write out the tags that they name.
+                continue
+            elif match["attribute_list"] and self._is_extended and _is_attached(match, link_end):
+                continue
             elif match["tag"] == "a":
                 if href := _HREF.search(match["attributes"]):
                     anchor = len(out), html.unescape(href[1])
@@ -99,9 +134,12 @@ class Inline:
 
     def plain(self, source: str) -> str:
         """Return the text that a reader sees."""
-        if len(source) > _LONGEST_HEADING:
+        is_long = len(source) > _LONGEST_HEADING
+        if is_long or (self._is_extended and _ONLY_HERE.search(source)):
+            links = len(self.links)
             source = self.rewrite(source)
-        elif re.search(r"[\\`*_~\[<&]", source):
+            del self.links[links:]
+        if not is_long and re.search(r"[\\`*_~\[<&]", source):
             (inline,) = parser("github").parseInline(source, {"references": self.references})
             closed = _closed_tags(source)
             source = "".join(_seen(token, closed) for token in inline.children or ())
@@ -130,6 +168,34 @@ class Inline:
         reference = self.references.get(normalizeReference(label))
         return (reference["href"], position) if reference else None
 
+    def _end_of_marked(self, source: str, start: int, position: int, text: str) -> int | None:
+        """Find the end of bracketed text that is no link: `[text]{.class}`, or a reference to a name.
+
+        mkdocstrings has `[text][kit.Pool]` and `[kit.Pool][]`. `rows[i][j]` and `[a-z][0-9]` are not such.
+        """
+        if source[start - 2 : start - 1].isalnum() or source[start - 2 : start - 1] == "]" or not text:
+            return None
+        if attributes := _SPAN_ATTRIBUTES.match(source, position):
+            return attributes.end()
+        label = _LABEL.match(source, position)
+        name = label and _NAME.fullmatch(label[1] or text)
+        if not label or not name:
+            return None
+        is_word = self._has_autorefs and re.search(r"\w{3}", name["name"])
+        return label.end() if name["members"] or text.startswith("`") or is_word else None
+
+
+def _is_attached(attributes: re.Match[str], link_end: int) -> bool:
+    """Say whether braces are an attribute list: they follow a link or other markup, or end a line."""
+    source, start, end = attributes.string, attributes.start(), attributes.end()
+    before = source[start - 1] if start else "\n"
+    ends_line = source[end : end + 1] in ("", "\n")
+    if start == link_end or before == "`" or (before == "\n" and ends_line):
+        return True
+    # Elsewhere it must have a class, since TeX has `\sum_{i=0}`.
+    has_class = attributes[0][1:].lstrip().startswith((".", ":"))
+    return has_class and (before in "*_:>" or (before == " " and ends_line))
+
 
 def formulas_as_tex(markup: str) -> str:
     """Return the HTML with each MathML formula replaced by the TeX that it was made from."""
@@ -145,7 +211,7 @@ def _seen(token: Token, closed: set[str]) -> str:
     if token.type == "image" or (token.type == "html_inline" and token.content.startswith("<img ")):
         return ""
     if token.type == "html_inline":
-        return _TOKEN.sub(lambda tag: _replacement(tag, closed), token.content).strip("*`")
+        return _TOKEN.sub(lambda tag: _replacement(tag, closed), token.content).strip("*`~")
     return " " if token.type.endswith("break") else token.content
 
 
@@ -155,8 +221,13 @@ def _replacement(match: re.Match[str], closed: set[str]) -> str:
         return match[0] if character in _KEPT_ESCAPES else character
     if match["entity"]:
         return html.unescape(match[0])
-    if match["comment"]:
+    if match["comment"] or match["reading"]:
         return ""
+    if match["icon"]:
+        is_alone = _MARKUP.fullmatch(match.string, 0, match.start()) and _MARKUP.fullmatch(
+            match.string, match.end()
+        )
+        return icon_text(match["icon"], is_alone=bool(is_alone))
     if match["html_code"] is not None:
         return code_span(html.unescape(match["html_code"]))
     if match["tex"]:

@@ -5,33 +5,25 @@ from collections import deque
 from textwrap import dedent
 
 from indexer.extract.markdown.containers import kind_of
+from indexer.extract.markdown.icons import answer
+from indexer.extract.markdown.patterns import FENCE, FLAGS, MODULE, PROPERTIES, SPAN
+from indexer.extract.markdown.properties import Properties
 from indexer.extract.nesting import is_admonition
 from indexer.extract.outline import code_span, fence
 
-
-def _braces(depth: int) -> str:
-    return r"\{(?:[^{}]++" + (f"|{_braces(depth - 1)}" if depth else "") + r")*+\}"
-
-
-_BRACES = _braces(8)
 _TOKEN = re.compile(
-    rf"""
-      (?P<fence>^[ \t>]*+(?:[-*+][ ]++|\d++[.)][ ]++)?(?P<bar>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+)
-        .*?(?:^[ \t>]*+(?P=bar)[`~]*+[ \t]*+$|\Z))
-    | (?<!`)(?P<ticks>`++)(?:[^`\n]++|(?!(?P=ticks)(?!`))`++)++(?P=ticks)
+    rf"""{FENCE} | {SPAN} | {MODULE}
     | \\. | <!--.*?(?:-->|\Z) | ^[ \t]*+<(?P<raw>script|style|pre)\b.*?(?:</(?P=raw)>|\Z)
-    | (?P<module>^(?:import\s++(?:[\w\s{{}},*$]{{1,2000}}\bfrom\s*+)?["']
-        |export\s++(?:(?:async|class|const|default|function|let|var)\s|[{{*]))
-        (?:[^\n{{`]++|`[^`]*+`|{_BRACES}|\n(?![ \t]*+\n|[\#<`]))*+)
+    | \{{/\*(?P<anchor>[^\s{{}}*]++)\*/\}}(?=[ \t]*+$)
     | (?P<comment>\{{\s*+/\*(?!\s*+\#[\w-]++\s*+\*/)(?:(?!\*/|\{{\s*+/\*).)*+\*/\s*+\}})
-    | \{{\s*+(?:`(?P<template>(?:[^`\\]|\\.)*+)`|(?P<space>"[ ]"|'[ ]'))\s*+\}}
+    | \{{\s*+(?:`(?P<template>(?:[^`\\]|\\.)*+)`|(?P<space>"(?:[ ]|\\n)++"|'(?:[ ]|\\n)++'))\s*+\}}
     | <(?P<slash>/?)(?P<name>[A-Z][\w.]*+|div|details|section|summary|template|figure|(?=>))
-        (?P<attributes>(?:\s(?:[^<>{{}}=]++|="[^"]*+"|='[^']*+'|=|{_BRACES}){{0,500}}+)?/?)>
+        (?P<attributes>{PROPERTIES})>
     """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
+    FLAGS,
 )
-_ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)=\{?(?:"([^"]*)"|'([^']*)')""")
-_LABELS = ("label", "title", "name", "path", "query", "body", "header", "summary", "text", "alt", "value")
+BADGE = re.compile(r"<small data-badge=''>[^<]*+</small>")
+"""What a component leaves in a heading is no part of the anchor."""
 _ENDS_LINE = re.compile(r"[ \t]*+(?:\n|<|\{\s*`|\Z)")
 _HINT = re.compile(r"^(?:import\s|[ ]{0,3}<[A-Z]|#.*<[A-Z])", re.MULTILINE)
 
@@ -69,6 +61,27 @@ def _starts_block(token: re.Match[str]) -> bool:
     return bool(re.fullmatch(r" {0,3}|#.*", _line_before(token)))
 
 
+def _with_facts(label: str, properties: Properties) -> str:
+    facts = ", ".join(properties.facts())
+    return f"{label} ({facts})" if label and facts else label or facts
+
+
+def _inline(token: re.Match[str], properties: Properties) -> str:
+    """Return the words for an empty component within a line, such as a badge or an icon."""
+    name, values, before = token["name"], properties.values, _line_before(token)
+    is_cell = before.rstrip().endswith(("|", "<td>"))
+    if is_cell and (word := answer(f"{name} {values.get('icon', '')} {values.get('name', '')}")):
+        return word
+    if "name" in values:
+        return ""
+    text = (
+        properties.label
+        if "Badge" in name and properties.label
+        else _with_facts(properties.label, properties)
+    )
+    return f"<small data-badge=''>{text}</small>" if text and before.startswith("#") else text
+
+
 class _Components:
     def __init__(self, closed: set[str]) -> None:
         self._closed = closed
@@ -82,6 +95,9 @@ class _Components:
     def replace(self, token: re.Match[str]) -> str:
         if token["module"] or token["comment"]:
             return ""
+        if token["anchor"]:
+            line_start = token.string.rfind("\n", 0, token.start()) + 1
+            return token[0] if token.string.startswith("#", line_start) else ""
         if token["space"]:
             return " "
         if token["template"] is not None:
@@ -95,8 +111,8 @@ class _Components:
 
     def _start(self, token: re.Match[str]) -> str:
         name, source = token["name"], token["attributes"]
-        attributes = {key: " ".join((one or other).split()) for key, one, other in _ATTRIBUTE.findall(source)}
-        title = next((attributes[key] for key in _LABELS if key in attributes), "")
+        properties = Properties(name, source)
+        attributes, title = properties.values, properties.label
         self._language = attributes.get("language") or attributes.get("lang", "")
         if items := re.search(r"\bitems=\{\[([^\[\]{}]*)\]", source):
             self._tab_labels = deque(re.findall(r"""["']([^"']*)["']""", items[1]))
@@ -112,14 +128,14 @@ class _Components:
         if not is_empty:
             self._open.append((name, is_block))
         if not is_block:
-            return title if is_empty and "name" not in attributes else ""
+            return _inline(token, properties) if is_empty else ""
         self._block_end = token.end()
         if is_empty and re.search(r"=\{\s*+[\[{`][^\n]*\n(?:[^\n]*\n){2}", source):
             return self._fence(dedent(before + token[0]), "jsx")  # Its content is in its properties.
-        if title and "type" in attributes and not is_admonition(name):
-            title += f" ({attributes['type']})"
+        if not is_admonition(name):
+            title = _with_facts(title, properties)
         kind = kind_of(name, source) if is_admonition(name) else "tab"
-        lines = [f"::: {kind} [{title}]", attributes.get("description", ""), ":::" if is_empty else ""]
+        lines = [f"::: {kind} [{title}]", properties.description, ":::" if is_empty else ""]
         return self._lines(*filter(None, lines))
 
     def _close(self, token: re.Match[str]) -> str:

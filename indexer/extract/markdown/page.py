@@ -6,15 +6,21 @@ from collections.abc import Iterable, Iterator
 from indexer.content.documents import Block, Document
 from indexer.errors import NotIndexable
 from indexer.extract.front_matter import split_front_matter, text_field
-from indexer.extract.markdown.headings import Heading, with_headings
+from indexer.extract.markdown.fence_info import language_and_label
+from indexer.extract.markdown.headings import Heading, heading_of, with_headings
 from indexer.extract.markdown.inline import Inline, formulas_as_tex
-from indexer.extract.markdown.mdx import as_markdown, holds_mdx
+from indexer.extract.markdown.mdx import BADGE, as_markdown, holds_mdx
+from indexer.extract.markdown.myst import Directives, directive_of
 from indexer.extract.markdown.parser import Flavor, Node, parse_blocks
+from indexer.extract.markdown.slugs import anchor_rule
+from indexer.extract.markdown.stubs import fold_empty, is_bare
+from indexer.extract.markdown.titles import top_heading
 from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, listing, quote
 from indexer.extract.outline import (
     Anchors,
     Outline,
     bold,
+    code_span,
     fence,
     file_title,
     github_slug,
@@ -24,9 +30,8 @@ from indexer.extract.outline import (
 from indexer.extract.raw import RawPage
 
 _ALERT = re.compile(r"\A\[!(\w+)\][+-]?\s*")
-_LANGUAGE = re.compile(r"[\s{.]*+([\w+#-]*)")
-_CAPTION = re.compile(r"""\b(?:title|filename|tab)=["']([^"']+)|\s\[([^\[\]]+)\]""")
-_DIRECTIVE = re.compile(r"\s*\{([a-z-]+)\}(.*)")
+_ENDPOINT = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBHOOK) (\S+)", re.IGNORECASE)
+_CONTENTS = re.compile(r"\[TOC\]|\[\[_?(?:toc|TOC)_?\]\]")
 _MOSTLY = 0.6
 
 
@@ -41,73 +46,112 @@ def read_mdx(page: RawPage) -> Document:
 class MarkdownPage:
     """A dialect overrides the steps that it does differently."""
 
-    def __init__(self, text: str, key: str, flavor: Flavor = "extended") -> None:
+    def __init__(
+        self, text: str, key: str, flavor: Flavor = "extended", generator: str = "", title: str = ""
+    ) -> None:
+        """The site's `generator` decides the anchors. Its `title` is for a page that gives itself none."""
         self.key = key
+        self.generator = generator
+        self._given_title = " ".join(title.split())
         self.fields, body = split_front_matter(text)
-        self.flavor: Flavor = "mdx" if flavor == "extended" and holds_mdx(body) else flavor
-        self.body = as_markdown(body) if self.flavor == "mdx" else body
-        self.inline = Inline(key)
-        self.anchors = Anchors()
+        if flavor == "extended" and (generator == "docusaurus" or holds_mdx(body)):
+            flavor = "mdx"
+        self.flavor: Flavor = flavor
+        self.body = as_markdown(body) if flavor == "mdx" else body
+        self.inline = Inline(key, is_extended=True, has_autorefs=generator.startswith("mkdocs"))
+        self._rule = anchor_rule(generator)
+        self.anchors = Anchors(self._rule.repeats)
         self.outline = Outline("")
+        self._directives = Directives(self)
+        self._stubs = 0
+        self._nested_anchors: list[str] = []
 
     def document(self) -> Document:
-        items = list(with_headings(parse_blocks(self.flavor, self.body, self.inline.references)))
-        headings = [item for item in items if isinstance(item, Heading) and self.plain(item.source)]
-        title = text_field(self.fields, "title")
-        top = self._top_heading(headings, title, items)
+        items = list(with_headings(self.parse(self.body)))
+        top, title = top_heading(items, self.plain, text_field(self.fields, "title"), self._given_title)
         top_text = self.plain(top.source) if top else ""
-        title = title or top_text
         self.outline = Outline(title or file_title(self.key), names=identifier_names(title))
         if top:
-            self.outline.current.aliases = (self._anchor(top, top_text), *top.aliases)
-            self.outline.current.names = self.outline.current.names or _names(top, top_text)
+            opening = self.outline.current
+            opening.aliases = self._anchors(top, top_text)
+            if top.names is not None or not opening.names:
+                opening.names = _names(top, top_text)
         if top_text not in title:
             self.outline.add(Block("prose", f"**{top_text}**"))
-        if (description := text_field(self.fields, "description")) not in self.body:
-            self.outline.add(Block("prose", description))
+        self._add_front_matter()
 
         for item in items:
             if isinstance(item, Node):
                 self.add(item)
             elif item is not top:
+                self._settle_anchors()
                 self.heading(item)
+        self._settle_anchors()
         sections = self.outline.sections()
-        if not title and len(sections) == len(sections[0].blocks) == 1:
+        oddities = ["unexpanded API directive"] * self._stubs + self._directives.oddities
+        if self.generator or oddities:
+            is_empty = all(map(is_bare, sections))
+            sections = fold_empty(sections)
+        else:
+            is_empty = not (title and self.body.strip()) and len(sections) == len(sections[0].blocks) == 1
+        if is_empty:
             raise NotIndexable("empty page")
-        return Document(title or file_title(self.key), sections, links=self.inline.links)
+        return Document(title or file_title(self.key), sections, links=self.inline.links, oddities=oddities)
 
-    def _top_heading(
-        self, headings: list[Heading], title: str, items: list[Node | Heading]
-    ) -> Heading | None:
-        """Return the first heading, if it names the page and not just its first section."""
-        if not headings:
-            return None
-        first = headings[0]
-        is_alone = all(other.level > first.level for other in headings[1:])
-        if title:
-            repeats_title = (first.level == 1 or first is items[0]) and self.plain(first.source) == title
-            return first if repeats_title or (first.level == 1 and is_alone) else None
-        return first if first.level == 1 or is_alone else None
+    def _settle_anchors(self) -> None:
+        self.outline.current.aliases += tuple(self._nested_anchors)
+        self._nested_anchors.clear()
+
+    def _add_front_matter(self) -> None:
+        """Add what a site shows of it, such as the page's endpoint and its description."""
+        for name in ("api", "openapi", "endpoint"):
+            if endpoint := _ENDPOINT.search(text_field(self.fields, name)):
+                self.outline.add(Block("prose", code_span(f"{endpoint[1].upper()} {endpoint[2]}")))
+        if text_field(self.fields, "deprecated").lower() == "true":
+            self.outline.add(bold("Deprecated"))
+        if (description := text_field(self.fields, "description")) not in self.body:
+            self.outline.add(Block("prose", description))
+
+    def parse(self, text: str) -> list[Node]:
+        return parse_blocks(self.flavor, text, self.inline.references, self.generator)
 
     def add(self, node: Node) -> None:
-        self.outline.add(*self.blocks([node]))
+        directive = directive_of(node)
+        if not (directive and self._directives.add_sections(directive)):
+            self.outline.add(*self.blocks([node]))
 
     def heading(self, heading: Heading) -> None:
         if text := self.plain(heading.source):
+            anchor, *aliases = self._anchors(heading, text)
             self.outline.heading(
                 heading.level,
                 text,
-                self._anchor(heading, text),
+                anchor,
                 _names(heading, text),
-                aliases=heading.aliases,
-                markdown=f"{'#' * heading.level} {' '.join(self.text(heading.source).split())}",
+                aliases=aliases,
+                markdown=f"{'#' * min(heading.level, 6)} {' '.join(self.text(heading.source).split())}",
             )
 
-    def _anchor(self, heading: Heading, text: str) -> str:
-        return self.anchors.unique(heading.explicit_id or self.slug(text))
+    def _anchors(self, heading: Heading, text: str) -> tuple[str, ...]:
+        """Return its anchor, then its aliases. Under a generator, GitHub's anchor is one of those."""
+        if heading.explicit_id:
+            return self.anchors.unique(heading.explicit_id), *heading.aliases
+        slug = self.slug(self.plain(BADGE.sub("", heading.source)) if "<" in heading.source else text)
+        anchor = self.anchors.unique(slug)
+        if self.generator and not anchor:
+            anchor = self.anchors.unique(slug)
+        if self.generator and github_slug(text) not in (slug, ""):
+            return anchor, *heading.aliases, github_slug(text)
+        return anchor, *heading.aliases
+
+    def _nested_heading(self, heading: Heading) -> Block:
+        """One inside a list or an admonition opens no section, so its anchor leads to the current one."""
+        if self.flavor != "github" and (text := self.plain(heading.source)):
+            self._nested_anchors += self._anchors(heading, text)
+        return bold(self.text(heading.source))
 
     def slug(self, text: str) -> str:
-        return github_slug(text)
+        return self._rule.slug(text)
 
     def text(self, source: str) -> str:
         return self.inline.rewrite(source)
@@ -121,10 +165,14 @@ class MarkdownPage:
     def _render(self, node: Node) -> Iterator[Block]:
         token = node.token
         match node.kind:
-            case "paragraph":
+            case "paragraph" if not _CONTENTS.fullmatch(node.source):
                 yield Block("prose", self.text(node.source))
             case "heading":
-                yield bold(self.text(node.source))
+                yield self._nested_heading(heading_of(node))
+            case "stub":
+                self._stubs += 1
+            case "fence" if directive := directive_of(node):
+                yield from self._directives.blocks(directive)
             case "fence" | "code_block":
                 yield from self.code(token.content, token.info)
             case "bullet_list" | "ordered_list":
@@ -144,16 +192,11 @@ class MarkdownPage:
                 yield from self.html(token.content)
 
     def code(self, code: str, info: str) -> Iterator[Block]:
-        if directive := _DIRECTIVE.fullmatch(info):
-            name, argument = directive[1], directive[2].strip()
-            if is_admonition(name):
-                nodes = parse_blocks(self.flavor, code, self.inline.references)
-                yield admonition(admonition_label(name, self.text(argument)), self.blocks(nodes))
-                return
-            info = argument if name.startswith("code") else name
-        if caption := _CAPTION.search(info):
-            yield bold(caption[1] or caption[2])
-        yield fence(code, "".join(_LANGUAGE.findall(info)[:1]))
+        """An empty fence is what remains of an include that was not resolved."""
+        if code.strip() or self.flavor == "github":
+            language, label = language_and_label(info)
+            yield bold(label)
+            yield fence(code, language)
 
     def html(self, source: str) -> list[Block]:
         from indexer.extract.html import fragment_blocks
@@ -172,4 +215,6 @@ class MarkdownPage:
 
 
 def _names(heading: Heading, text: str) -> tuple[str, ...]:
+    if heading.names is not None:
+        return heading.names
     return identifier_names(text, is_code=heading.source[:1] == heading.source[-1:] == "`")

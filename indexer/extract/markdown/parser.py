@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, lheading, reference, table
 from markdown_it.token import Token
 
-from indexer.extract.markdown.containers import container
+from indexer.extract.markdown.containers import container, unseen
 from indexer.extract.nesting import is_admonition
 from indexer.extract.outline import MAX_LABEL
 
@@ -40,15 +40,16 @@ def parser(flavor: Flavor) -> MarkdownIt:
     markdown.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     if flavor != "github":
         interrupts = ["paragraph", "reference", "blockquote", "list"]
+        markdown.block.ruler.before("table", "unseen", unseen, {"alt": interrupts})
         markdown.block.ruler.before("table", "container", container, {"alt": interrupts})
     return markdown.disable("code") if flavor == "mdx" else markdown
 
 
-def parse_blocks(flavor: Flavor, text: str, references: References) -> list[Node]:
+def parse_blocks(flavor: Flavor, text: str, references: References, generator: str = "") -> list[Node]:
     """Return the top-level blocks. Link definitions are added to `references`."""
     tokens: list[Token] = []
     # Most pages have no underlined heading, and looking for one reads each paragraph twice.
-    env = {"references": references, "has_underline": bool(_UNDERLINE.search(text))}
+    env = {"references": references, "generator": generator, "has_underline": bool(_UNDERLINE.search(text))}
     parser(flavor).block.parse(text, parser(flavor), env, tokens)
     # Each open block has its children, and where the containers that are open among them start.
     levels: list[tuple[list[Node], list[int]]] = [([], [])]

@@ -5,11 +5,11 @@ import re
 FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
 
 LINE_LEAD = r"[ \t>]*+(?:[-*+][ ]++|\d++[.)][ ]++)?"
-"""What may stand before a block on its first line: indentation, quote marks and a list marker."""
+"""This may stand before a block on its first line: indentation, quote marks and a list marker."""
 FENCE = rf"""(?P<fence>^(?P<lead>{LINE_LEAD})(?P<bar>`{{3,}}+(?=[^`\n]*+$)|~{{3,}}+)(?P<info>[^\n]*+)\n?
     (?P<body>.*?)(?:^[ \t>]*+(?P=bar)[`~]*+[ \t]*+$|\Z))"""
 SPAN = r"(?<!`)(?P<ticks>`++)(?:[^`\n]++|(?!(?P=ticks)(?!`))`++)++(?P=ticks)"
-"""Inline code on one line."""
+"""This is inline code on one line."""
 
 
 def _braces(depth: int) -> str:
@@ -20,6 +20,6 @@ BRACES = _braces(8)
 MODULE = rf"""(?P<module>^(?:import\s++(?:[\w\s{{}},*$]{{1,2000}}\bfrom\s*+)?["']
     |export\s++(?:(?:async|class|const|default|function|let|var)\s|[{{*]))
     (?:[^\n{{`]++|`[^`]*+`|{BRACES}|\n(?![ \t]*+\n|[\#<`]))*+)"""
-"""A paragraph of MDX's imports and exports."""
+"""This is a paragraph of MDX's imports and exports."""
 PROPERTIES = rf"""(?:\s(?:[^<>{{}}=]++|="[^"]*+"|='[^']*+'|=|{BRACES}){{0,500}}+)?/?"""
-"""All that follows the name in a component's tag."""
+"""This is all that follows the name in a component's tag."""

@@ -11,7 +11,7 @@ from indexer.extract.outline import github_slug
 class AnchorRule(NamedTuple):
     slug: Callable[[str], str]
     repeats: str = "{anchor}-{repeat}"
-    """How a repeated anchor is numbered, as `Anchors` takes it."""
+    """This is how a repeated anchor is numbered, as `Anchors` takes it."""
 
 
 def _ascii(text: str) -> str:

@@ -8,18 +8,18 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
-from indexer.extract.markdown.front_matter import split_front_matter
+from indexer.extract.front_matter import split_front_matter
 from indexer.extract.markdown.patterns import FENCE, FLAGS, LINE_LEAD, SPAN
 from indexer.projects.context import Context, Unavailable, Unresolved
 from indexer.text.markdown import fenced
 
 MAX_DEPTH = 10
 MAX_READS = 5000
-"""How many times one page may include a file."""
+"""This is how many times one page may include a file."""
 MAX_READ = 100_000_000
-"""How many characters one page may look through. A file counts each time that it is included."""
+"""One page may look through this many characters. A file counts each time that it is included."""
 MAX_ADDED = 10_000_000
-"""How many characters one page may gain. Nested text counts at each level."""
+"""One page may gain this many characters. Nested text counts at each level."""
 
 MISSING = "missing include"
 OUTSIDE = "outside include"
@@ -41,7 +41,7 @@ class File(NamedTuple):
 
 
 class Expansion:
-    """The state of one page while its includes are resolved."""
+    """This is the state of one page while its includes are resolved."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -51,19 +51,19 @@ class Expansion:
 
     @property
     def path(self) -> str:
-        """The file whose text is being expanded: the page, or something that it includes."""
+        """Return the file whose text is being expanded: the page, or something that it includes."""
         return self._open[-1][0]
 
     def beside(self, target: str) -> str:
         return posixpath.join(posixpath.dirname(self.path), target)
 
     def above(self, target: str) -> list[str]:
-        """`target` in each folder that holds the page, nearest first, for a root that nothing names."""
+        """Return `target` in each folder above the page, nearest first, for a root that nothing names."""
         folders = self.context.path.split("/")[:-1]
         return [posixpath.join(*folders[:depth], target.lstrip("/")) for depth in range(len(folders), -1, -1)]
 
     def read(self, *candidates: str) -> File:
-        """The first of these paths that can be read."""
+        """Return the first of these paths that can be read."""
         self._reads += 1
         if self._reads > MAX_READS or self._read > MAX_READ:
             raise NotIncluded(TOO_LARGE)
@@ -115,7 +115,7 @@ class Expansion:
         self.context.unresolved.append(Unresolved(str(error), " ".join(directive[:300].split())))
 
     def placed(self, included: str, line: str) -> str:
-        """`included`, to follow the start of a `line`. Its later lines stay in that list item or quote."""
+        """Indent `included`, which follows the start of a `line`, to stay in its list item or quote."""
         indent = continuation(line[:_LONGEST_LEAD])
         included = included.removesuffix("\n")
         self.grow(len(included) + len(indent) * included.count("\n"))
@@ -154,7 +154,7 @@ class Expansion:
 
 
 class Code:
-    """The positions of a Markdown text that are in a fence or in inline code."""
+    """This holds the positions of a Markdown text that are in a fence or in inline code."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -172,12 +172,12 @@ def clean(text: str) -> str:
 
 
 def line_before(text: str, position: int) -> str:
-    """The start of the line that a position is in. Of a long line, only the end of that."""
+    """Return the line up to a position, or the last part of that if it is long."""
     return text[max(0, position - _LONGEST_LEAD) : position].rpartition("\n")[2]
 
 
 def continuation(line: str) -> str:
-    """How a line begins that is in the same list item or quote as this one."""
+    """Return how a line begins that is in the same list item or quote as this one."""
     lead = _LEAD.match(line)
     assert lead
     return re.sub(r"[^\t>]", " ", lead[0])

@@ -13,8 +13,9 @@ from functools import cached_property
 from textwrap import dedent
 from typing import Any
 
-from indexer.extract.markdown.front_matter import split_front_matter
-from indexer.extract.outline import code_span, is_admonition
+from indexer.extract.front_matter import split_front_matter
+from indexer.extract.nesting import is_admonition
+from indexer.extract.outline import code_span
 from indexer.projects.context import Context, Unavailable
 from indexer.projects.includes import selection
 from indexer.projects.includes.expansion import (
@@ -49,9 +50,9 @@ _VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
 @dataclass(frozen=True, slots=True)
 class Options:
     root: str
-    """The site's folder."""
+    """This is the site's folder."""
     content: str
-    """The content folder of the default language."""
+    """This is the content folder of the default language."""
     params: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -102,7 +103,7 @@ class _Page(Expansion):
         return self._around(shortcode, content, parents)
 
     def _around(self, shortcode: Shortcode, content: str, parents: tuple[Shortcode, ...]) -> str:
-        """A shortcode that has content: code, an admonition, or anything else under its label."""
+        """Write a shortcode's content as code, as an admonition, or under its label."""
         name = shortcode.name.lower().rpartition("/")[2]
         is_inline = "\n" not in content
         first, _, rest = content.partition("\n")
@@ -168,7 +169,7 @@ class _Page(Expansion):
         raise NotIncluded("missing parameter")
 
     def _scopes(self) -> Iterator[Mapping[str, Any]]:
-        """Where a parameter is looked for: the page, what its sections cascade to it, and the site."""
+        """Yield where a parameter is looked for: the page, what its sections cascade to it, and the site."""
         yield self._fields
         yield from self._cascades
         yield self._options.params
@@ -222,7 +223,7 @@ class _Page(Expansion):
         return _block(text) if "\n" in text else text
 
     def _template(self, name: str) -> str:
-        """A shortcode's template without its comments. It is empty if the repository doesn't have it."""
+        """Return a shortcode's template without its comments, or nothing if the repository lacks it."""
         if name not in self._templates:
             self._templates[name] = ""
             paths = (f"{folder}/{name}.{suffix}" for folder in self._folders for suffix in ("html", "md"))
@@ -236,7 +237,7 @@ class _Page(Expansion):
 
     @cached_property
     def _folders(self) -> list[str]:
-        """Where the templates of shortcodes are: the site's own first, then its themes'."""
+        """Return where the templates of shortcodes are: the site's own first, then its themes'."""
         files, root = self.context.files, self._options.root
         themes = posixpath.join(root, "themes")
         sites = [root, *(posixpath.join(themes, name) for name in files.names(themes) if name.endswith("/"))]

@@ -43,7 +43,7 @@ _ALIAS = re.compile(r"@site/|<rootDir>/|[@~]?/")
 @dataclass(frozen=True, slots=True)
 class Options:
     site: str = ""
-    """The folder that `@site` stands for."""
+    """This is the folder that `@site` stands for."""
 
 
 def expand(text: str, context: Context, options: Options) -> str:
@@ -55,7 +55,7 @@ def _is_raw(source: str) -> bool:
 
 
 def _is_open(use: re.Match[str]) -> bool:
-    """Whether it is a tag whose children and closing tag are still to come."""
+    """Say whether it is a tag whose children and closing tag are still to come."""
     return bool(use["name"]) and not use["closing"] and not use["properties"].endswith("/")
 
 

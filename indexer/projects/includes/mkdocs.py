@@ -58,10 +58,10 @@ _ESCAPED_SECTION = re.compile(rf";(?={_SCISSORS}[ \t]++\[)")
 @dataclass(frozen=True, slots=True)
 class Options:
     root: str
-    """The folder of `mkdocs.yml`."""
+    """This is the folder of `mkdocs.yml`."""
     docs: str
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """The options of each Markdown extension and plugin, by its name."""
+    """These are the options of each Markdown extension and plugin, by its name."""
 
 
 def expand(text: str, context: Context, options: Options) -> str:
@@ -80,7 +80,7 @@ class _Page(Expansion):
         return self._with_snippets(self._with_bangs(text))
 
     def _settings(self, *names: str) -> Mapping[str, Any] | None:
-        """None if the configuration has no such extension or plugin."""
+        """Return None if the configuration has no such extension or plugin."""
         settings = self._options.settings
         return next((settings[name] or {} for name in names if name in settings), None)
 
@@ -99,7 +99,7 @@ class _Page(Expansion):
         return self.read(*(posixpath.join(folder, target) for folder in folders))
 
     def _with_tags(self, text: str) -> str:
-        """The plugins include-markdown and macros: `{% include-markdown "file" start="…" %}`."""
+        """Expand the tags of include-markdown and macros: `{% include-markdown "file" start="…" %}`."""
         settings = self._settings("include-markdown")
         opening, closing = (
             re.escape(str((settings or {}).get(name) or default))
@@ -145,7 +145,7 @@ class _Page(Expansion):
         return [self.read(path) for path in paths]
 
     def _glob(self, pattern: str) -> list[str]:
-        """The files that match. As in the plugin, `**` is any number of folders."""
+        """Return the files that match. As in the plugin, `**` is any number of folders."""
         files = self.context.files
         paths = [""]
         for part in posixpath.normpath(pattern).split("/"):
@@ -164,7 +164,7 @@ class _Page(Expansion):
         return sorted(path for path in paths if files.exists(path))
 
     def _variant(self, directive: re.Match[str]) -> str:
-        """markdown-include-variants: `{* file ln[3:9] *}`. What the site folds away below it is left out."""
+        """Expand `{* file ln[3:9] *}`. What the site folds away below it is left out."""
         path, text = self._from_bases(directive["target"], None)
         options = dict(_VARIANT_OPTION.findall(directive["rest"]))
         wanted = selection.spans(options.get("ln", "").split(","), ":")
@@ -179,7 +179,7 @@ class _Page(Expansion):
         return code_block(text, language_of(path), options.get("title", ""))
 
     def _with_bangs(self, text: str) -> str:
-        """mdx_include and markdown-include: `{! file !}`."""
+        """Expand `{! file !}`, of mdx_include and markdown-include."""
         settings = self._settings("mdx_include", "markdown_include.include", "markdown_include")
 
         def resolve(directive: re.Match[str]) -> str:
@@ -197,7 +197,7 @@ class _Page(Expansion):
         return self.replace(_BANG, text, resolve, allow_examples=settings is None)
 
     def _with_snippets(self, text: str) -> str:
-        """pymdownx.snippets: `--8<-- "file:section"`, or a list of files between two such marks."""
+        """Expand `--8<-- "file:section"`, or a list of files between two such marks."""
         if "8<-" not in text:
             return text
         text = "\n".join(line for line in text.split("\n") if not _SECTIONS.is_marker(line))
@@ -239,7 +239,7 @@ def _unquoted(value: str) -> str:
 
 
 def _delimited(text: str, start: str, end: str) -> str:
-    """Every stretch from `start` to `end`. An `end` that never comes is the end of the file."""
+    """Return every stretch from `start` to `end`. An `end` that never comes is the end of the file."""
     text = selection.between(text, start, "")
     if not end:
         return text

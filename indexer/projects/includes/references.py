@@ -5,7 +5,7 @@ from typing import Any
 
 import regex
 
-from indexer.extract.markdown.front_matter import split_front_matter, text_field
+from indexer.extract.front_matter import split_front_matter, text_field
 from indexer.projects.context import Context
 from indexer.projects.includes.expansion import Expansion, NotIncluded, clean
 

@@ -11,14 +11,14 @@ from indexer.projects.includes.expansion import TOO_LARGE, NotIncluded
 
 NO_PART = "missing part of an include"
 Span = tuple[int | None, int | None]
-"""The first and last line, counted from 1, or from the end if negative. None is an open end."""
+"""A span is its first and last line, from 1, or from the end if negative. None is an open end."""
 
 _MAX_REPEATS = 4
 _HEADING = re.compile(rf"{FENCE}|^(?P<marks>\#{{1,6}})(?=[ \t])(?P<text>[^\n]*+)", FLAGS)
 
 
 class Markers(NamedTuple):
-    """The lines that open and close a region. Each pattern's first group is the region's name."""
+    """These patterns find the lines that open and close a region. The first group is its name."""
 
     start: re.Pattern[str]
     end: re.Pattern[str]
@@ -32,7 +32,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def number(text: str) -> int | None:
-    """None if the text is empty."""
+    """Return None if the text is empty."""
     if not text.strip():
         return None
     if not re.fullmatch(r"\s*[-+]?[0-9]{1,9}\s*", text):
@@ -61,7 +61,7 @@ def numbered(text: str, wanted: Iterable[Span]) -> str:
 
 
 def region(text: str, name: str, markers: Markers, *, every: bool = False) -> str:
-    """The first region of that name, or `every` one, without any marker's line.
+    """Return the first region of that name, or `every` one, without any marker's line.
 
     An end marker with no name closes the innermost region.
     """
@@ -88,19 +88,19 @@ def region(text: str, name: str, markers: Markers, *, every: bool = False) -> st
 
 
 def between(text: str, after: str, before: str) -> str:
-    """The text after one string and before the next. An empty string is an open end."""
+    """Return the text after one string and before the next. An empty string is an open end."""
     start = _find(text, after) + len(after)
     return text[start : _find(text, before, start) if before else None]
 
 
 def from_line(text: str, marker: str, *, inclusive: bool) -> str:
-    """The text from the first line that holds the marker."""
+    """Return the text from the first line that holds the marker."""
     line = text.count("\n", 0, _find(text, marker)) + 1
     return numbered(text, [(line if inclusive else line + 1, None)])
 
 
 def to_line(text: str, marker: str, *, inclusive: bool) -> str:
-    """The text up to the first line that holds the marker. The first line cannot end it by exclusion."""
+    """Return the text up to the first line with the marker. An exclusive end is never line 1."""
     start = 0 if inclusive else len(text.partition("\n")[0])
     line = text.count("\n", 0, _find(text, marker, start)) + 1
     return numbered(text, [(None, line if inclusive else line - 1)])
@@ -114,7 +114,7 @@ def _find(text: str, marker: str, start: int = 0) -> int:
 
 
 def python_object(text: str, name: str) -> str:
-    """A class, function or method, by its dotted name, with its decorators."""
+    """Return a class, function or method, by its dotted name, with its decorators."""
     try:
         with warnings.catch_warnings(action="ignore"):
             node: ast.AST = ast.parse(text)
@@ -139,7 +139,7 @@ def _definitions(scope: ast.AST) -> Iterator[ast.ClassDef | ast.FunctionDef | as
 
 
 def headings(markdown: str) -> list[re.Match[str]]:
-    """The `#` lines outside fences, with the groups `marks` and `text`."""
+    """Return the `#` lines outside fences, with the groups `marks` and `text`."""
     return [match for match in _HEADING.finditer(markdown) if match["marks"]]
 
 

@@ -22,17 +22,17 @@ class Shortcode:
     source: str
     position: int
     is_markdown: bool
-    """Whether it is written with `%`, which makes its content Markdown."""
+    """A shortcode that is written with `%` has Markdown for content."""
     content: "list[str | Shortcode] | None" = None
-    """None if it has no closing tag."""
+    """It is None if the shortcode has no closing tag."""
 
     def argument(self, *names: str) -> str:
-        """The first of these that it has."""
+        """Return the first of these that it has."""
         return next((self.arguments[name] for name in names if self.arguments.get(name)), "")
 
 
 def parse(text: str) -> list[str | Shortcode]:
-    """Text and shortcodes. One that is commented out, as `{{</* name */>}}`, is text without those marks."""
+    """Return text and shortcodes. One that is commented out, as `{{</* name */>}}`, becomes text."""
     items: list[str | Shortcode] = []
     unclosed: list[tuple[int, Shortcode]] = []
     open_names: Counter[str] = Counter()

@@ -47,7 +47,7 @@ _MAX_DIFF_LINES = 2000
 @dataclass(frozen=True, slots=True)
 class Options:
     source: str | None
-    """The folder that a path starting with `/` is from. With None, any folder above the page will do."""
+    """A path that starts with `/` is from this folder. With None, any folder above the page will do."""
 
 
 class _Directive(NamedTuple):
@@ -71,7 +71,7 @@ class _Directive(NamedTuple):
 
     @property
     def part(self) -> str:
-        """What tells this part of the file from another."""
+        """Return what tells this part of the file from another."""
         return " ".join(value for name, value in self.options.items() if name.startswith(("start-", "end-")))
 
 
@@ -193,7 +193,7 @@ def _difference(old: File, new: File) -> str:
 
 
 def _rst_pieces(text: str) -> Iterator[tuple[str, str, _Directive | None]]:
-    """The text in runs of whole lines. An include comes with what stands before it on its line.
+    """Yield the text in runs of whole lines. An include comes with what stands before it on its line.
 
     One in a comment, a literal block or a code block is only text.
     """
@@ -250,7 +250,7 @@ def _markdown_as_rst(block: re.Match[str]) -> str:
 
 
 def _standard_definitions(name: str) -> str:
-    """One of the files of substitutions that come with docutils, such as `<isonum.txt>`."""
+    """Read one of the files of substitutions that come with docutils, such as `<isonum.txt>`."""
     file = resources.files("docutils") / "parsers" / "rst" / "include" / name
     if not file.is_file():
         raise NotIncluded(MISSING)

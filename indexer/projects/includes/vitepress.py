@@ -37,7 +37,7 @@ _REGIONS = Markers(
 @dataclass(frozen=True, slots=True)
 class Options:
     source: str
-    """The folder that `@` stands for."""
+    """This is the folder that `@` stands for."""
 
 
 def expand(text: str, context: Context, options: Options) -> str:
@@ -91,7 +91,7 @@ class _Page(Expansion):
 
 
 def _under_heading(text: str, anchor: str) -> str:
-    """The section whose heading has this anchor, without that heading."""
+    """Return the section whose heading has this anchor, without that heading."""
     slug = anchor_rule("vitepress").slug
     found = headings(text)
     for index, heading in enumerate(found):
