@@ -7,7 +7,7 @@ from textwrap import indent
 from typing import TYPE_CHECKING, NamedTuple
 
 from indexer.content.documents import Block
-from indexer.extract.markdown.directives import VERBATIM, split_options
+from indexer.extract.directives import VERBATIM, split_options
 from indexer.extract.markdown.parser import Node
 from indexer.extract.nesting import admonition, admonition_label, is_admonition, join
 from indexer.extract.outline import bold, table

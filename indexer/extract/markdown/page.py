@@ -13,7 +13,6 @@ from indexer.extract.markdown.mdx import BADGE, as_markdown, holds_mdx
 from indexer.extract.markdown.myst import Directives, directive_of
 from indexer.extract.markdown.parser import Flavor, Node, parse_blocks
 from indexer.extract.markdown.slugs import anchor_rule
-from indexer.extract.markdown.stubs import fold_empty, is_bare
 from indexer.extract.markdown.titles import top_heading
 from indexer.extract.nesting import admonition, admonition_label, is_admonition, join, listing, quote
 from indexer.extract.outline import (
@@ -28,6 +27,7 @@ from indexer.extract.outline import (
     table,
 )
 from indexer.extract.raw import RawPage
+from indexer.extract.stubs import fold_empty, is_bare
 
 _ALERT = re.compile(r"\A\[!(\w+)\][+-]?\s*")
 _ENDPOINT = re.compile(r"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|WEBHOOK) (\S+)", re.IGNORECASE)

@@ -9,7 +9,7 @@ from importlib import resources
 from textwrap import dedent, indent
 from typing import NamedTuple
 
-from indexer.extract.markdown.directives import VERBATIM, split_options
+from indexer.extract.directives import VERBATIM, split_options
 from indexer.extract.markdown.patterns import FENCE, FLAGS, LINE_LEAD
 from indexer.projects.context import Context
 from indexer.projects.includes import selection
