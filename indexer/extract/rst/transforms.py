@@ -1,5 +1,7 @@
 """Steps that run before docutils' own, to keep those from failing or growing faster than the page."""
 
+from collections.abc import Iterator
+
 from docutils import nodes
 from docutils.transforms import Transform
 from docutils.transforms.references import PropagateTargets, Substitutions
@@ -55,7 +57,7 @@ class AttachLabels(Transform):
 
     def apply(self) -> None:
         waiting: list[nodes.Element] = []
-        for node in self.document.findall(nodes.Element):
+        for node in _blocks_in(self.document):
             if _is_label(node):
                 waiting.append(node)
             elif waiting and not _is_in_message(node):
@@ -77,8 +79,17 @@ class AttachLabels(Transform):
             self.document.note_refid(label)
 
 
+def _blocks_in(parent: nodes.Element) -> Iterator[nodes.Element]:
+    """Yield the elements in order, but not the inline ones, which are most of a page and are no labels."""
+    for node in parent.children:
+        if isinstance(node, nodes.Element):
+            yield node
+            if not isinstance(node, nodes.TextElement):
+                yield from _blocks_in(node)
+
+
 def _is_label(node: nodes.Element) -> bool:
-    if not isinstance(node, nodes.target) or isinstance(node.parent, nodes.TextElement):
+    if not isinstance(node, nodes.target):
         return False
     return not {"refid", "refname", "refuri"} & node.attributes.keys()
 
