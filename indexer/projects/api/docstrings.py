@@ -14,6 +14,8 @@ _WORD = re.compile(r"[^\W\d]+")
 _ROLE = re.compile(r"(?<!\w):[\w:]{1,50}:(?=`)")
 _OWN_COLON = re.compile(rf"{_ROLE.pattern}|://")
 _HIDDEN_COLON = "\ue000"
+_TIGHT_COLON = re.compile(r"^(\*{0,2}\w++): (?=.*+\n )", re.MULTILINE)
+_UNDERLINED = re.compile(r"^(\w[\w ]*+)\n-{3,}+[ ]*+$", re.MULTILINE)
 _MARKERS = {"default", "defaults", "optional"}
 
 
@@ -49,11 +51,14 @@ def read_docstring(text: str, styles: Sequence[str]) -> list[Part]:
         has_sections = any(not isinstance(part, Text) or part.title for part in parts)
         if has_sections and _has_every_word(parts, text):
             return parts
+    if "numpy" in styles:
+        text = _UNDERLINED.sub(r"**\1:**\n", text)
     return [Text(text)] if text.strip() else []
 
 
 def _sections(text: str, style: str) -> list[griffe.DocstringSection]:
-    docstring = griffe.Docstring("\n" + text)
+    # griffe skips a type of NumPy's style unless there is a space before its colon.
+    docstring = griffe.Docstring("\n" + (_TIGHT_COLON.sub(r"\1 : ", text) if style == "numpy" else text))
     if style == "google":
         return griffe.parse_google(
             docstring,
