@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from indexer.errors import Damaged, DocdeltaError
+from indexer.generations.parts import Part
 
 FORMAT = 2
 """What this release writes. It reads every format up to this one."""
@@ -62,9 +63,13 @@ class SourceInfo(Struct, frozen=True, kw_only=True):
     from_config: bool = False
     frozen: bool = False
     """Its origin has moved on to a later version, so it is not read again."""
+    previous: bool = False
+    """An upgrade or a downgrade left it behind. It is never read again, and is never the default version."""
     ref: str | None = None
     commit: str | None = None
     permalink: str | None = None
+    parts: tuple[Part, ...] = ()
+    """Where a package's pages came from."""
     pages: int = 0
     code_pages: int = 0
     chunks: int = 0
@@ -89,7 +94,7 @@ class SourceInfo(Struct, frozen=True, kw_only=True):
     @property
     def address(self) -> str:
         """Where anyone can read it; empty for a path on its writer's machine."""
-        return self.setting("site") or self.setting("git")
+        return self.setting("site") or self.setting("git") or self.setting("package")
 
     def setting(self, key: str) -> str:
         """A setting whose value is text; empty if it is not set."""
