@@ -17,7 +17,7 @@ import msgspec
 from indexer.config.settings import SourceConfig
 from indexer.content.formats import format_of
 from indexer.errors import NotIndexable, Unreadable
-from indexer.update.budget import build_within_limits
+from indexer.update.budget import Job, build_within_limits
 
 N = 10_000
 CAP_BYTES = 2_000_000_000
@@ -62,7 +62,7 @@ def measure(name, n):
     body = PAGES[name](n).encode()
     config = SourceConfig(name="docs", folder=".")
     try:
-        rows = build_within_limits(body, name, format_of(name, code=False), None, config).rows
+        rows = build_within_limits(Job(body, name, format_of(name, code=False), None, config)).rows
         refusal = ""
     except (NotIndexable, Unreadable) as error:
         rows, refusal = [], str(error)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from indexer.api.choosing import Choice
@@ -52,6 +52,7 @@ class Docs(Library):
         tags: str | None = None,
         code: bool | None = None,
         base_url: str | None = None,
+        urls: Mapping[str, str] | None = None,
         preset: Literal["mdn"] | None = None,
         content: str | None = None,
         model: Location | None = None,
@@ -79,6 +80,7 @@ class Docs(Library):
             "tags": tags,
             "code": code,
             "base_url": base_url,
+            "urls": None if urls is None else dict(urls),
             "preset": preset,
             "content": content,
         }

@@ -1,7 +1,7 @@
 """`update`, `remove` and `preview`."""
 
-from argparse import ArgumentParser, Namespace
-from collections import defaultdict
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
@@ -13,6 +13,7 @@ from indexer.update.report import Report
 EXAMPLES = 3
 MAX_ODDITIES = 10
 MAX_FAILURES = 20
+MAX_UNRESOLVED = 50
 _SETTINGS = ("name", "version", "base_url", "include", "exclude", "preset", "ref", "tags", "code", "content")
 
 
@@ -51,12 +52,28 @@ def register(add: AddCommand) -> None:
 
 def _add_extraction_options(command: ArgumentParser) -> None:
     command.add_argument("--base-url", metavar="URL", help="put this before each file's path to make its URL")
+    command.add_argument(
+        "--url",
+        dest="urls",
+        action="append",
+        type=_url_rule,
+        metavar="PATTERN=URL",
+        help="map paths to URLs, as in 'docs/*.md=https://example.org/*/'",
+    )
     command.add_argument("--preset", choices=["mdn"], help="a Markdown dialect")
     command.add_argument("--content", metavar="SELECTOR", help="where an HTML page's content is")
 
 
+def _url_rule(text: str) -> tuple[str, str]:
+    pattern, equals, url = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as PATTERN=URL, such as 'docs/*.md=https://example.org/*/'")
+    return pattern, url
+
+
 def _overrides(args: Namespace) -> dict[str, Any]:
     named = {key: getattr(args, key, None) for key in _SETTINGS}
+    named["urls"] = args.urls and dict(args.urls)
     return {
         key: tuple(value) if isinstance(value, list) else value
         for key, value in named.items()
@@ -112,6 +129,12 @@ def _details(report: Report) -> Iterator[str]:
     for reason, keys in sorted(by_reason.items()):
         shown = ", ".join(list(keys)[:EXAMPLES]) + (", …" if len(keys) > EXAMPLES else "")
         yield f"  Skipped {len(keys):,} ({reason}): {shown}"
+    if report.restorable:
+        yield (
+            f"  Of those, {report.restorable:,} are left out by default. "
+            "To index them, name their folder in `include`, or include `**`."
+        )
+    yield from _unresolved(report)
     for oddities in report.oddities.values():
         for oddity, count in list(oddities.items())[:MAX_ODDITIES]:
             yield f"  Noticed {count:,} × {oddity}"
@@ -120,6 +143,18 @@ def _details(report: Report) -> Iterator[str]:
         yield f"  Failed {key}: {reason}"
     if len(failures) > MAX_FAILURES:
         yield f"  and {len(failures) - MAX_FAILURES:,} more; --json lists them all"
+
+
+def _unresolved(report: Report) -> Iterator[str]:
+    items = report.unresolved_items
+    yield from (_unresolved_line(item.page, item.kind, item.target) for item in items[:MAX_UNRESOLVED])
+    if len(items) > MAX_UNRESOLVED:
+        kinds = ", ".join(f"{count:,} × {kind}" for kind, count in report.unresolved.items())
+        yield f"  and {len(items) - MAX_UNRESOLVED:,} more (in all: {kinds}); --json lists them all"
+
+
+def _unresolved_line(page: str, kind: str, target: str) -> str:
+    return f"  Unresolved in {page}: {kind} {target}".rstrip()
 
 
 def _preview(docs: Docs, args: Namespace) -> Outcome:
@@ -134,4 +169,7 @@ def _preview(docs: Docs, args: Namespace) -> Outcome:
         place = " > ".join(chunk["headings"]) or "(opening)"
         anchor = f"  #{chunk['anchor']}" if chunk["anchor"] else ""
         lines += ["", f"── {number}/{len(chunks)}  {place}{anchor}", chunk["text"]]
-    return Outcome({"url": built.record.url, "title": built.record.title, "chunks": chunks}, "\n".join(lines))
+    lines += [_unresolved_line(args.page, item.kind, item.target) for item in built.unresolved]
+    unresolved = Counter(item.kind for item in built.unresolved)
+    data = {"url": built.record.url, "title": built.record.title, "chunks": chunks, "unresolved": unresolved}
+    return Outcome(data, "\n".join(lines))

@@ -28,6 +28,7 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     base_url: str | None = None
+    urls: dict[str, str] = {}
     preset: Literal["mdn"] | None = None
     content: str | None = None
     remove: tuple[str, ...] = ()
@@ -49,8 +50,14 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             raise ValueError("`tags` sets the ref and the version, so drop `ref` and `version`")
         if self.keep_tags and not self.tags:
             raise ValueError("`keep_tags` needs `tags`")
-        if self.site is not None and (self.code or self.base_url):
-            raise ValueError("`code` and `base_url` are for folder and git sources")
+        if self.site is not None and (self.code or self.base_url or self.urls):
+            raise ValueError("`code`, `base_url` and `urls` are for folder and git sources")
+        for pattern, url in self.urls.items():
+            if not re.match(r"https?://[^/@\s]+(/|$)", url) or not pattern.count("*") == url.count("*") <= 1:
+                raise ValueError(
+                    "`urls` maps a path to a web address without a password, with one * in both or none, "
+                    f"as docs/*.md to https://example.org/*/; correct that of {pattern!r}"
+                )
         for variable in (self.token_env, *self.headers_env.values()):
             if variable is not None and not variable.startswith(VARIABLE_PREFIX):
                 raise ValueError(f"a config may read only variables that start with {VARIABLE_PREFIX}")

@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import xxhash
 
 from indexer.config.settings import SourceConfig
+
+if TYPE_CHECKING:
+    from indexer.projects.dependencies import Dependent
 
 MAX_PAGE_BYTES = 20_000_000
 
@@ -31,6 +34,8 @@ class Known:
     memo: Memo
     reusable: bool
     """The update has its result for this hash. If not, a `Page` for the key must be able to `load`."""
+    needs: tuple[str, ...] = ()
+    """This has what it needed from other files, in the terms of `projects.dependencies`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,8 @@ class Page:
     load: Callable[[], bytes]
     charset: str | None = None
     memo: Memo = field(default_factory=dict)
+    dependent: "Dependent | None" = None
+    """In a tree of files, this lets it use its project and other files. Its `hash` covers what it uses."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +64,8 @@ class Skipped:
     memo: Memo = field(default_factory=dict)
     private: bool = False
     """Its owner keeps it from others, so it leaves every version, and no generation names it."""
+    by_default: bool = False
+    """It is sound, and `include` can bring it back. Leaving it out does not count as shrinkage."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,9 +22,17 @@ def fingerprint(format: Format, config: SourceConfig) -> str:
     return json.dumps([VERSION, format, versions, *settings], separators=(",", ":"))
 
 
-def extract(body: bytes, key: str, format: Format, charset: str | None, config: SourceConfig) -> Document:
+def extract(
+    body: bytes,
+    key: str,
+    format: Format,
+    charset: str | None,
+    config: SourceConfig,
+    generator: str = "",
+    title: str = "",
+) -> Document:
     """Read one page. Raises `NotIndexable` or `Unreadable`."""
     try:
-        return finish(RawPage(body, key, charset, config).read_as(format))
+        return finish(RawPage(body, key, charset, config, generator, title).read_as(format))
     except RecursionError:
         raise Unreadable("its blocks nest too deep; flatten them, or exclude the page") from None

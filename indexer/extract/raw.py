@@ -22,6 +22,10 @@ class RawPage:
     key: str
     charset: str | None
     config: SourceConfig
+    generator: str = ""
+    """This names the site generator that publishes the page, if there is one."""
+    title: str = ""
+    """This is the page's title in that site's navigation."""
 
     def read_as(self, format: Format) -> Document:
         """Hand the page to a format's reader, which is imported on first use."""

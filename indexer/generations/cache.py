@@ -11,13 +11,17 @@ from indexer.generations.manifest import CACHE, FORMAT, decode
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
     hash: str = ""
-    """The hash of the page's bytes."""
+    """The hash of the page's bytes, and after a `+` that of its project's settings and of what it needs."""
     fingerprint: str = msgspec.field(default="", name="by")
     """It names the code and settings that extracted and chunked the page."""
     text_hash: str = msgspec.field(default="", name="text")
     """The hash of the page's rows. It is empty if the page has none."""
     skipped: str = ""
     memo: dict[str, Any] = {}
+    needs: tuple[str, ...] = ()
+    """This has what it asked of other files, so that a later update can ask again."""
+    unresolved: tuple[tuple[str, str], ...] = ()
+    """Each has a kind and a target. A target may be a private name, so a generation has it empty."""
 
 
 Cache = dict[str, dict[str, Entry]]

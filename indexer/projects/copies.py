@@ -89,16 +89,14 @@ def may_be_copy(key: str) -> bool:
     return any(_marks(key))
 
 
-def find_copies(keys: Iterable[str], language: str = "en", current: str = "") -> dict[str, Copy]:
-    """The copies among `keys`. `current` names the current version's folder, if it is not the highest."""
+def find_copies(keys: Iterable[str], language: str = "en") -> dict[str, Copy]:
+    """Return the copies among `keys`. `language` is the default one."""
     keys = sorted(keys)
     marks = [mark for key in keys for mark in _marks(key)]
     if not marks:
         return {}
     pages = _Pages(keys, marks)
-    copies = {
-        twin.mark.key: Copy(OLD_VERSION, twin.original) for twin in _old_versions(pages, current.lower())
-    }
+    copies = {twin.mark.key: Copy(OLD_VERSION, twin.original) for twin in _old_versions(pages)}
     copies |= {twin.mark.key: Copy(TRANSLATION, twin.original) for twin in _translations(pages, language)}
     return {key: copy._replace(original=_first_original(copy, copies)) for key, copy in copies.items()}
 
@@ -199,12 +197,12 @@ def _is_language(twins: list[_Twin], size: int) -> bool:
     return telling > 1 and 2 * len(twins) > size and mark.name not in _PROGRAMMING_LANGUAGES
 
 
-def _old_versions(pages: _Pages, current: str) -> Iterator[_Twin]:
+def _old_versions(pages: _Pages) -> Iterator[_Twin]:
     places: dict[tuple[str, str], dict[str, list[_Twin]]] = defaultdict(lambda: defaultdict(list))
     for mark in pages.marks:
         if not mark.is_language and not _is_in_series(mark):
             family = pages.family(mark)
-            best = max(family, key=lambda name: (name == current != "", _rank(name)))
+            best = max(family, key=_rank)
             if best != mark.name:
                 places[mark.place][mark.name].append(_Twin(mark, family[best], best))
     for marked in places.values():

@@ -69,7 +69,10 @@ def evaluate(search: Callable[[str], Sequence[Hit]], queries: list[Labelled]) ->
         started = time.perf_counter()
         hits = search(labelled.query)[:DEPTH]
         times.append((time.perf_counter() - started) * 1000)
-        ranks.append(next((rank for rank, hit in enumerate(hits, 1) if is_relevant(hit.url, labelled)), 0))
+        relevant = [
+            is_relevant(hit.url, labelled) or is_relevant(hit.path or hit.url, labelled) for hit in hits
+        ]
+        ranks.append(relevant.index(True) + 1 if any(relevant) else 0)
         if labelled.answer:
             answered.append(any(holds_answer(hit.text, labelled) for hit in hits))
     return Scores(

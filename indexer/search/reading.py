@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from indexer.content.chunking import join_chunks
 from indexer.errors import DocdeltaError, NotFound
+from indexer.search import permalinks
 from indexer.search.anchors import section_from
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
@@ -19,6 +20,7 @@ from indexer.text.addresses import address
 
 MAX_LABEL_COLONS = 4
 _LINES = re.compile(r":\d+(?:-\d+)?\Z")
+_EDITION = re.compile(r"(?<![^/])(?:en|latest|stable|next|current|page|v?\d+\.[\dx.]+)(?:/|\Z)")
 
 Matcher = Callable[[Snapshot, str], list[int]]
 """A matcher gives the pages that are at a location."""
@@ -47,10 +49,10 @@ def read(served: Sources, url: str, source: str | None, version: str | None) -> 
     url = url.encode(errors="replace").decode()
     sources = served.narrow(source, version)
     meanings = [meaning for text in dict.fromkeys([url, url.strip()]) for meaning in _meanings(sources, text)]
-    for matcher in (_exactly, _in_any_unicode_form, _loosely):
+    for matcher in (_exactly, _in_any_unicode_form, *_LOOSE):
         for among, text in meanings:
             # A file's name may hold a `#`, so the whole is tried first. Loose matching drops fragments.
-            splits = [] if matcher is _loosely and "#" in text else [(text, "")]
+            splits = [] if matcher in _LOOSE and "#" in text else [(text, "")]
             if "#" in text:
                 location, _, fragment = text.rpartition("#")
                 splits.append((location, fragment))
@@ -62,8 +64,9 @@ def read(served: Sources, url: str, source: str | None, version: str | None) -> 
 
 
 def _meanings(sources: Sources, text: str) -> Iterator[tuple[Sources, str]]:
-    """Take the text as a location, and then as a citation of code: `source@version:path:lines`."""
+    """Take the text as a location, as a permalink, and as a citation of code: `source@version:path:lines`."""
     yield sources, text
+    yield from _permalinked(sources, text)
     colons = [offset for offset, character in enumerate(text) if character == ":"]
     for colon in colons[:MAX_LABEL_COLONS]:
         name, rest = text[:colon], text[colon + 1 :]
@@ -73,6 +76,18 @@ def _meanings(sources: Sources, text: str) -> Iterator[tuple[Sources, str]]:
             if lines := _LINES.search(rest):
                 # Lines come from a hit, whose citation has no version only if the hit has none.
                 yield cited.narrow(None, ""), rest[: lines.start()]
+
+
+def _permalinked(sources: Sources, link: str) -> Iterator[tuple[Sources, str]]:
+    """A link at a commit that a version was read at means that version. Any other means the newest."""
+    locations = {
+        source: location
+        for source in sources
+        if source.info.permalink and (location := permalinks.location_in(source.info.permalink, link))
+    }
+    at_commit = [source for source in locations if link.startswith(source.info.permalink or "")]
+    if among := at_commit or list(locations):
+        yield Sources(among), locations[among[0]]
 
 
 def _find(sources: Sources, location: str, matcher: Matcher) -> tuple[Source, int] | None:
@@ -111,12 +126,31 @@ def _in_any_unicode_form(snapshot: Snapshot, location: str) -> list[int]:
 
 def _loosely(snapshot: Snapshot, location: str) -> list[int]:
     """Letter case, an extension and an index page's name don't count, and a host only if one is given."""
+    return _matching(snapshot, "url", location, address)
+
+
+def _loosely_by_path(snapshot: Snapshot, location: str) -> list[int]:
+    return [] if "://" in location else _matching(snapshot, "key", location, address)
+
+
+def _in_any_edition(snapshot: Snapshot, location: str) -> list[int]:
+    """A site has one file of its repository under `/en/latest/`, `/en/stable/` and `/en/3.1/`."""
+    if "://" not in location:
+        return []
+    found = _matching(snapshot, "url", location, lambda url: _EDITION.sub("", address(url)).strip("/"))
+    return [number for number in found if "://" not in snapshot.page(number).key]
+
+
+_LOOSE = (_loosely, _loosely_by_path, _in_any_edition)
+
+
+def _matching(snapshot: Snapshot, column: str, location: str, simplify: Callable[[str], str]) -> list[int]:
     try:
-        wanted, host = _composed(address(location)), urlsplit(location).netloc.lower()
+        wanted, host = _composed(simplify(location)), urlsplit(location).netloc.lower()
         return [
             number
-            for number, url in enumerate(snapshot.column("url"))
-            if _composed(address(url)) == wanted and (not host or urlsplit(url).netloc.lower() == host)
+            for number, url in enumerate(snapshot.column(column))
+            if _composed(simplify(url)) == wanted and (not host or urlsplit(url).netloc.lower() == host)
         ]
     except ValueError:
         return []

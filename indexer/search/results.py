@@ -23,10 +23,12 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: str
     generation: str
     language: str = ""
-    """This and the next three are for code only."""
+    """This and `lines` are for code only."""
     path: str = ""
+    """Code has it, and so does a file of docs whose `url` is not its path."""
     lines: tuple[int, int] | None = None
     permalink: str | None = None
+    """This opens the file at the commit that was read, if the repository's host is a known one."""
 
     @property
     def is_code(self) -> bool:

@@ -5,14 +5,22 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from indexer.config.settings import SourceConfig, to_name
 from indexer.content.formats import format_of
 from indexer.content.pages import Event, Failed, Format, Known, Page, Skipped, Source, Workspace, content_hash
 from indexer.errors import DocdeltaError, NotFound
+from indexer.projects import paths
+from indexer.projects.discovery import SITE_FOLDERS
+from indexer.projects.generators import MARKERS, read_projects
+from indexer.projects.settings import Settings
+from indexer.projects.tree import TreeFiles
+from indexer.sources.folder_tree import FolderTree, tree_around
 from indexer.sources.gitignore import Ignores
 from indexer.sources.locations import local_path
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
+from indexer.sources.trees import TreePages
 
 log = logging.getLogger(__name__)
 
@@ -48,13 +56,31 @@ def read_page(location: str, config: SourceConfig | None) -> Page:
             f"{location} is not of a format that is indexed",
             "choose HTML, Markdown, reStructuredText, text or source code",
         )
-    key = path.name
-    if config and config.folder and path.is_relative_to(config.folder):
-        key = path.relative_to(config.folder).as_posix()
+    if not (config and config.folder and path.is_relative_to(config.folder)):
+        path = path.parent.resolve() / path.name
+        config = SourceConfig(name="preview", folder=str(_project_around(path.parent)))
+    key = to_key(os.fsencode(path.relative_to(config.location).as_posix()))
     page = _read_file(str(path), key, format)
     if not isinstance(page, Page):
         raise DocdeltaError(f"{location}: {page.reason}", "choose another page")
-    return page
+    tree, inside, is_repository = tree_around(Path(os.path.realpath(config.location)))
+    above = paths.upwards(paths.parent(key))
+    pages = TreePages(config, tree, {key: format}, above, is_repository=is_repository, folder=inside)
+    return pages.place(page, None)
+
+
+def _project_around(folder: Path) -> Path:
+    """Guess the source of a file in `folder`: outside a repository, the nearest docs project above it."""
+    if tree_around(folder)[2]:
+        return folder
+    for above in (folder, *folder.parents):
+        files = TreeFiles(FolderTree(above), lambda path: "")
+        if any(os.path.lexists(above / marker) for marker in MARKERS) and read_projects(
+            Settings(files, files.prefetch), ""
+        ):
+            # What the pages of such a folder include is usually beside it.
+            return above.parent if above.name in SITE_FOLDERS else above
+    return folder
 
 
 def _unreadable(key: str, error: OSError) -> Failed:
@@ -77,6 +103,14 @@ def _read_file(path: str, key: str, format: Format) -> Page | Skipped | Failed:
         return _unreadable(key, error)
     page = Page(key, content_hash(data), format, lambda: data)
     return lfs_pointer(key, len(data), page.load) or page
+
+
+class _File(NamedTuple):
+    """A page that has been listed, and not yet read."""
+
+    key: str
+    path: str
+    format: Format
 
 
 class _Directory:
@@ -104,6 +138,21 @@ class FolderSource:
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
         root = os.path.realpath(self.config.location)
         log.debug("Reading the folder %s", root)
+        configured: list[str] = []
+        listed = list(self._walk(root, known, configured))
+        formats = {file.key: file.format for file in listed if isinstance(file, _File)}
+        tree, inside, is_repository = tree_around(Path(root))
+        pages = TreePages(self.config, tree, formats, configured, is_repository=is_repository, folder=inside)
+        yield from pages.notes()
+        for found in listed:
+            if not isinstance(found, _File):
+                yield found
+                continue
+            event = pages.left_out(found.key) or _read_file(found.path, found.key, found.format)
+            yield pages.place(event, known.get(event.key)) if isinstance(event, Page) else event
+
+    def _walk(self, root: str, known: Mapping[str, Known], configured: list[str]) -> Iterator[_File | Event]:
+        """List the folder. The directories that may configure a docs project are added to `configured`."""
         try:
             stack = [_Directory(root, "", Ignores.above(Path(root)))]
         except OSError as error:
@@ -114,7 +163,8 @@ class FolderSource:
         while stack:
             parent = stack[-1]
             if not parent.unvisited:
-                stack.pop()
+                if not MARKERS.isdisjoint(stack.pop().entries):
+                    configured.append(parent.key.rstrip("/"))
                 continue
             entry = parent.entries[parent.unvisited.pop()]
             key = parent.key + to_key(os.fsencode(entry.name))
@@ -138,7 +188,7 @@ class FolderSource:
             return _ignored(key, verdict)
         return verdict
 
-    def _file(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> Event | None:
+    def _file(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> _File | Skipped | None:
         if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - Path.is_dir can raise
             wanted = self._selection.directory(key + "/", parent.entries)
             return Skipped(key + "/", "symbolic link") if wanted else None
@@ -149,4 +199,4 @@ class FolderSource:
             return format
         if not entry.is_file(follow_symlinks=False):
             return Skipped(key, "symbolic link" if entry.is_symlink() else "not a regular file")
-        return _read_file(entry.path, key, format)
+        return _File(key, entry.path, format)

@@ -43,6 +43,32 @@ _NAME_RULES: dict[Format, list[tuple[str, str]]] = {
 }
 
 
+_SECRET_FILE = re.compile(
+    r"""
+    \.env(?!.*\.(example|sample|template|dist)$).* | .*\.(env|pem|key|p12|pfx|jks|keystore|kdbx|tfstate)
+    | [._](netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials|git|dev\.vars) | id_(rsa|dsa|ecdsa|ed25519)
+    | \.(git|hg|svn|ssh|aws|azure|gnupg|kube|docker|secrets)/
+    | .*service[_-]?account.*\.json | .*\.tfvars
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def may_hold_secrets(path: str) -> bool:
+    """Whether no page may include a file, or anything in a directory, which is written with its slash."""
+    name = path.rstrip("/").rpartition("/")[2]
+    if path.endswith("/"):
+        return bool(_SECRET_FILE.fullmatch(name + "/"))
+    if _SECRET_FILE.fullmatch(name):
+        return True
+    # Data files and files with no extension are judged as text is.
+    is_data = extension_of(name) in ("json", "yaml", "yml") or not format_of(name, code=True)
+    rules = _NAME_RULES.get("text" if is_data else format_of(name, code=True) or "text", ())
+    is_sample = bool(re.search(r"\.(example|sample|template|dist)(\.\w+)?$", name, re.IGNORECASE))
+    secret = (pattern for pattern, reason in rules if reason == _SECRET)
+    return not is_sample and any(re.match(pattern, name + ".", re.IGNORECASE) for pattern in secret)
+
+
 def globs(lines: Iterable[str]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(lines)
@@ -97,7 +123,28 @@ class Globs:
         wanted = [line for line in include if not line.startswith("!")]
         self.named = {part for line in wanted for part in line.split("/")}
         """These are the names of files and directories that `include` spells out."""
+        self._wanted = {line: globs([line]) for line in wanted}
         self._stems = [_literal_start(line) for line in wanted]
+
+    @property
+    def starts(self) -> list[str]:
+        """These are the directories in which the lines of `include` begin."""
+        return [stem.rpartition("/")[0] for stem in self._stems if "/" in stem]
+
+    def restores(self, key: str, ordinary: str) -> bool:
+        """Whether `include` asks for a page that is left out by default.
+
+        It does with `**`, or with a line that matches the page but not the `ordinary` one in its place.
+        """
+        if "**" in self._wanted:
+            return True
+        if extension_of(key) and extension_of(ordinary):
+            ordinary = f"{ordinary.rpartition('.')[0]}.{key.rpartition('.')[2]}"
+        return any(line.match_file(key) and not line.match_file(ordinary) for line in self._wanted.values())
+
+    def bars(self, path: str) -> bool:
+        """Whether `exclude` rules out a file, or all of a directory that is written with its slash."""
+        return self.exclude(path) and not (self._reincludes and path.endswith("/"))
 
     def include(self, path: str) -> bool:
         return self._include is None or self._include.match_file(path)
@@ -107,7 +154,7 @@ class Globs:
 
     def reach(self, directory: str) -> bool:
         """Tell whether anything in a directory, written with its final slash, could be wanted."""
-        if not self._reincludes and self.exclude(directory):
+        if self.bars(directory):
             return False
         return self._include is None or any(
             stem.startswith(directory) or directory.startswith(stem) for stem in self._stems

@@ -15,8 +15,8 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import IO, Any, Literal
 
 from indexer.errors import DocdeltaError
 from indexer.system.runtime import collect_garbage_rarely
@@ -37,6 +37,13 @@ class Call:
     """This limits processor time, which a busy machine does not use up."""
     memory: int
     """This limits the process's resident bytes. Address space that is only reserved does not count."""
+    answer: Callable[[Any], tuple[Any, float]] | None = None
+    """This runs in the parent when the function calls `ask`. It returns the reply, and the new `seconds`."""
+
+
+@dataclass(frozen=True)
+class _Question:
+    value: Any
 
 
 @dataclass(frozen=True)
@@ -67,7 +74,11 @@ class Worker:
         outcomes: list[Any] = []
         retried = None
         while True:
-            outcomes += self._process.run(calls[len(outcomes) :])
+            try:
+                outcomes += self._process.run(calls[len(outcomes) :])
+            except Exception:
+                self._restart()  # It would wait for an answer for ever.
+                raise
             if len(outcomes) == len(calls):
                 return outcomes
             call = calls[len(outcomes)]
@@ -105,6 +116,7 @@ class _Process:
         self._requests, self._answers = self._child.stdin, self._child.stdout
         self._current: Call | None = None
         self._exceeded: tuple[Call, Stopped] | None = None
+        self._seconds = 0.0
         self._is_ready = False
         self.is_used = False
 
@@ -116,11 +128,14 @@ class _Process:
             # A pipe that `close` has closed raises ValueError.
             with suppress(OSError, ValueError, EOFError, pickle.UnpicklingError):
                 self._is_ready = self._is_ready or pickle.load(self._answers)
-                pickle.dump(calls, self._requests)
+                pickle.dump([replace(call, answer=None) for call in calls], self._requests)
                 self._requests.flush()
                 for call in calls:
-                    self._current = call
-                    outcome = pickle.load(self._answers)
+                    self._seconds, self._current = call.seconds, call
+                    while isinstance(outcome := pickle.load(self._answers), _Question) and call.answer:
+                        reply, self._seconds = call.answer(outcome.value)
+                        pickle.dump((reply, self._seconds), self._requests)
+                        self._requests.flush()
                     self._current, self.is_used = None, True
                     yield outcome
         finally:
@@ -151,7 +166,7 @@ class _Process:
             seconds, memory = usage(self._child.pid)
             if call is not watched:
                 watched, started = call, seconds
-            if call and (memory > call.memory or seconds - started > call.seconds):
+            if call and (memory > call.memory or seconds - started > self._seconds):
                 self._exceeded = call, Stopped("memory" if memory > call.memory else "time")
                 self._child.kill()
                 return
@@ -171,12 +186,28 @@ def usage(pid: int) -> tuple[float, int]:
         return 0.0, 0
 
 
+_to_parent: list[IO[bytes]] = []
+"""In a worker, this holds the pipe that `ask` writes to."""
+
+
+def ask(question: object) -> Any:
+    """Return what the running call's `answer` says. The parent may take as long as it needs."""
+    (pipe,) = _to_parent
+    pickle.dump(_Question(question), pipe)
+    pipe.flush()
+    faulthandler.cancel_dump_traceback_later()
+    reply, seconds = pickle.load(sys.stdin.buffer)
+    faulthandler.dump_traceback_later(WAITING_FACTOR * seconds, exit=True)
+    return reply
+
+
 def serve(module: str) -> None:
     """Answer calls until the parent closes the pipe or dies. This is the process's main function."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     collect_garbage_rarely()
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a library prints must not mix with answers.
+    _to_parent.append(answers)
     importlib.import_module(module)
     pickle.dump(True, answers)
     answers.flush()

@@ -2,13 +2,18 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 
 from indexer.config.settings import SourceConfig
-from indexer.content.pages import Format
+from indexer.content.pages import Format, Page
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
-from indexer.system.isolation import Call, Stopped, Worker
+from indexer.projects.dependencies import AskedFiles, Question, Recorder
+from indexer.projects.project import Placement
+from indexer.system.isolation import Call, Stopped, Worker, ask
+from indexer.update.resolving import Resolved, resolve
 from indexer.update.rows import BuiltPage, build_page
 
 BASE_SECONDS = 5.0
@@ -17,20 +22,41 @@ MAX_MEMORY = 1_500_000_000
 BASE_OUTPUT = 5_000_000
 OUTPUT_PER_BYTE = 20
 
-Job = tuple[bytes, str, Format, str | None, SourceConfig]
-"""These are the arguments of `build_page`."""
 Result = BuiltPage | NotIndexable | Unreadable
 
 logger = logging.getLogger(__name__)
 
 
-def build_within_limits(
-    body: bytes, key: str, format: Format, charset: str | None, config: SourceConfig
-) -> BuiltPage:
+class Job(NamedTuple):
+    body: bytes
+    key: str
+    format: Format
+    charset: str | None
+    config: SourceConfig
+    recorder: Recorder | None = None
+    """This answers the page's questions about other files. It stays in the parent."""
+
+    @classmethod
+    def of(cls, page: Page, config: SourceConfig) -> "Job":
+        recorder = Recorder(page.dependent) if page.dependent else None
+        return cls(page.load(), page.key, page.format, page.charset, config, recorder)
+
+    @property
+    def seconds(self) -> float:
+        """The limit on time grows with what the page includes."""
+        size = len(self.body) + (self.recorder.characters if self.recorder else 0)
+        return BASE_SECONDS + SECONDS_PER_MB * size / 1e6
+
+    def answer(self, question: Question) -> tuple[object, float]:
+        assert self.recorder
+        return self.recorder.answer(question), self.seconds
+
+
+def build_within_limits(job: Job) -> BuiltPage:
     """Build one page as an update would. Raises `NotIndexable` or `Unreadable`."""
     worker = start_worker()
     try:
-        (result,) = build_in(worker, [(body, key, format, charset, config)])
+        (result,) = build_in(worker, [job])
     finally:
         worker.close()
     if not isinstance(result, BuiltPage):
@@ -44,24 +70,30 @@ def start_worker() -> Worker:
 
 def build_in(worker: Worker, jobs: Sequence[Job]) -> list[Result]:
     """Build each page. Raises `DocdeltaError` for what is no page's fault, such as a missing extra."""
-    calls = [Call(_build, job, BASE_SECONDS + SECONDS_PER_MB * len(job[0]) / 1e6, MAX_MEMORY) for job in jobs]
+    calls = list(map(_call, jobs))
     results: list[Result] = []
-    for call, outcome in zip(calls, worker.run(calls), strict=True):
+    for job, outcome in zip(jobs, worker.run(calls), strict=True):
         if isinstance(outcome, DocdeltaError):
             raise outcome
-        results.append(_failure(call, outcome) if isinstance(outcome, Stopped) else outcome)
+        results.append(_failure(job, outcome) if isinstance(outcome, Stopped) else outcome)
     return results
 
 
-def _build(
-    body: bytes, key: str, format: Format, charset: str | None, config: SourceConfig
-) -> Result | DocdeltaError:
+def _call(job: Job) -> Call:
+    placement = job.recorder.dependent.placement if job.recorder else None
+    return Call(_build, (job._replace(recorder=None), placement), job.seconds, MAX_MEMORY, job.answer)
+
+
+def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
     """This runs in the worker."""
+    files = AskedFiles(ask)
     try:
-        built = build_page(body, key, format, charset, config)
+        page = resolve(job.body, job.format, placement, files) if placement else Resolved(job.body)
+        built = build_page(page.body, job.key, job.format, job.charset, job.config, page.publication)
     except (NotIndexable, Unreadable, DocdeltaError) as error:
         return error
-    limit = BASE_OUTPUT + OUTPUT_PER_BYTE * len(body)
+    built = replace(built, unresolved=page.unresolved)
+    limit = BASE_OUTPUT + OUTPUT_PER_BYTE * (len(job.body) + files.characters)
     if sum(len(msgspec.json.encode(row)) for row in built.rows) > limit:
         return Unreadable(
             f"it would take over {limit / 1e6:,.0f} MB in the index; simplify it, or exclude it"
@@ -69,13 +101,13 @@ def _build(
     return built
 
 
-def _failure(call: Call, stopped: Stopped) -> Unreadable:
+def _failure(job: Job, stopped: Stopped) -> Unreadable:
     match stopped.cause:
         case "time":
-            return Unreadable(f"reading it takes over {call.seconds:,.0f} seconds; split it, or exclude it")
+            return Unreadable(f"reading it takes over {job.seconds:,.0f} seconds; split it, or exclude it")
         case "memory":
             return Unreadable(
-                f"reading it takes too much memory (the limit is {call.memory / 1e9:g} GB); "
+                f"reading it takes too much memory (the limit is {MAX_MEMORY / 1e9:g} GB); "
                 "split it, or exclude it"
             )
         case "death":
@@ -83,7 +115,7 @@ def _failure(call: Call, stopped: Stopped) -> Unreadable:
                 f"the process that read it died ({stopped.detail}); check the free memory, or exclude it"
             )
         case "exception":
-            logger.info("Could not parse %r\n%s", call.arguments[1], stopped.traceback.rstrip())
+            logger.info("Could not parse %r\n%s", job.key, stopped.traceback.rstrip())
             return Unreadable(
                 f"it could not be parsed ({stopped.detail}); exclude it, and report what --verbose prints"
             )

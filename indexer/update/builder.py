@@ -52,8 +52,8 @@ class Builder:
         for tag, job in jobs:
             self._start_workers()
             batch.append((tag, job))
-            self._bytes += len(job[0])
-            size += len(job[0])
+            self._bytes += len(job.body)
+            size += len(job.body)
             if size >= BATCH_BYTES:
                 yield batch
                 batch, size = [], 0

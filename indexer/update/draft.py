@@ -56,10 +56,12 @@ class Draft:
         elif "site" not in info.config:
             # A site's pages are skipped for many passing reasons, and its names are no secret.
             self._withhold(info.label, scan.left_out())
+        self._withhold(info.label, scan.with_withdrawn_text(scan.before))
         self.sources[info.label], self.cache[info.label], self.scans[info.label] = info, scan.entries, scan
         for other in self.sources.values():
             if other.name == info.name and other.frozen and other.label not in self.scans:
                 self._take_out(other.label, scan.private_among(self.cache[other.label]))
+                self._take_out(other.label, scan.with_withdrawn_text(self.cache[other.label]))
 
     def keep(self, target: Target) -> None:
         """Give new settings to a source that is not read. Its pages stay, but for those now excluded."""
@@ -74,7 +76,10 @@ class Draft:
     def exclude(self, name: str, config: SourceConfig) -> None:
         from indexer.sources.excluding import excluded_keys
 
-        known = {key: Known(entry.hash, entry.memo, reusable=True) for key, entry in self.cache[name].items()}
+        known = {
+            key: Known(entry.hash, entry.memo, reusable=True, needs=entry.needs)
+            for key, entry in self.cache[name].items()
+        }
         self._take_out(name, excluded_keys(config, known))
 
     def rename(self, old: str, new: str) -> None:
@@ -123,7 +128,7 @@ class Draft:
     def shared_cache(self) -> Cache:
         """The page cache as a generation holds it. A file with no text, such as a draft, is not named."""
         return {
-            name: {key: entry for key, entry in entries.items() if entry.text_hash or entry.memo}
+            name: {key: _shared(entry) for key, entry in entries.items() if entry.text_hash or entry.memo}
             for name, entries in self.cache.items()
         }
 
@@ -149,6 +154,12 @@ class Draft:
 
     def _withhold(self, name: str, keys: Iterable[str]) -> None:
         self.withheld.update((name, key) for key in keys)
+
+
+def _shared(entry: Entry) -> Entry:
+    if not entry.unresolved:
+        return entry
+    return replace(entry, unresolved=tuple((kind, "") for kind, _ in entry.unresolved))
 
 
 def _visible(sources: dict[str, SourceInfo], cache: Cache) -> object:

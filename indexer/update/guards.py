@@ -15,6 +15,7 @@ _INSIST = "if that is right, pass --allow-shrink"
 def guard_pages(name: str, scan: Scan, has_new_settings: bool, is_migrating: bool) -> None:
     """An index that `is_migrating` from an earlier format may hold files that are now known to be private."""
     lost, had = scan.lost_for_good(has_new_settings, is_migrating), count_pages(scan.before)
+    had -= len(scan.by_default.intersection(scan.lost()))
     if lost * 2 > had:
         raise Refused(f"{name} would lose {lost:,} of its {had:,} pages", _INSIST)
 

@@ -7,6 +7,7 @@ import logging
 import shutil
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -24,7 +25,7 @@ from indexer.update.draft import Draft
 from indexer.update.model import Model, choose_model, model_of
 from indexer.update.plan import make_plan
 from indexer.update.reading import read_sources
-from indexer.update.report import ChunkCounts, Report
+from indexer.update.report import ChunkCounts, Report, UnresolvedItem
 from indexer.update.request import Request
 from indexer.update.restating import restate
 from indexer.update.spool import Spool
@@ -144,6 +145,12 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         chunks = generation.manifest.chunks
 
     pages, scans = draft.tally(), draft.scans.items()
+    unresolved = [
+        UnresolvedItem(name, key, kind, target)
+        for name, scan in scans
+        for key in sorted(key for key, entry in scan.entries.items() if entry.unresolved)
+        for kind, target in scan.entries[key].unresolved
+    ]
     return Report(
         index=run.index.name,
         generation=generation.id if generation else None,
@@ -157,4 +164,7 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         failures={name: scan.failed for name, scan in scans if scan.failed},
         skipped={name: scan.skipped for name, scan in scans if scan.skipped},
         oddities={name: dict(scan.oddities.most_common()) for name, scan in scans if scan.oddities},
+        restorable=sum(len(scan.by_default) for _, scan in scans),
+        unresolved=dict(Counter(item.kind for item in unresolved).most_common()),
+        unresolved_items=unresolved,
     )

@@ -170,11 +170,15 @@ def _inherited(family: list[Target], given: SourceConfig, version: str) -> Sourc
     latest = max(family, key=lambda target: (not target.frozen, version_key(target.config.version))).config
     settings: dict[str, Any] = {"version": version, "ref": None, "tags": None, "keep_tags": None}
     if given.kind == "site":
-        settings |= {"code": False, "base_url": None}
-    elif latest.base_url and latest.version and version:
-        parts = latest.base_url.split("/")
+        settings |= {"code": False, "base_url": None, "urls": {}}
+    elif latest.version and version:
         spellings = {latest.version: version, f"v{latest.version}": f"v{version}"}
-        settings["base_url"] = "/".join(spellings.get(part, part) for part in parts)
+
+        def moved(url: str) -> str:
+            return "/".join(spellings.get(part, part) for part in url.split("/"))
+
+        settings["base_url"] = latest.base_url and moved(latest.base_url)
+        settings["urls"] = {pattern: moved(url) for pattern, url in latest.urls.items()}
     if public_location(latest).split("/")[:3] != public_location(given).split("/")[:3]:
         settings |= {"token_env": None, "headers_env": {}}  # They were meant for the other host.
     return with_settings(latest, settings)

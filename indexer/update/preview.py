@@ -9,7 +9,7 @@ from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.sources import fetch_page
 from indexer.sources.credentials import authorize
-from indexer.update.budget import build_within_limits
+from indexer.update.budget import Job, build_within_limits
 from indexer.update.rows import BuiltPage
 from indexer.update.settings import with_settings
 
@@ -23,7 +23,7 @@ def preview(location: str, project: Project | None, overrides: dict[str, Any]) -
     page = fetch_page(location, source)
     settings = with_settings(source or SourceConfig(name="preview", folder="."), overrides)
     try:
-        return build_within_limits(page.load(), page.key, page.format, page.charset, settings)
+        return build_within_limits(Job.of(page, settings))
     except (NotIndexable, Unreadable) as error:
         raise DocdeltaError(f"{location} would not be indexed: {error}") from error
 

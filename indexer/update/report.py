@@ -22,6 +22,15 @@ class ChunkCounts:
 
 
 @dataclass(frozen=True)
+class UnresolvedItem:
+    source: str
+    page: str
+    kind: str
+    target: str
+    """This is what the page asked for. It is empty if the page was built on another machine."""
+
+
+@dataclass(frozen=True)
 class Report:
     index: str
     generation: str | None
@@ -40,3 +49,8 @@ class Report:
     """For each source that was read, why each skipped page was."""
     oddities: dict[str, dict[str, int]]
     """For each source that was read, how often extraction met each thing that it did not know."""
+    restorable: int
+    """This many of the skipped pages are left out by default, and `include` can bring them back."""
+    unresolved: dict[str, int]
+    """This counts, by kind, what could not be resolved in the sources that were read."""
+    unresolved_items: list[UnresolvedItem]

@@ -1,6 +1,7 @@
 """One page's bytes to its rows. This is pure, and runs in worker processes."""
 
 import posixpath
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -18,12 +19,18 @@ from indexer.content.pages import Format
 from indexer.embedding import inputs
 from indexer.extract import extract
 from indexer.extract import fingerprint as extractor_fingerprint
+from indexer.projects.context import Unresolved
+from indexer.projects.urls import configured_url
 from indexer.text import terms
 from indexer.text.addresses import address
 from indexer.text.markdown import without_link_targets
+from indexer.update import resolving
+from indexer.update.resolving import Publication
 
 VERSION = 2
 MAX_NAME = 200
+_UNPUBLISHED = Publication()
+_LINK_TO_SOURCE = re.compile(r"[^?#]*\.(?:mdx?|markdown|rst|ipynb)(?:[?#]|$)", re.IGNORECASE)
 
 Row = dict[str, Any]
 
@@ -46,18 +53,29 @@ class BuiltPage:
     record: PageRecord
     rows: list[Row]
     oddities: list[str]
+    unresolved: tuple[Unresolved, ...] = ()
 
 
 def fingerprint(format: Format, config: SourceConfig) -> str:
     """Changes whenever the same bytes would give other rows. New terms need no source: see `restating`."""
     parts = (extractor_fingerprint(format, config), chunking.VERSION, inputs.RULE, VERSION)
-    return xxh3_64_hexdigest(repr((format, *parts, config.base_url)).encode())[:8]
+    urls = sorted(config.urls.items())
+    return xxh3_64_hexdigest(
+        repr((format, *parts, resolving.versions(format), config.base_url, urls)).encode()
+    )[:8]
 
 
-def build_page(body: bytes, key: str, format: Format, charset: str | None, config: SourceConfig) -> BuiltPage:
-    document = extract(body, key, format, charset, config)
+def build_page(
+    body: bytes,
+    key: str,
+    format: Format,
+    charset: str | None,
+    config: SourceConfig,
+    publication: Publication = _UNPUBLISHED,
+) -> BuiltPage:
+    document = extract(body, key, format, charset, config, publication.generator, publication.title)
     chunks = chunk_document(document)
-    url = document.url or (f"{config.base_url.rstrip('/')}/{quote(key)}" if config.base_url else key)
+    url = document.url or configured_url(key, config) or publication.url or key
     rows: list[Row] = []
     for number, chunk in enumerate(chunks):
         opens_page = number == 0 and not document.language
@@ -82,7 +100,7 @@ def build_page(body: bytes, key: str, format: Format, charset: str | None, confi
                 "terms": None,
                 "head_terms": None,
                 "page_terms": None,
-                "links": _links(document, document.url or key, url) if opens_page else None,
+                "links": _links(document, key, url, publication.root) if opens_page else None,
                 "input": text,
                 "input_hash": _hash(text.encode()),
             }
@@ -118,12 +136,20 @@ def _hash(data: bytes) -> int:
     return xxh3_64_intdigest(data) - (1 << 63)
 
 
-def _links(document: Document, base: str, url: str) -> list[str]:
-    """The addresses of the other pages that it links to."""
+def _links(document: Document, key: str, url: str, root: str | None) -> list[str]:
+    """Return the addresses of the other pages that it links to.
+
+    A link may name a file or a published page, and the link graph knows each page by both.
+    """
+    base = document.url or key
     base = base if "://" in base else posixpath.join("/", quote(base))
     hosts, targets = {"", urlsplit(url).netloc if "://" in url else ""}, set()
     for link in document.links:
         with suppress(ValueError):
-            if urlsplit(target := urljoin(base, link)).netloc in hosts:
-                targets.add(address(target))
-    return sorted(targets - {address(base)})
+            meanings = {urljoin(base, link)}
+            if root is not None and link.startswith("/") and not link.startswith("//"):
+                meanings.add(urljoin(base, f"./{root}{link[1:]}"))
+            elif "://" in url and not document.url and not _LINK_TO_SOURCE.match(link):
+                meanings.add(urljoin(url, link))
+            targets |= {address(target) for target in meanings if urlsplit(target).netloc in hosts}
+    return sorted(targets - {address(base), address(url)})

@@ -1,7 +1,7 @@
 """Compare a source with the page cache, and send the pages that differ to be built."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -11,8 +11,10 @@ from indexer.content.formats import FORMATS
 from indexer.content.pages import Failed, Known, Note, Page, Skipped, Source
 from indexer.errors import NotIndexable, Unreadable
 from indexer.generations.cache import Entry
+from indexer.projects.dependencies import Answers, Recorder, own_hash
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.system.observer import Observer
+from indexer.text.lines import one_line
 from indexer.update.budget import Job, Result
 from indexer.update.builder import Builder
 from indexer.update.rows import fingerprint
@@ -20,6 +22,9 @@ from indexer.update.spool import Spool
 
 log = logging.getLogger(__name__)
 
+MAX_TARGET = 200
+
+_Started = tuple[Page, Recorder | None]
 Outcomes = dict[tuple[str, str, str], Entry]
 """What came of a key, hash and fingerprint, in any version of one source."""
 
@@ -32,6 +37,10 @@ class Scan:
     skipped: dict[str, str] = field(default_factory=dict)
     private: set[str] = field(default_factory=set)
     """The skipped files and directories that their owner keeps from others."""
+    by_default: set[str] = field(default_factory=set)
+    """The skipped pages that `include` can bring back."""
+    answers: Answers | None = None
+    """In a tree of files, this tells what has become of those that pages needed."""
     oddities: Counter[str] = field(default_factory=Counter)
 
     def lost(self) -> list[str]:
@@ -45,17 +54,19 @@ class Scan:
     def lost_for_good(self, has_new_settings: bool, is_migrating: bool) -> int:
         """Count the lost pages, but not those that only moved, or that a new default leaves out."""
         arrived = Counter(
-            new.hash for key, new in self.entries.items() if new.text_hash and key not in self.before
+            own_hash(new.hash)
+            for key, new in self.entries.items()
+            if new.text_hash and key not in self.before
         )
         lost = {key for key in self.lost() if has_new_settings or not self._is_judged_anew(key)}
         if is_migrating:
             lost -= set(self.private_among(lost))
-        return (Counter(self.before[key].hash for key in lost) - arrived).total()
+        return (Counter(own_hash(self.before[key].hash) for key in lost - self.by_default) - arrived).total()
 
     def _is_judged_anew(self, key: str) -> bool:
         """Whether the same bytes were extracted again, by a new rule such as that for drafts."""
         old, new = self.before[key], self.entries.get(key, Entry())
-        return new.hash == old.hash and new.fingerprint not in ("", old.fingerprint)
+        return own_hash(new.hash) == own_hash(old.hash) and new.fingerprint not in ("", old.fingerprint)
 
     def left_out(self) -> list[str]:
         """Keys that had rows and are now skipped on purpose, themselves or with their directory."""
@@ -63,6 +74,13 @@ class Scan:
 
     def private_among(self, keys: Iterable[str]) -> list[str]:
         return _covered(keys, self.private)
+
+    def with_withdrawn_text(self, entries: dict[str, Entry]) -> list[str]:
+        """Return the keys of the pages that included a file which is now ignored, excluded or secret."""
+        answers = self.answers
+        return [
+            key for key, old in entries.items() if old.needs and answers and answers.has_withdrawn(old.needs)
+        ]
 
 
 def _covered(keys: Iterable[str], skipped: Collection[str]) -> list[str]:
@@ -86,23 +104,32 @@ class Scanner:
         self._scan = Scan(before)
         self._fingerprints = {format: fingerprint(format, source.config) for format in FORMATS}
         self._has_seen_all = True
+        self._earlier_needs: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for (key, _, _), entry in outcomes.items():
+            if entry.needs:
+                self._earlier_needs[key].add(entry.needs)
 
     def run(self, builder: Builder, spool: Spool, observer: Observer, *, from_scratch: bool) -> Scan:
         """With `from_scratch`, the source is told nothing of the pages that it had."""
         scan = self._scan
         current = set(self._fingerprints.values())
         known = {
-            key: Known(old.hash, old.memo, old.fingerprint in current) for key, old in scan.before.items()
+            key: Known(old.hash, old.memo, old.fingerprint in current, old.needs)
+            for key, old in scan.before.items()
         }
-        for page, result in builder.build(self._changed_pages({} if from_scratch else known, observer)):
-            self._take_result(page, result, spool)
+        for (page, recorder), result in builder.build(
+            self._changed_pages({} if from_scratch else known, observer)
+        ):
+            self._take_result(page, recorder, result, spool)
         if not self._has_seen_all:
             # A failure may have hidden the pages that were not mentioned, so they stay.
             unmentioned = {key: old for key, old in scan.before.items() if key not in scan.skipped}
             scan.entries = unmentioned | scan.entries
+        for key in scan.with_withdrawn_text({key: scan.entries.get(key, Entry()) for key in scan.failed}):
+            del scan.entries[key]
         return scan
 
-    def _changed_pages(self, known: dict[str, Known], observer: Observer) -> Iterator[tuple[Page, Job]]:
+    def _changed_pages(self, known: dict[str, Known], observer: Observer) -> Iterator[tuple[_Started, Job]]:
         """Yield the pages that must be built, and record every other event."""
         config, expected = self._source.config, len(self._scan.before)
         sealed = sealed_lines(config.exclude)
@@ -117,15 +144,34 @@ class Scanner:
                 elif isinstance(event, Failed):
                     self._fail(event.key, event.reason)
                     self._has_seen_all &= not event.hides_pages
-                elif outcome := self._outcomes.get((event.key, event.hash, self._fingerprints[event.format])):
+                elif outcome := self._earlier_outcome(event):
                     self._keep(event, outcome)
                 else:
                     log.debug("building %s", event.key)
-                    yield event, (event.load(), event.key, event.format, event.charset, config)
+                    job = Job.of(event, config)
+                    yield (event, job.recorder), job
+                if isinstance(event, Page) and event.dependent:
+                    self._scan.answers = event.dependent.answers
                 advance(count, expected if count <= expected else 0)
 
-    def _take_result(self, page: Page, result: Result, spool: Spool) -> None:
+    def _earlier_outcome(self, page: Page) -> Entry | None:
+        """Find what came of the same page. In another version it may have had other needs than in this."""
+        fingerprint = self._fingerprints[page.format]
+        outcome = self._outcomes.get((page.key, page.hash, fingerprint))
+        if outcome or not page.dependent:
+            return outcome
+        for needs in self._earlier_needs.get(page.key, ()):
+            hash = page.dependent.hash(page.dependent.answers.to_all(needs))
+            if outcome := self._outcomes.get((page.key, hash, fingerprint)):
+                return outcome
+        return None
+
+    def _take_result(self, page: Page, recorder: Recorder | None, result: Result, spool: Spool) -> None:
         entry = Entry(page.hash, self._fingerprints[page.format])
+        if recorder:
+            entry = replace(
+                entry, hash=recorder.dependent.hash(recorder.needs), needs=tuple(sorted(recorder.needs))
+            )
         if isinstance(result, Unreadable):
             self._fail(page.key, str(result))
         elif isinstance(result, NotIndexable):
@@ -133,10 +179,11 @@ class Scanner:
         else:
             spool.add(result)
             self._scan.oddities.update(result.oddities)
-            self._keep(page, replace(entry, text_hash=result.record.text_hash))
+            unresolved = tuple((each.kind, one_line(each.target)[:MAX_TARGET]) for each in result.unresolved)
+            self._keep(page, replace(entry, text_hash=result.record.text_hash, unresolved=unresolved))
 
     def _keep(self, page: Page, entry: Entry) -> None:
-        self._outcomes[page.key, page.hash, entry.fingerprint] = entry
+        self._outcomes[page.key, entry.hash, entry.fingerprint] = entry
         if entry.memo != page.memo:
             entry = replace(entry, memo=dict(page.memo))
         self._scan.entries[page.key] = entry
@@ -146,6 +193,8 @@ class Scanner:
     def _skip(self, event: Skipped) -> None:
         log.debug("skipping %s: %s", event.key, event.reason)
         self._scan.skipped[event.key] = event.reason
+        if event.by_default:
+            self._scan.by_default.add(event.key)
         if event.private:
             self._scan.private.add(event.key)
         if event.hash or event.memo:

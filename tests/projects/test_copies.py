@@ -72,9 +72,8 @@ def test_what_only_looks_like_a_copy_is_kept(keys):
     assert find_copies(keys.split()) == {}
 
 
-def test_a_project_can_name_its_language_and_version():
+def test_a_project_can_name_its_language():
     assert set(find_copies(["zh/a.md", "en/a.md"], language="zh-CN")) == {"en/a.md"}
-    assert set(find_copies(["v1/a.md", "v2/a.md", "v3/a.md"], current="v2")) == {"v1/a.md", "v3/a.md"}
 
 
 def test_every_copy_has_an_original_that_is_kept_whatever_the_order():

@@ -12,8 +12,8 @@ def before_building(monkeypatch, statement):
     monkeypatch.setattr(budget, "_build", partial(_build_after, statement))
 
 
-def _build_after(statement, body, key, *others):
+def _build_after(statement, job, *others):
     import indexer
 
-    exec(statement, {"indexer": indexer, "key": key})
-    return _BUILD(body, key, *others)
+    exec(statement, {"indexer": indexer, "key": job.key})
+    return _BUILD(job, *others)

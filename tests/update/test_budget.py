@@ -11,7 +11,7 @@ import pytest
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.update import budget
-from indexer.update.budget import build_within_limits
+from indexer.update.budget import Job, build_within_limits
 from indexer.update.builder import Builder
 from tests.support.docs import write
 from tests.support.workers import before_building
@@ -21,7 +21,7 @@ HANG_IN_C = "import re; re.match('(a+)+$', 'a' * 99 + 'b')"
 
 
 def job(key, text="# Title\n\nText."):
-    return text.encode(), key, "markdown", None, CONFIG
+    return Job(text.encode(), key, "markdown", None, CONFIG)
 
 
 def build(*keys):
@@ -95,22 +95,22 @@ def test_an_interrupted_build_ends_its_workers_at_once(tmp_path, monkeypatch):
 def test_output_is_bounded():
     page = f"[a]: https://example.com/{'x' * 1500}\n\n" + "[a]\n\n" * 4000
     with pytest.raises(Unreadable, match="over 5 MB in the index"):
-        build_within_limits(*job("a.md", page))
+        build_within_limits(job("a.md", page))
 
 
 def test_one_page_gives_its_rows_or_its_reason():
-    assert build_within_limits(*job("a.md")).record.title == "Title"
+    assert build_within_limits(job("a.md")).record.title == "Title"
     with pytest.raises(NotIndexable, match="empty page"):
-        build_within_limits(*job("a.md", ""))
+        build_within_limits(job("a.md", ""))
 
 
 def test_what_is_no_pages_fault_ends_the_update(monkeypatch):
     before_building(monkeypatch, "import sys; sys.modules['tree_sitter_go'] = None")
     with pytest.raises(DocdeltaError, match=r"docdelta\[code\]"):
-        build_within_limits(b"package a\n", "a.go", "code", None, CONFIG)
+        build_within_limits(Job(b"package a\n", "a.go", "code", None, CONFIG))
     monkeypatch.setattr(sys, "path", [])
     with pytest.raises(DocdeltaError, match="could not start"):
-        build_within_limits(*job("a.md"))
+        build_within_limits(job("a.md"))
 
 
 def test_a_worker_imports_nothing_from_the_current_directory(tmp_path, monkeypatch):

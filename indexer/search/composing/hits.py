@@ -1,10 +1,10 @@
 """Make scored chunks into hits that can be read and cited."""
 
 from collections.abc import Mapping
-from urllib.parse import quote
 
 from msgspec.structs import replace
 
+from indexer.search import permalinks
 from indexer.search.anchors import continues
 from indexer.search.composing.choosing import choose_sections
 from indexer.search.composing.merging import Rated, rate
@@ -58,11 +58,14 @@ def _make_hit(
         version=source.version,
         generation=snapshot.generation.id,
     )
+    prefix = source.info.permalink
     if not page.is_code:
-        return hit
+        permalink = prefix and permalinks.to_page(prefix, page.key, first.anchor)
+        has_own_url = not hit.url.startswith(page.key) and "://" not in page.key
+        return replace(hit, path=page.key if has_own_url else "", permalink=permalink)
     first_line = page.lines[ordinals[0]]
     lines = (first_line, first_line + text.rstrip("\n").count("\n"))
-    permalink = source.info.permalink and _permalink(source.info.permalink, page.key, lines)
+    permalink = prefix and permalinks.to_lines(prefix, page.key, lines)
     return replace(hit, language=page.language, path=page.key, lines=lines, permalink=permalink)
 
 
@@ -77,9 +80,3 @@ def _extend_stub(text: str, first: Chunk, snapshot: Snapshot, following: list[in
         text += "\n\n" + chunk.text
         taken.add(row)
     return text
-
-
-def _permalink(prefix: str, path: str, lines: tuple[int, int]) -> str:
-    # GitLab, whose routes have `/-/`, writes a range with one L.
-    last = f"{lines[1]}" if "/-/" in prefix else f"L{lines[1]}"
-    return f"{prefix}{quote(path)}#L{lines[0]}-{last}"

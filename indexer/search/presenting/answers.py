@@ -48,7 +48,8 @@ def place(hit: Hit) -> str:
 def citation(hit: Hit) -> str:
     source = label(hit.source, hit.version)
     if hit.lines is None:
-        return f"{hit.url} ({source})"
+        link = hit.url if "://" in hit.url else hit.permalink or hit.url
+        return f"{link} ({source})"
     return f"{source}:{hit.path}:{hit.lines[0]}-{hit.lines[1]} {hit.permalink or ''}".rstrip()
 
 

@@ -8,20 +8,19 @@ from functools import partial
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Event, Known, Note, Page, Skipped, Source, Workspace
 from indexer.errors import NotFound
+from indexer.projects.dependencies import files_read
+from indexer.projects.generators import MARKERS
 from indexer.sources.git.locations import browse_prefix, describe, public_location
 from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version
-from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
+from indexer.sources.git.tree import LINK_MODE, GitTree
+from indexer.sources.selection import Selection, lfs_pointer, too_large
+from indexer.sources.trees import TreePages
 
 log = logging.getLogger(__name__)
 
 
 __all__ = ["describe", "open_sources", "public_location"]
-
-_LINK_MODE = "120000"
-_SUBMODULE_MODE = "160000"
-
-_Tree = dict[str, "_Tree | Entry"]
 
 
 @contextmanager
@@ -63,7 +62,7 @@ def _at_version(config: SourceConfig, repository: Repository) -> Source:
 
 
 class GitSource:
-    """A page's hash is its blob's ID, so a file that has not changed is neither downloaded nor read."""
+    """A file's hash is its blob's ID, so a page that has not changed is neither downloaded nor read."""
 
     def __init__(
         self,
@@ -85,48 +84,58 @@ class GitSource:
     def scan(self, known: Mapping[str, Known]) -> Iterator[Event]:
         if self._note:
             yield self._note
-        events = list(self._walk())
-        held = {entry.hash for entry in known.values() if entry.reusable}
-        blobs = {event.hash for event in events if isinstance(event, Page)}
-        self._repository.download(blobs - held)
+        tree, configured = GitTree(self._repository, self.commit), list[str]()
+        listed = list(self._walk(tree, configured))
+        formats = {page.key: page.format for page in listed if isinstance(page, Page)}
+        pages = TreePages(self.config, tree, formats, configured, is_repository=True)
+        yield from pages.notes()
+        events = [
+            pages.left_out(found.key) or pages.place(found, known.get(found.key))
+            if isinstance(found, Page)
+            else found
+            for found in listed
+        ]
+        tree.prefetch(_to_download(events, known))
         for event in events:
-            if isinstance(event, Page) and (size := self._repository.size(event.hash)):
+            if isinstance(event, Page) and (size := self._repository.size(tree.entries[event.key].id)):
                 key = event.key
                 yield too_large(key, event.format, size) or lfs_pointer(key, size, event.load) or event
             else:
                 yield event
 
-    def _walk(self) -> Iterator[Page | Skipped]:
-        stack = [("", self._tree())]
+    def _walk(self, tree: GitTree, configured: list[str]) -> Iterator[Page | Skipped]:
+        """List the commit. The directories that may configure a docs project are added to `configured`."""
+        stack = [""]
         while stack:
-            prefix, tree = stack.pop()
-            for name, node in tree.items():
-                key = prefix + name
-                if isinstance(node, Entry) and node.mode != _SUBMODULE_MODE:
-                    if event := self._file(key, node, tree):
+            prefix = stack.pop()
+            names = tree.names(prefix.rstrip("/"))
+            siblings = {name.rstrip("/") for name in names}
+            if not MARKERS.isdisjoint(siblings):
+                configured.append(prefix.rstrip("/"))
+            for key in (prefix + name for name in names):
+                if not key.endswith("/"):
+                    if event := self._file(key, tree.entries[key], siblings):
                         yield event
-                elif isinstance(verdict := self._selection.directory(key + "/", tree), Skipped):
+                elif isinstance(verdict := self._selection.directory(key, siblings), Skipped):
                     yield verdict
-                elif verdict and isinstance(node, Entry):
-                    yield Skipped(key + "/", "submodule")
-                elif verdict and isinstance(node, dict):
-                    stack.append((key + "/", node))
+                elif verdict and key[:-1] in tree.entries:
+                    yield Skipped(key, "submodule")
+                elif verdict:
+                    stack.append(key)
 
-    def _file(self, key: str, entry: Entry, siblings: _Tree) -> Page | Skipped | None:
+    def _file(self, key: str, entry: Entry, siblings: set[str]) -> Page | Skipped | None:
         format = self._selection.file(key, siblings)
         if not isinstance(format, str):
             return format
-        if entry.mode == _LINK_MODE:
+        if entry.mode == LINK_MODE:
             return Skipped(key, "symbolic link")
         return Page(key, entry.id, format, partial(self._repository.read, entry.id))
 
-    def _tree(self) -> _Tree:
-        root: _Tree = {}
-        for entry in self._repository.entries(self.commit):
-            *parents, name = to_key(entry.path).split("/")
-            tree = root
-            for parent in parents:
-                child = tree.setdefault(parent, {})
-                tree = child if isinstance(child, dict) else {}
-            tree[name] = entry
-        return root
+
+def _to_download(events: list[Page | Skipped], known: Mapping[str, Known]) -> Iterator[str]:
+    """Yield the paths of the pages that will be built, and of the files that they needed the last time."""
+    for page in events:
+        old = known.get(page.key)
+        if isinstance(page, Page) and not (old and old.reusable and old.hash == page.hash):
+            yield page.key
+            yield from files_read(old.needs) if old else ()

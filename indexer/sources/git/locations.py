@@ -57,7 +57,7 @@ def repository_name(url: str) -> str:
 
 
 def browse_prefix(location: str, commit: str) -> str | None:
-    """Return what comes before a file's path in its URL on GitHub or GitLab, or None for another host."""
+    """Return what comes before a file's path in its URL on a well-known host, or None for another."""
     if is_local(location):
         return None
     if "://" not in location:
@@ -65,7 +65,11 @@ def browse_prefix(location: str, commit: str) -> str | None:
     url = urlsplit(without_credentials(location))
     host = (url.hostname or "").removeprefix("www.")
     path = url.path.strip("/").removesuffix(".git")
-    if host == "github.com":
+    if host == "bitbucket.org":
+        return f"https://{host}/{path}/src/{commit}/"
+    if host == "codeberg.org":
+        return f"https://{host}/{path}/src/commit/{commit}/"
+    if host.startswith("github."):
         return f"https://{host}/{path}/blob/{commit}/"
     if host.startswith("gitlab."):
         return f"https://{host}/{path}/-/blob/{commit}/"

@@ -3,6 +3,7 @@
 import logging
 import re
 import subprocess
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -52,6 +53,8 @@ class Repository:
         self._scratch, self._stack = Path(directory), stack
         self._environment = _environment(self._url, self._credentials)
         self._sizes: dict[str, int] = {}
+        self._lock = threading.RLock()
+        """The threads that serve workers download and read too."""
         self._create("sha1")
 
     def _create(self, hash: str) -> None:
@@ -98,7 +101,14 @@ class Repository:
 
     def download(self, blobs: Iterable[str]) -> None:
         """Get, in one request, those of the files that are not here yet."""
-        if missing := sorted({blob for blob in blobs if blob not in self._sizes}):
+        with self._lock:
+            self._download(sorted({blob for blob in blobs if not self.has(blob)}))
+
+    def has(self, blob: str) -> bool:
+        return blob in self._sizes
+
+    def _download(self, missing: list[str]) -> None:
+        if missing:
             self._fetch(missing)
             self._measure(missing)
 
@@ -107,7 +117,11 @@ class Repository:
         return self._sizes.get(blob, 0)
 
     def read(self, blob: str) -> bytes:
-        self.download([blob])
+        with self._lock:
+            self.download([blob])
+            return self._read(blob)
+
+    def _read(self, blob: str) -> bytes:
         requests, replies = self._reader.stdin, self._reader.stdout
         assert requests and replies
         requests.write(f"{blob}\n".encode())
