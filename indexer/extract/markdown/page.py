@@ -36,11 +36,11 @@ _MOSTLY = 0.6
 
 
 def read(page: RawPage) -> Document:
-    return MarkdownPage(page.text, page.key).document()
+    return MarkdownPage(page.text, page.key, "extended", page.generator, page.title).document()
 
 
 def read_mdx(page: RawPage) -> Document:
-    return MarkdownPage(page.text, page.key, "mdx").document()
+    return MarkdownPage(page.text, page.key, "mdx", page.generator, page.title).document()
 
 
 class MarkdownPage:
