@@ -15,7 +15,7 @@ class Files(Protocol):
     """
 
     def read(self, path: str) -> str:
-        """Raises `Unavailable` if it is missing, outside, excluded, ignored, a secret, a link or too large."""
+        """Raises `Unavailable` if it is missing, outside, excluded, ignored, secret, a link or too big."""
 
     def exists(self, path: str) -> bool:
         """Whether it is a file that may be read."""

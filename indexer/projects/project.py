@@ -32,6 +32,11 @@ class Site:
     url: str = ""
     """Where the site is published, with a final slash. It is empty if that is unknown."""
 
+    @property
+    def dialect(self) -> str:
+        """This tells extraction whose Markdown the pages are in, and whose rule makes their anchors."""
+        return self.generator
+
     def holds(self, path: str) -> bool:
         return paths.is_inside(path, self.docs) and path.lower().endswith(self.suffixes)
 
@@ -43,8 +48,18 @@ class Site:
         raise NotImplementedError
 
     def expand(self, text: str, context: Context) -> str:
-        """The text with its includes and API references in place."""
+        """The text with its includes and API references in place.
+
+        Docstrings may include files, and included files may ask for references. Includes have only one pass,
+        since a second would obey those that the first has unescaped.
+        """
+        return self.add_reference(self.include(self.add_reference(text, context), context), context)
+
+    def include(self, text: str, context: Context) -> str:
         raise NotImplementedError
+
+    def add_reference(self, text: str, context: Context) -> str:
+        return text
 
     def is_published(self, fields: Mapping[str, Any]) -> bool:
         """Whether a page with this front matter is on the site at all."""

@@ -10,6 +10,7 @@ import msgspec
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Format, Page
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
+from indexer.projects.context import Unresolved
 from indexer.projects.dependencies import AskedFiles, Question, Recorder
 from indexer.projects.project import Placement
 from indexer.system.isolation import Call, Stopped, Worker, ask
@@ -22,7 +23,16 @@ MAX_MEMORY = 1_500_000_000
 BASE_OUTPUT = 5_000_000
 OUTPUT_PER_BYTE = 20
 
-Result = BuiltPage | NotIndexable | Unreadable
+
+class LeftOut(NotIndexable):
+    """A page may have no text just because nothing on it could be resolved."""
+
+    def __init__(self, reason: str, unresolved: tuple[Unresolved, ...] = ()) -> None:
+        super().__init__(reason)
+        self.unresolved = unresolved
+
+
+Result = BuiltPage | LeftOut | Unreadable
 
 logger = logging.getLogger(__name__)
 
@@ -87,10 +97,14 @@ def _call(job: Job) -> Call:
 def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
     """This runs in the worker."""
     files = AskedFiles(ask)
+    page = Resolved(job.body)
     try:
-        page = resolve(job.body, job.format, placement, files) if placement else Resolved(job.body)
+        if placement:
+            page = resolve(job.body, job.format, placement, files)
         built = build_page(page.body, job.key, job.format, job.charset, job.config, page.publication)
-    except (NotIndexable, Unreadable, DocdeltaError) as error:
+    except NotIndexable as error:
+        return LeftOut(str(error), page.unresolved)
+    except (Unreadable, DocdeltaError) as error:
         return error
     built = replace(built, unresolved=page.unresolved)
     limit = BASE_OUTPUT + OUTPUT_PER_BYTE * (len(job.body) + files.characters)

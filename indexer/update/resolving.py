@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from indexer.content.pages import Format
 from indexer.errors import NotIndexable
+from indexer.extract.raw import refuse_draft
 from indexer.projects import api, includes, paths
 from indexer.projects.context import Context, Files, Unresolved
 from indexer.projects.project import UNPUBLISHED, Placement
 from indexer.text.decoding import decode
 
-VERSION = 1
+VERSION = 2
 """Raise it when a generator's module gives other text or URLs for the same files."""
 
 _PLAIN = "indexer.projects.includes.plain:expand"
@@ -46,6 +47,7 @@ def resolve(body: bytes, format: Format, placement: Placement, files: Files) -> 
     if site is None and format not in _EXPANDERS:
         return Resolved(body)
     written = text = decode(body, None)
+    refuse_draft(written)
     if site and _EXPANDERS.get(format) == _PLAIN:
         text = site.expand(written, context)
     elif format in _EXPANDERS:
@@ -61,7 +63,7 @@ def resolve(body: bytes, format: Format, placement: Placement, files: Files) -> 
         if not site.is_published(fields):
             raise NotIndexable(UNPUBLISHED)
         root = "../" * paths.relative(placement.path, site.docs).count("/")
-        publication = Publication(site.generator, placement.title, placement.url(fields, files), root)
+        publication = Publication(site.dialect, placement.title, placement.url(fields, files), root)
     if text != written:
         body = text.replace("\0", "").encode(errors="replace")
     return Resolved(body, publication, tuple(context.unresolved))

@@ -167,20 +167,20 @@ class Scanner:
         return None
 
     def _take_result(self, page: Page, recorder: Recorder | None, result: Result, spool: Spool) -> None:
-        entry = Entry(page.hash, self._fingerprints[page.format])
-        if recorder:
-            entry = replace(
-                entry, hash=recorder.dependent.hash(recorder.needs), needs=tuple(sorted(recorder.needs))
-            )
         if isinstance(result, Unreadable):
             self._fail(page.key, str(result))
-        elif isinstance(result, NotIndexable):
+            return
+        unresolved = tuple((each.kind, one_line(each.target)[:MAX_TARGET]) for each in result.unresolved)
+        entry = Entry(page.hash, self._fingerprints[page.format], unresolved=unresolved)
+        if recorder:
+            needs = recorder.needs
+            entry = replace(entry, hash=recorder.dependent.hash(needs), needs=tuple(sorted(needs)))
+        if isinstance(result, NotIndexable):
             self._keep(page, replace(entry, skipped=str(result)))
         else:
             spool.add(result)
             self._scan.oddities.update(result.oddities)
-            unresolved = tuple((each.kind, one_line(each.target)[:MAX_TARGET]) for each in result.unresolved)
-            self._keep(page, replace(entry, text_hash=result.record.text_hash, unresolved=unresolved))
+            self._keep(page, replace(entry, text_hash=result.record.text_hash))
 
     def _keep(self, page: Page, entry: Entry) -> None:
         self._outcomes[page.key, entry.hash, entry.fingerprint] = entry

@@ -113,3 +113,17 @@ def test_links_to_files_and_to_published_pages_feed_the_graph(repo, update, link
         ("docs/b.md", []),
         ("docs/guide/a.md", [0]),
     ]
+
+
+def test_a_page_has_its_generator_s_title_and_anchors_and_the_includes_of_its_docstrings(repo, update):
+    config = "plugins: [mkdocstrings]\nmarkdown_extensions: [pymdownx.snippets]\nnav: [Reference: api.md]"
+    source = 'def drain():\n    """Empty it.\n\n    --8<-- "note.txt"\n    """\n'
+    page = "Opening.\n\n## Café & bar\n\nText.\n\n::: kit.drain\n"
+    files = {"mkdocs.yml": config, "kit/__init__.py": source, "note.txt": "It blocks.", "docs/api.md": page}
+    repo.commit(files | {"docs/other.md": "::: elsewhere.Thing\n"})
+    report = update(repo.url, "--include", "docs")
+    rows = contents("kit")[0]
+    assert {row["title"] for row in rows} == {"Reference"}
+    assert "cafe-bar" in {row["anchor"] for row in rows}
+    assert any("It blocks." in row["text"] for row in rows)
+    assert [item["page"] for item in report["unresolved_items"]] == ["docs/other.md"]

@@ -36,7 +36,7 @@ class Docusaurus(Site):
         ends_in_slash = slug.endswith("/") if self.trailing_slash is None else self.trailing_slash
         return route + "/" if route and ends_in_slash else route
 
-    def expand(self, text: str, context: Context) -> str:
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import mdx
 
         return mdx.expand(text, context, mdx.Options(self.folder))

@@ -75,7 +75,7 @@ class Hugo(Site):
             return None
         return paths.join("/", _TOKEN.sub(lambda token: values[token[1]], pattern)).strip("/")
 
-    def expand(self, text: str, context: Context) -> str:
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import hugo
 
         return hugo.expand(text, context, hugo.Options(self.folder, self.docs, self.params))

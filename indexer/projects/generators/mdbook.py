@@ -22,7 +22,7 @@ class MdBook(Site):
     def route(self, page: str, fields: Mapping[str, Any], files: Files) -> str:
         return readme_as_index(page, self.docs, files) + ".html"
 
-    def expand(self, text: str, context: Context) -> str:
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import mdbook
 
         return mdbook.expand(text, context)

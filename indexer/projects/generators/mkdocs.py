@@ -32,12 +32,23 @@ class MkDocs(Site):
             page = paths.join(language, page).removeprefix(self.languages[0] + "/")
         return as_folder(page) if self.directory_urls else page + ".html"
 
-    def expand(self, text: str, context: Context) -> str:
-        from indexer.projects.api import mkautodoc, mkdocstrings
-        from indexer.projects.api.options import MkdocstringsOptions
+    @property
+    def dialect(self) -> str:
+        slugify = str(table(self.extensions, "toc").get("slugify"))
+        # Sites replace the default function so as to keep letters outside ASCII.
+        return "mkdocs" if slugify in ("None", "markdown.extensions.toc.slugify") else "mkdocs-unicode"
+
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import mkdocs
 
-        text = mkdocs.expand(text, context, mkdocs.Options(self.folder, self.docs, self.extensions))
+        return mkdocs.expand(text, context, mkdocs.Options(self.folder, self.docs, self.extensions))
+
+    def add_reference(self, text: str, context: Context) -> str:
+        if ":::" not in text:
+            return text
+        from indexer.projects.api import mkautodoc, mkdocstrings
+        from indexer.projects.api.options import MkdocstringsOptions
+
         if "mkdocstrings" in self.extensions:
             options = MkdocstringsOptions.from_plugin(self.extensions["mkdocstrings"], self.folder)
             text = mkdocstrings.expand(text, context, options)

@@ -32,15 +32,20 @@ class Sphinx(Site):
         return as_folder(page) if self.directory_urls else page + ".html"
 
     def expand(self, text: str, context: Context) -> str:
-        from indexer.projects.api import autodoc
-        from indexer.projects.api.options import AutodocOptions
+        text = super().expand(text, context)
+        return text if _is_myst(context) else self._with_substitutions(text)
+
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import sphinx
 
+        return sphinx.expand(text, context, sphinx.Options(self.docs))
+
+    def add_reference(self, text: str, context: Context) -> str:
+        from indexer.projects.api import autodoc
+        from indexer.projects.api.options import AutodocOptions
+
         options = AutodocOptions.from_conf(self.conf, self.folder, strings(self.conf, SYS_PATH))
-        text = sphinx.expand(text, context, sphinx.Options(self.docs))
-        if context.path.lower().endswith(".md"):
-            return autodoc.expand_myst(text, context, options)
-        return self._with_substitutions(autodoc.expand(text, context, options))
+        return (autodoc.expand_myst if _is_myst(context) else autodoc.expand)(text, context, options)
 
     def _with_substitutions(self, page: str) -> str:
         """Add the definitions that Sphinx gives to every page. A blank page stays blank."""
@@ -50,6 +55,10 @@ class Sphinx(Site):
             if value and f"|{name}|" in page and not any(f".. |{name}|" in each for each in (page, *shared)):
                 shared.append(f".. |{name}| replace:: {value}")
         return "\n\n".join(filter(None, [page, *shared])) + "\n" if page.strip() else page
+
+
+def _is_myst(context: Context) -> bool:
+    return context.path.lower().endswith(".md")
 
 
 def read(settings: Settings, folder: str) -> list[Project]:

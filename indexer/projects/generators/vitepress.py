@@ -33,7 +33,7 @@ class VitePress(Site):
             return as_folder(page)
         return page if self.clean_urls else page + ".html"
 
-    def expand(self, text: str, context: Context) -> str:
+    def include(self, text: str, context: Context) -> str:
         from indexer.projects.includes import vitepress
 
         return vitepress.expand(text, context, vitepress.Options(self.docs))
