@@ -24,6 +24,8 @@ class FormatRow:
     builds_on: tuple[Format, ...] = ()
     """The reader calls those formats' code, so their versions are part of its fingerprint."""
     max_bytes: int = MAX_PAGE_BYTES
+    is_binary: bool = False
+    """Its bytes are not text, and only its reader can make sense of them."""
 
 
 _LANGUAGES = {
@@ -77,6 +79,42 @@ FORMATS: dict[Format, FormatRow] = {
         extensions=("txt", "text"),
         settings=("preset",),
         builds_on=("rst", "markdown", "html"),
+    ),
+    "asciidoc": FormatRow(
+        reader="indexer.extract.asciidoc:read",
+        version=1,
+        extensions=("adoc", "asciidoc"),
+        media_types=("text/asciidoc", "text/x-asciidoc"),
+        builds_on=("markdown", "html"),
+    ),
+    "notebook": FormatRow(
+        reader="indexer.extract.notebook:read",
+        version=1,
+        extensions=("ipynb",),
+        media_types=("application/x-ipynb+json",),
+        builds_on=("markdown", "html"),
+    ),
+    "openapi": FormatRow(
+        reader="indexer.extract.openapi:read",
+        version=1,
+        # A name cannot tell a spec from other JSON or YAML, so `sources.specs` looks at the content.
+        extensions=(),
+        builds_on=("markdown", "html"),
+    ),
+    "pdf": FormatRow(
+        reader="indexer.extract.pdf:read",
+        version=1,
+        extensions=("pdf",),
+        media_types=("application/pdf", "application/x-pdf"),
+        is_binary=True,
+    ),
+    "docx": FormatRow(
+        reader="indexer.extract.word:read",
+        version=1,
+        extensions=("docx",),
+        media_types=("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
+        builds_on=("markdown",),
+        is_binary=True,
     ),
     "code": FormatRow(
         reader="indexer.extract.code:read",

@@ -7,10 +7,11 @@ from typing import Any
 
 from indexer.content.documents import Document
 from indexer.errors import NotIndexable, Unreadable
-from indexer.extract.front_matter import is_draft
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.outline import github_slug
 from indexer.extract.private_keys import blank_private_keys
+from indexer.extract.raw import RawPage, refuse_draft
+from indexer.text.decoding import decode
 from indexer.text.lines import printable
 from indexer.text.markdown import closing_fence, fenced, open_fence
 
@@ -27,7 +28,10 @@ _HIDDEN_BY_QUARTO = {"include": "cell", "echo": "input", "output": "output"}
 Json = dict[str, Any]
 
 
-def extract_notebook(text: str, key: str) -> Document:
+def read(page: RawPage) -> Document:
+    text = decode(page.body, page.charset)
+    if not text.strip():
+        raise NotIndexable("empty page")
     try:
         markdown = _markdown(json.loads(text, strict=False))
     except json.JSONDecodeError as error:
@@ -36,9 +40,11 @@ def extract_notebook(text: str, key: str) -> Document:
         ) from None
     except (AttributeError, KeyError, TypeError):
         raise Unreadable("it does not have a notebook's cells; save it from Jupyter, or exclude it") from None
-    if is_draft(markdown):
-        raise NotIndexable("draft")
-    document = _NotebookPage(blank_private_keys(markdown.replace("\0", "")), key).document()
+    refuse_draft(markdown)
+    markdown = blank_private_keys(markdown.replace("\0", ""))
+    if page.generator.startswith("mkdocs"):
+        return MarkdownPage(markdown, page.key, generator=page.generator, title=page.title).document()
+    document = _NotebookPage(markdown, page.key, title=page.title).document()
     for section in document.sections:
         # Some generators publish a notebook with the anchors that they give to Markdown.
         if (alias := github_slug(section.anchor)) != section.anchor:

@@ -20,6 +20,7 @@ from indexer.sources.folder_tree import FolderTree, tree_around
 from indexer.sources.gitignore import Ignores
 from indexer.sources.locations import local_path
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
+from indexer.sources.specs import file_is_spec, may_be_spec
 from indexer.sources.trees import TreePages
 
 log = logging.getLogger(__name__)
@@ -51,10 +52,13 @@ def read_page(location: str, config: SourceConfig | None) -> Page:
     if not path.is_file():
         raise NotFound(f"{location} is not a file", "give the path or URL of one page")
     format = format_of(path.name, code=True)
+    if format is None and may_be_spec(path.name) and file_is_spec(str(path)):
+        format = "openapi"
     if format is None:
         raise DocdeltaError(
             f"{location} is not of a format that is indexed",
-            "choose HTML, Markdown, reStructuredText, text or source code",
+            "choose HTML, Markdown, reStructuredText, AsciiDoc, text, a notebook, an OpenAPI spec, PDF, "
+            "Word or source code",
         )
     if not (config and config.folder and path.is_relative_to(config.folder)):
         path = path.parent.resolve() / path.name
@@ -169,7 +173,7 @@ class FolderSource:
             entry = parent.entries[parent.unvisited.pop()]
             key = parent.key + to_key(os.fsencode(entry.name))
             if not entry.is_dir(follow_symlinks=False):
-                if event := self._file(entry, key, parent):
+                if event := self._file(entry, key, parent, key in known):
                     yield event
             elif isinstance(verdict := self._directory(entry, key + "/", parent), Skipped):
                 yield verdict
@@ -188,11 +192,18 @@ class FolderSource:
             return _ignored(key, verdict)
         return verdict
 
-    def _file(self, entry: os.DirEntry[str], key: str, parent: _Directory) -> _File | Skipped | None:
+    def _file(
+        self, entry: os.DirEntry[str], key: str, parent: _Directory, is_known: bool
+    ) -> _File | Skipped | None:
         if entry.is_symlink() and os.path.isdir(entry):  # noqa: PTH112 - Path.is_dir can raise
             wanted = self._selection.directory(key + "/", parent.entries)
             return Skipped(key + "/", "symbolic link") if wanted else None
         format = self._selection.file(key, parent.entries)
+        if format == "openapi":
+            is_spec = entry.is_file(follow_symlinks=False) and file_is_spec(entry.path)
+            # A spec that can no longer be read goes on, to fail and keep its rows.
+            if not (is_known if is_spec is None else is_spec):
+                return None
         if format and parent.ignores.match(entry.path):
             return _ignored(key, format)
         if not isinstance(format, str):

@@ -9,6 +9,7 @@ from indexer.config.settings import SourceConfig
 from indexer.content.formats import extension_of, format_of
 from indexer.content.pages import MAX_PAGE_BYTES, Format, Skipped
 from indexer.errors import DocdeltaError
+from indexer.sources.specs import may_be_spec
 
 MAX_CODE_BYTES = 1_000_000
 
@@ -23,16 +24,22 @@ _MANUAL = re.compile(r"(^|/)(docs?|documentation|content)/", re.I)
 _CHAPTER_INDEXES = ("index.md", "_index.md", "index.mdx", "index.rst", "index.txt")
 
 _SECRET = "may hold secrets"
-_OTHER_DOCUMENTS = frozenset({"adoc", "asciidoc", "doc", "docx", "epub", "ipynb", "odt", "org", "pdf", "tex"})
+_OTHER_DOCUMENTS = frozenset({"doc", "epub", "odt", "org", "tex"})
 _SECRET_NAME = r"(.*[._-])?(secrets?|env\.local|local_settings|settings_local)([._-](local|dev|prod\w*))?\."
+_SECRET_DOCUMENTS = [
+    (_SECRET_NAME, _SECRET),
+    (
+        r"(.*[._ -])?(credentials?|creds|passw(or)?ds?|tokens?|(api|private|access)[_ -]?keys?|env|pem"
+        r"|(recovery|backup)[_ -]?codes|cookies|id_(rsa|dsa|ecdsa|ed25519))\.",
+        _SECRET,
+    ),
+]
 _NAME_RULES: dict[Format, list[tuple[str, str]]] = {
+    "docx": _SECRET_DOCUMENTS,
+    "pdf": _SECRET_DOCUMENTS,
+    "notebook": [(_SECRET_NAME, _SECRET)],
     "text": [
-        (_SECRET_NAME, _SECRET),
-        (
-            r"(.*[._ -])?(credentials?|creds|passw(or)?ds?|tokens?|(api|private|access)[_ -]?keys?|env|pem"
-            r"|(recovery|backup)[_ -]?codes|cookies|id_(rsa|dsa|ecdsa|ed25519))\.",
-            _SECRET,
-        ),
+        *_SECRET_DOCUMENTS,
         (r"((.*[_-])?(requirements|constraints)([._-].*)?|cmakelists|robots)\.txt$", "not documentation"),
         (r"llms(-\w+)?\.txt$", "generated"),
     ],
@@ -171,6 +178,10 @@ class Selection:
         self._globs = Globs(config)
         self._code = config.code
 
+    def names(self, key: str) -> bool:
+        """Tell whether `include` spells out a file's name, or the name of its directory."""
+        return not self._globs.named.isdisjoint(key.split("/")[-2:])
+
     def directory(self, key: str, siblings: Collection[str]) -> Skipped | bool:
         """Return True to enter a directory. `key` ends in a slash, and `siblings` are the names beside it."""
         name = key[:-1].rpartition("/")[2]
@@ -187,8 +198,11 @@ class Selection:
         return True
 
     def file(self, key: str, siblings: Collection[str]) -> Format | Skipped | None:
-        """Return the format of a file that is a page. The file is in a directory that was entered."""
-        format = format_of(key, self._code)
+        """Return the format of a file that is a page. The file is in a directory that was entered.
+
+        "openapi" only means that it may be a spec. Nothing is said of it unless its content shows that it is.
+        """
+        format = "openapi" if may_be_spec(key) else format_of(key, self._code)
         if format is None and extension_of(key) not in _OTHER_DOCUMENTS:
             return None
         if not self._globs.include(key) or self._globs.exclude(key):

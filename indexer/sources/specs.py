@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 
 import msgspec
 
+from indexer.content.formats import extension_of
 from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.text.decoding import decode_unicode
 
@@ -12,9 +13,19 @@ HEAD_BYTES = 4096
 MAX_UNLIKELY_FILES = 200
 """A repository's files must be downloaded to be looked at, and some hold thousands of data files."""
 
+MEDIA_TYPE = re.compile(r"(?:application|text)/(?:x-)?(?:json|ya?ml|(?:vnd\.oai\.)?openapi(?:\+\w+)?)")
+
+_EXTENSIONS = ("json", "yaml", "yml")
+_NEVER_A_SPEC = re.compile(
+    r"\..*|.*[.-](?:lock|shrinkwrap)\.\w+|(?:package|composer|[jt]sconfig(?:\..+)?|_category_)\.\w+", re.I
+)
 _LIKELY_PATH = re.compile(r"openapi|swagger|(?<![a-z])(?:apis?|oas\d?|rest)(?![a-z])|(?<![a-z.])spec\.", re.I)
+_DATA_FOLDER = re.compile(
+    r"(?:^|/)_*(?:(?:test[_-]?)?data(?:sets?)?|tests?|fixtures?|snapshots|bench\w*|locales?|i18n|translations)_*/",
+    re.I,
+)
 _FIRST_KEY = re.compile(
-    r"""(?:\s++|\#.*+|%.*+|---|\{)*+(?:\Z|["']?+(?:
+    r"""(?:\s++|\#.*+|%.*+|<<<<<<<.*+|---|\{)*+(?:\Z|["']?+(?:
       openapi|swagger|info|paths|components|definitions|webhooks|servers|tags|security|securityDefinitions
     | externalDocs|host|basePath|schemes|consumes|produces|parameters|responses|jsonSchemaDialect
     | \$\w++|x-[\w.-]++)["']?+\s*+:)""",
@@ -23,6 +34,11 @@ _FIRST_KEY = re.compile(
 _JSON_START = re.compile(r"\s*+\{")
 _VERSION = r"""["']?(?:openapi|swagger)["']?\s*+:\s*+["']?[23]\b"""
 _CONTENT = r"""["']?(?:info|paths|components|definitions|webhooks)["']?\s*+:"""
+
+
+def may_be_spec(key: str) -> bool:
+    """Tell whether a file is JSON or YAML, and is neither hidden nor a well-known file of another kind."""
+    return extension_of(key) in _EXTENSIONS and not _NEVER_A_SPEC.fullmatch(key.rpartition("/")[2])
 
 
 def is_spec(data: bytes) -> bool:
@@ -45,27 +61,44 @@ def is_spec(data: bytes) -> bool:
             before_key = "^"
         except (msgspec.DecodeError, RecursionError):
             before_key = r"[{,\n][ \t]*+"
-    return all(re.search(before_key + key, text, re.MULTILINE) for key in (_VERSION, _CONTENT))
+    has_version, has_content = (
+        re.search(before_key + key, text, re.MULTILINE) for key in (_VERSION, _CONTENT)
+    )
+    return bool(has_version and (has_content or _is_broken(data)))
 
 
-def file_is_spec(path: str) -> bool:
-    """Only the start of most files is read. Raises `OSError`."""
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs as much as the read
-        head = file.read(HEAD_BYTES)
-        return _opens_like_spec(head) and is_spec(head + file.read(MAX_PAGE_BYTES))
+def _is_broken(data: bytes) -> bool:
+    """A tool's settings may name a version of OpenAPI too, but they are well formed."""
+    import yaml
+
+    try:
+        list(yaml.parse(data if len(data) <= HEAD_BYTES else b"", yaml.BaseLoader))
+    except yaml.YAMLError:
+        return True
+    return False
+
+
+def file_is_spec(path: str) -> bool | None:
+    """Only the start of most files is read. Return None if the file cannot be read."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs as much as the read
+            head = file.read(HEAD_BYTES)
+            return _opens_like_spec(head) and is_spec(head + file.read(MAX_PAGE_BYTES))
+    except OSError:
+        return None
 
 
 def worth_fetching(keys: Iterable[str], named: Callable[[str], bool]) -> set[str]:
     """Which of a repository's JSON and YAML files to look at.
 
     These are the files that `include` has `named` or whose path speaks of an API, and of the rest those
-    nearest to the root.
+    nearest to the root, outside folders of data.
     """
     likely, unlikely = set(), []
     for key in keys:
         if _LIKELY_PATH.search(key) or named(key):
             likely.add(key)
-        else:
+        elif not _DATA_FOLDER.search(key):
             unlikely.append(key)
     unlikely.sort(key=lambda key: (key.count("/"), key))
     return likely.union(unlikely[:MAX_UNLIKELY_FILES])

@@ -15,7 +15,13 @@ VERSION = 2
 """Raise it when a generator's module gives other text or URLs for the same files."""
 
 _PLAIN = "indexer.projects.includes.plain:expand"
-_EXPANDERS: dict[Format, str] = {"markdown": _PLAIN, "mdx": _PLAIN, "rst": _PLAIN}
+_EXPANDERS: dict[Format, str] = {
+    "markdown": _PLAIN,
+    "mdx": _PLAIN,
+    "rst": _PLAIN,
+    "asciidoc": "indexer.projects.includes.asciidoc:expand",
+    "openapi": "indexer.projects.includes.openapi:expand",
+}
 """These serve pages that no generator publishes, and formats whose includes are the same under all."""
 
 

@@ -15,8 +15,14 @@ from indexer.content import chunking
 from indexer.content.documents import Block, Document, Section
 from indexer.content.formats import FORMATS, LANGUAGES, format_of, language_of
 from indexer.extract import extract, fingerprint
+from tests.support.documents import code_cell, notebook, pdf, saved, word
 
 RECORDED = {
+    ("manual.adoc", '[2,"asciidoc",[1,2,1]]'): "082c3c7a24a85e76",
+    ("manual.docx", '[2,"docx",[1,2]]'): "afa6113be3bb3c97",
+    ("manual.pdf", '[2,"pdf",[1]]'): "9dbd421e98cc4c19",
+    ("spec.yaml", '[2,"openapi",[1,2,1]]'): "7b052b58161c8a56",
+    ("tour.ipynb", '[2,"notebook",[1,2,1]]'): "5d456a84996db3b0",
     ("a.c", '[2,"code",[1]]'): "5317e6c78d86ff8f",
     ("a.cpp", '[2,"code",[1]]'): "727e72e34357e494",
     ("a.go", '[2,"code",[1]]'): "32b4ff0e39c8e44a",
@@ -58,6 +64,11 @@ CODE = {
 }
 PAGES = {path.name: path.read_bytes() for path in (Path(__file__).parent / "pages").iterdir()}
 PAGES |= {key: source.encode() for key, source in CODE.items()}
+PAGES |= {
+    "tour.ipynb": notebook("# Tour", code_cell("1 + 1", {"output_type": "stream", "text": "2"})).encode(),
+    "manual.pdf": pdf("Kit.\n\n# Pools\nOpen one:\n|pool.open()", "• Close it.", foot=str),
+    "manual.docx": saved(word(("Kit", "Title"), ("Pools", "Heading 1"), ("Open one.", "List Number"))),
+}
 
 
 def check(name, version, output):
@@ -69,12 +80,12 @@ def check(name, version, output):
 @pytest.mark.parametrize("key", sorted(PAGES))
 def test_an_extractor_changes_only_with_its_fingerprint(key):
     config = SourceConfig(name="docs", folder=".", preset="mdn" if key == "mdn.md" else None)
-    format = format_of(key, code=True)
+    format = format_of(key, code=True) or "openapi"
     check(key, fingerprint(format, config), extract(PAGES[key], key, format, None, config))
 
 
 def test_every_format_and_language_has_a_page():
-    assert {format_of(key, code=True) for key in PAGES} == set(FORMATS)
+    assert {format_of(key, code=True) or "openapi" for key in PAGES} == set(FORMATS)
     assert sorted(map(language_of, CODE)) == LANGUAGES
 
 

@@ -31,14 +31,14 @@ def scan(request, root):
 
 def test_a_skipped_directory_is_one_event_and_images_are_none(scan):
     found = scan(
-        "a.md", "a.png", "a.pdf", ".cache/b.md", ".cache/c.md", "x/node_modules/p/a.md", "vendor/a.md"
+        "a.md", "a.png", "a.epub", ".cache/b.md", ".cache/c.md", "x/node_modules/p/a.md", "vendor/a.md"
     )
     assert found.pages.keys() == {"a.md"}
     assert found.skipped == {
         ".cache/": "hidden",
         "x/node_modules/": "vendored",
         "vendor/": "vendored",
-        "a.pdf": "unsupported format",
+        "a.epub": "unsupported format",
     }
 
 
@@ -183,12 +183,12 @@ def test_a_linked_work_tree_has_the_rules_and_the_letter_case_of_its_repository(
 
 
 def test_what_is_ignored_or_may_hold_secrets_is_private(root):
-    private = {"notes.md", "plan.pdf", "hr/", "vendor/", "passwords.txt", ".env.txt"}
-    names = {name + "a.md" if name.endswith("/") else name for name in private} | {"b.pdf", ".cache/a.md"}
+    private = {"notes.md", "plan.pdf", "hr/", "vendor/", "passwords.txt", "Recovery codes.docx", ".env.txt"}
+    names = {name + "a.md" if name.endswith("/") else name for name in private} | {"b.epub", ".cache/a.md"}
     write_files(root, dict.fromkeys(names, "text") | {".gitignore": "notes.md\nplan.pdf\nhr/\nvendor/"})
     events = Scans(folder=str(root)).run().events
     assert {event.key for event in events if event.private} == private
-    assert {event.key for event in events if not event.private} == {"b.pdf", ".cache/"}
+    assert {event.key for event in events if not event.private} == {"b.epub", ".cache/"}
 
 
 def test_what_cannot_be_read_keeps_its_pages_and_no_others(root, monkeypatch):

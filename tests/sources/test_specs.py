@@ -15,6 +15,8 @@ SPECS = {
     "flow": "{openapi: 3.0.0, paths: {}}",
     "sorted": SORTED,
     "cut short": '{\n "openapi": "3.0.0",\n "info": {"title": ',
+    "broken early": "openapi: 3.0.0\n  ]: [\n",
+    "conflict": "<<<<<<< HEAD\nopenapi: 3.0.0\n=======\nopenapi: 3.1.0\n>>>>>>> new\npaths: {}\n",
     "broken": "openapi: 3.0.0\ninfo:\n\ttitle: [\n",
 }
 OTHERS = {
@@ -36,9 +38,15 @@ def test_the_content_decides(tmp_path, name, encoding):
     assert specs.is_spec(data) == specs.file_is_spec(str(tmp_path / "file")) == (name in SPECS)
 
 
+def test_some_names_need_no_look():
+    names = ["a/Pets.YAML", "v1.json", "package.json", "a/pnpm-lock.yaml", ".travis.yml", "tsconfig.app.json"]
+    assert list(filter(specs.may_be_spec, [*names, "notes.md"])) == names[:2]
+
+
 def test_a_repository_of_data_is_not_downloaded_whole():
-    data = [f"data/cities/{number}.json" for number in range(5000)]
+    data = [f"world/cities/{number}.json" for number in range(5000)]
     wanted = {"petstore.yaml", "z/y/x/openapi/v1.yaml", "z/y/x/named.json"}
-    chosen = specs.worth_fetching([*data, *wanted], lambda key: "named" in key)
+    chosen = specs.worth_fetching([*data, *wanted, "data/all.json"], lambda key: "named" in key)
     assert wanted < chosen
+    assert "data/all.json" not in chosen
     assert len(chosen) == specs.MAX_UNLIKELY_FILES + 2

@@ -8,7 +8,7 @@ from indexer.extract import extract
 def extracted(source, key="docs/page.md", *, preset=None, charset=None):
     body = source.encode() if isinstance(source, str) else source
     config = SourceConfig(name="docs", folder=".", preset=preset)
-    return extract(body, key, format_of(key, code=True), charset, config)
+    return extract(body, key, format_of(key, code=True) or "openapi", charset, config)
 
 
 def blocks_of(document, kind=None):

@@ -8,13 +8,15 @@ from indexer.errors import NotIndexable
 from indexer.extract.asciidoc.blocks import Entry, Heading, Parser
 from indexer.extract.asciidoc.inline import Inline
 from indexer.extract.asciidoc.preprocessor import Attributes, Preprocessor
+from indexer.extract.front_matter import split_front_matter, text_field
 from indexer.extract.outline import Anchors, Outline, file_title, identifier_names
+from indexer.extract.raw import RawPage
 
 _ENTRY_LEVEL = 100
 _NOT_IN_ID = re.compile(r"[^ \w.-]+")
 
 
-def extract_asciidoc(text: str, key: str) -> Document:
+def read(page: RawPage) -> Document:
     oddities: list[str] = []
 
     def leave_out(target: str, options: str) -> Iterator[str]:
@@ -22,14 +24,19 @@ def extract_asciidoc(text: str, key: str) -> Document:
         oddities.append("unresolved include")
         return iter(())
 
+    fields, text = split_front_matter(page.text)
     lines = list(Preprocessor(leave_out).lines(text))
-    inline = Inline(key, Attributes())
+    inline = Inline(page.key, Attributes())
     inline.learn_titles(lines)
     items = [item for item in Parser(lines, inline, is_page=True).items() if item.text]
     if not items:
         raise NotIndexable("empty page")
     top = _top_heading(items)
-    title = (top.text if top else inline.attributes.get("doctitle")) or file_title(key)
+    title = (
+        (top.text if top else inline.attributes.get("doctitle"))
+        or text_field(fields, "title")
+        or file_title(page.key)
+    )
     outline = Outline(title, names=identifier_names(title) if top else ())
     if top:
         outline.current.aliases = tuple(filter(None, (top.id, *top.aliases)))

@@ -7,13 +7,15 @@ from indexer.extract.openapi.bundles import Bundle
 from indexer.extract.openapi.loading import load
 from indexer.extract.openapi.page import SpecPage
 from indexer.extract.openapi.references import Spec
+from indexer.extract.raw import RawPage
+from indexer.text.decoding import decode
 
 
-def extract_openapi(text: str, key: str) -> Document:
-    """`text` is a spec in JSON or YAML, or a bundle of its files."""
-    bundle = Bundle.from_text(text, key)
+def read(page: RawPage) -> Document:
+    """The page is a spec in JSON or YAML, or a bundle of its files."""
+    bundle = Bundle.from_text(decode(page.body, page.charset), page.key)
     root = load(bundle.files[bundle.root] or "")
-    return SpecPage(Spec(root, bundle), key, redoc=False).document()
+    return SpecPage(Spec(root, bundle), page.key, redoc=False).document()
 
 
 def render_spec(spec: Any, key: str, *, redoc: bool = False) -> Document:

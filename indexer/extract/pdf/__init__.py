@@ -9,6 +9,7 @@ from indexer.extract.pdf.furniture import drop_contents, drop_running_heads
 from indexer.extract.pdf.headings import Heading, by_size, from_bookmarks, largest_line
 from indexer.extract.pdf.paragraphs import Style, blocks_of
 from indexer.extract.pdf.reading import Line, read_pdf
+from indexer.extract.raw import RawPage
 
 _MADE_UP_TITLE = re.compile(
     r"untitled.*|microsoft \w+ - .*|.*\.(?:docx?|dvi|indd|odt|pdf|ps|rtf|tex)|\W*", re.I
@@ -17,8 +18,10 @@ _NUMBER = re.compile(r"\A(?:[A-Z]|\d+)(?:\.\d+)*\.? ")
 _PAGE_LEVEL = 100
 
 
-def extract_pdf(body: bytes, key: str) -> Document:
-    pdf = read_pdf(body)
+def read(file: RawPage) -> Document:
+    if not file.body:
+        raise NotIndexable("empty page")
+    pdf = read_pdf(file.body)
     if not any(page.lines for page in pdf.pages):
         raise NotIndexable("PDF with no text, such as a scan")
     scans = ["PDF page with no text, such as a scan" for page in pdf.pages if page.is_picture]
@@ -26,7 +29,7 @@ def extract_pdf(body: bytes, key: str) -> Document:
     drop_running_heads(pdf.pages, style)
     drop_contents(pdf.pages)
     title = "" if _MADE_UP_TITLE.fullmatch(pdf.title) else pdf.title
-    title = title or largest_line(pdf.pages[0], style) or file_title(key)
+    title = title or largest_line(pdf.pages[0], style) or file_title(file.key)
     headings = from_bookmarks(pdf.bookmarks, pdf.pages) or by_size(pdf.pages, style, title)
 
     outline = Outline(title)

@@ -14,6 +14,7 @@ from indexer.content.documents import Block, Document
 from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
 from indexer.extract.private_keys import blank_private_keys
+from indexer.extract.raw import RawPage
 from indexer.extract.word.body import Body, Heading
 from indexer.text.lines import one_line
 
@@ -33,11 +34,11 @@ _DAMAGE = (
 )
 
 
-def extract_word(body: bytes, key: str) -> Document:
-    if key.rpartition("/")[2].startswith("~$"):
+def read(page: RawPage) -> Document:
+    if page.key.rpartition("/")[2].startswith("~$"):
         raise NotIndexable("Word's lock file")
-    file = _open(body)
-    reader = Body(file, key)
+    file = _open(page.body)
+    reader = Body(file, page.key)
     items = list(reader.items(file.element.body))
     if not items:
         raise NotIndexable("empty page")
@@ -47,7 +48,7 @@ def extract_word(body: bytes, key: str) -> Document:
     if top and top.level and (top is not items[0] or any(other.level <= top.level for other in headings[1:])):
         top = None
     # The title among the file's properties often comes from its template, so the text's own goes first.
-    title = top.text if top else _stated_title(file) or file_title(key)
+    title = top.text if top else _stated_title(file) or file_title(page.key)
     outline, anchors = Outline(title), Anchors()
     for item in items:
         if isinstance(item, Block):
@@ -60,6 +61,8 @@ def extract_word(body: bytes, key: str) -> Document:
 
 
 def _open(body: bytes) -> WordFile:
+    if not body:
+        raise NotIndexable("empty page")
     if body.startswith(_OLD_CONTAINER):
         is_encrypted = "EncryptedPackage".encode("utf-16-le") in body
         raise NotIndexable("encrypted Word file" if is_encrypted else "unsupported format")

@@ -15,10 +15,13 @@ from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version
 from indexer.sources.git.tree import LINK_MODE, GitTree
 from indexer.sources.selection import Selection, lfs_pointer, too_large
+from indexer.sources.specs import is_spec, worth_fetching
 from indexer.sources.trees import TreePages
 
 log = logging.getLogger(__name__)
 
+MAX_SNIFFED_BYTES = 100_000_000
+"""A spec up to this size is reported as too large. A larger file is passed over unread."""
 
 __all__ = ["describe", "open_sources", "public_location"]
 
@@ -85,7 +88,7 @@ class GitSource:
         if self._note:
             yield self._note
         tree, configured = GitTree(self._repository, self.commit), list[str]()
-        listed = list(self._walk(tree, configured))
+        listed = self._without_other_data(list(self._walk(tree, configured)), tree, known)
         formats = {page.key: page.format for page in listed if isinstance(page, Page)}
         pages = TreePages(self.config, tree, formats, configured, is_repository=True)
         yield from pages.notes()
@@ -123,13 +126,30 @@ class GitSource:
                 elif verdict:
                     stack.append(key)
 
+    def _without_other_data(
+        self, listed: list[Page | Skipped], tree: GitTree, known: Mapping[str, Known]
+    ) -> list[Page | Skipped]:
+        """Drop the JSON and YAML files that are not specs. A spec's memo saves looking at it again."""
+        candidates = {
+            page.key: page for page in listed if isinstance(page, Page) and page.format == "openapi"
+        }
+        wanted = worth_fetching(candidates, self._selection.names)
+        specs = {key for key in wanted if key in known and known[key].memo == candidates[key].memo}
+        tree.prefetch(wanted - specs)
+        for key in wanted - specs:
+            page = candidates[key]
+            if self._repository.size(page.hash) <= MAX_SNIFFED_BYTES and is_spec(page.load()):
+                specs.add(key)
+        return [event for event in listed if event.key in specs or event.key not in candidates]
+
     def _file(self, key: str, entry: Entry, siblings: set[str]) -> Page | Skipped | None:
         format = self._selection.file(key, siblings)
         if not isinstance(format, str):
             return format
         if entry.mode == LINK_MODE:
-            return Skipped(key, "symbolic link")
-        return Page(key, entry.id, format, partial(self._repository.read, entry.id))
+            return None if format == "openapi" else Skipped(key, "symbolic link")
+        memo = {"spec": entry.id} if format == "openapi" else {}
+        return Page(key, entry.id, format, partial(self._repository.read, entry.id), memo=memo)
 
 
 def _to_download(events: list[Page | Skipped], known: Mapping[str, Known]) -> Iterator[str]:
