@@ -68,7 +68,7 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "rst": FormatRow(
         reader="indexer.extract.rst.page:read",
-        version=2,
+        version=3,
         extensions=("rst", "rest"),
         media_types=("text/x-rst", "text/prs.fallenstein.rst"),
         builds_on=("html",),

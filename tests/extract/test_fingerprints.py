@@ -35,6 +35,7 @@ RECORDED = {
     ("a.tsx", '[2,"code",[1]]'): "b155ee5f7f0b957c",
     ("api.rst", '[2,"rst",[1]]'): "9b11f7327af791b7",
     ("api.rst", '[2,"rst",[2,1]]'): "053e1aa4fb991657",
+    ("api.rst", '[2,"rst",[3,1]]'): "053e1aa4fb991657",
     ("guide.md", '[2,"markdown",[1,1],null]'): "c92f91949ea9020b",
     ("manual.html", '[2,"html",[1],null,[]]'): "061e976af07ee736",
     ("mdn.md", '[2,"markdown",[1,1],"mdn"]'): "3122833f735cdf91",
@@ -42,9 +43,13 @@ RECORDED = {
     ("notes.txt", '[2,"text",[1,2,1,1],null]'): "b8be758387578054",
     ("tabs.mdx", '[2,"mdx",[1,1,1]]'): "cfc4e28088bc62ff",
     ("guide.md", '[2,"markdown",[2,1,2],null]'): "c92f91949ea9020b",
+    ("guide.md", '[2,"markdown",[2,1,3],null]'): "c92f91949ea9020b",
     ("mdn.md", '[2,"markdown",[2,1,2],"mdn"]'): "3122833f735cdf91",
+    ("mdn.md", '[2,"markdown",[2,1,3],"mdn"]'): "3122833f735cdf91",
     ("notes.txt", '[2,"text",[1,2,2,1],null]'): "b8be758387578054",
+    ("notes.txt", '[2,"text",[1,3,2,1],null]'): "b8be758387578054",
     ("tabs.mdx", '[2,"mdx",[1,2,1,2]]'): "cfc4e28088bc62ff",
+    ("tabs.mdx", '[2,"mdx",[1,2,1,3]]'): "cfc4e28088bc62ff",
     ("the chunker", 4): "0633898efb3f3b69",
 }
 

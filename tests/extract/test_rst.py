@@ -73,6 +73,7 @@ def test_titles_and_api_entries_open_sections():
         (".. tab:: pip\n\n   Install it.", "**pip**\n\nInstall it."),
         (".. list-table::\n\n   * - a\n     - b\n   * - c\n     - d", "| a | b |\n| --- | --- |\n| c | d |"),
         ("term\n   Meaning.\n\n.. a comment", "- term: Meaning."),
+        ("See [1]_.\n\n.. [1] A\n.. [1] B", "See [1].\n\n[1] A\n\n[1] B"),
         (".. versionadded:: 3.2", "> **Added in version 3.2**"),
         (".. highlight:: sh\n\n::\n\n   ls", "```sh\nls\n```"),
         (">>> a  # doctest: +SKIP\n<BLANKLINE>\n1", "```pycon\n>>> a\n\n1\n```"),
@@ -155,6 +156,12 @@ def test_autodoc_that_nothing_expanded_is_counted_and_not_indexed():
         extracted(source, "a.rst")
     document = extracted(source + "Text.\n", "a.rst")
     assert (body_of(document), document.oddities) == ("Text.", ["unexpanded API directive"] * 2)
+
+
+def test_a_title_with_nothing_under_it_is_no_section():
+    source = "API\n===\n\nText.\n\nKettle\n------\n\n.. autoclass:: Kettle\n"
+    (section,) = extracted(source, "a.rst").sections
+    assert "kettle" in section.aliases
 
 
 def test_the_title_may_lie_in_a_directive_or_be_stated():

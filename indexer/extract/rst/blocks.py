@@ -47,6 +47,9 @@ class Renderer:
                 return f"*{text}*"
             case nodes.footnote_reference() | nodes.citation_reference():
                 return f"[{text}]"
+            case nodes.problematic() if text.startswith("[") and text.endswith("]_"):
+                # Several docstrings of one page may each have a footnote with this number.
+                return text[:-1]
             case nodes.classifier():
                 return f" ({text})"
             case nodes.reference() if (target := node.get("refuri")) and text not in ("", target):

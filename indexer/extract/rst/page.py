@@ -14,6 +14,7 @@ from indexer.extract.raw import RawPage
 from indexer.extract.rst.blocks import Renderer, is_unexpanded
 from indexer.extract.rst.domains import Entry, Scope, sphinx_id
 from indexer.extract.rst.parser import ENTRY, LAYOUT, directive, parse
+from indexer.extract.stubs import fold_empty, is_bare
 
 _ENTRY_LEVEL = 100
 """Entries nest below headings of any level."""
@@ -42,9 +43,9 @@ class RstPage:
         fragments = Fragments(outline, Anchors(), links)
         fragments.add_tree(self._tree, top)
         sections = outline.sections()
-        if len(sections) == len(sections[0].blocks) == 1:
+        if all(map(is_bare, sections)):
             raise NotIndexable("empty page")
-        return Document(title, sections, links=links, oddities=fragments.oddities)
+        return Document(title, fold_empty(sections), links=links, oddities=fragments.oddities)
 
 
 @dataclass(slots=True)
