@@ -24,8 +24,6 @@ class FormatRow:
     builds_on: tuple[Format, ...] = ()
     """The reader calls those formats' code, so their versions are part of its fingerprint."""
     max_bytes: int = MAX_PAGE_BYTES
-    is_binary: bool = False
-    """Its bytes are not text, and only its reader can make sense of them."""
 
 
 _LANGUAGES = {
@@ -96,7 +94,7 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "openapi": FormatRow(
         reader="indexer.extract.openapi:read",
-        version=1,
+        version=2,
         # A name cannot tell a spec from other JSON or YAML, so `sources.specs` looks at the content.
         extensions=(),
         builds_on=("markdown", "html"),
@@ -106,7 +104,6 @@ FORMATS: dict[Format, FormatRow] = {
         version=1,
         extensions=("pdf",),
         media_types=("application/pdf", "application/x-pdf"),
-        is_binary=True,
     ),
     "docx": FormatRow(
         reader="indexer.extract.word:read",
@@ -114,7 +111,6 @@ FORMATS: dict[Format, FormatRow] = {
         extensions=("docx",),
         media_types=("application/vnd.openxmlformats-officedocument.wordprocessingml.document",),
         builds_on=("markdown",),
-        is_binary=True,
     ),
     "code": FormatRow(
         reader="indexer.extract.code:read",

@@ -18,6 +18,7 @@ from indexer.extract import extract, fingerprint
 from tests.support.documents import code_cell, notebook, pdf, saved, word
 
 RECORDED = {
+    ("spec.yaml", '[2,"openapi",[2,2,1]]'): "7b052b58161c8a56",
     ("manual.adoc", '[2,"asciidoc",[1,2,1]]'): "082c3c7a24a85e76",
     ("manual.docx", '[2,"docx",[1,2]]'): "afa6113be3bb3c97",
     ("manual.pdf", '[2,"pdf",[1]]'): "9dbd421e98cc4c19",

@@ -184,9 +184,11 @@ def test_a_reference_that_leads_nowhere_costs_only_itself():
         "paths:\n  /a:\n    get:\n      description: Kept.\n"
         "      parameters: [{$ref: '#/x-loop'}, {$ref: 'https://example.com/p.yaml'}]\n"
         "      responses: {200: {description: Fine., schema: {$ref: '#/definitions/Lost'}}}\n"
+        "    put: {$ref: '#/x-loop'}\n"
         "x-loop: {$ref: '#/x-loop'}\n"
     )
     assert text_at(document, "get-a") == "Kept.\n\n**Response 200:** Fine.\n\n`Lost`"
+    assert "put-a" not in dict(outline_of(document))
     assert sorted(document.oddities) == ["broken $ref", "circular $ref", "remote $ref"]
 
 

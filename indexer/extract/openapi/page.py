@@ -148,7 +148,8 @@ class SpecPage:
                 if not path.startswith("x-"):
                     path_item = path_item.resolved()
                     for method, operation in operations_of(path_item):
-                        yield _Endpoint(group.removeprefix("x-"), path, method, operation, path_item)
+                        if operation.reference is None:  # One that is left has been reported.
+                            yield _Endpoint(group.removeprefix("x-"), path, method, operation, path_item)
 
     def _operation(self, endpoint: _Endpoint, level: int, redoc_tag: str) -> None:
         group, path, method, operation, path_item = endpoint
@@ -162,7 +163,8 @@ class SpecPage:
         names = filter(None, (name, request, path))
         self._heading(level, request + suffix, anchor, redoc, names, code_span(request) + suffix)
         blocks = [*Operation(operation, path_item, self._schemas, self._prose).blocks()]
-        self._outline.add(*blocks or [Block("prose", "The spec says no more of it.")])
+        # An operation with only a heading would be dropped as empty.
+        self._outline.add(*blocks or [Block("prose", summary or code_span(request))])
 
     def _named_schemas(self) -> None:
         self._heading(2, "Schemas", "schemas")
