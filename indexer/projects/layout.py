@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from indexer.projects import paths
+from indexer.projects.context import Files
 from indexer.projects.copies import find_copies
 from indexer.projects.discovery import SITE_FOLDERS, find_projects, nearby_folders
 from indexer.projects.languages import base_of, is_code
@@ -119,6 +120,13 @@ class Layout:
             for page, copy in find_copies(group, language).items():
                 if not self._is_asked_for(page, copy.original):
                     self.left_out[page] = copy.reason
+
+
+def belongs_to_app(page: str, files: Files) -> bool:
+    """Whether a file is where a JavaScript package keeps the HTML that its scripts fill."""
+    folder = paths.parent(page)
+    homes = [paths.parent(each) for each in paths.upwards(folder) if paths.name_of(each) in ("public", "src")]
+    return any(files.exists(paths.join(home, "package.json")) for home in (folder, *homes))
 
 
 def _owner(projects: list[Project], page: str) -> Project | None:

@@ -12,6 +12,7 @@ from indexer.content.pages import Format, Page
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.projects.context import Unresolved
 from indexer.projects.dependencies import AskedFiles, Question, Recorder
+from indexer.projects.layout import belongs_to_app
 from indexer.projects.project import Placement
 from indexer.system.isolation import Call, Stopped, Worker, ask
 from indexer.update.resolving import Resolved, resolve
@@ -104,7 +105,11 @@ def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
         built = build_page(page.body, job.key, job.format, job.charset, job.config, page.publication)
     except NotIndexable as error:
         return LeftOut(str(error), page.unresolved)
-    except (Unreadable, DocdeltaError) as error:
+    except Unreadable as error:
+        # An app's page is an empty shell for good, and is no docs that failed to be read.
+        is_app = placement and job.format == "html" and belongs_to_app(placement.path, files)
+        return LeftOut("page of a JavaScript app") if is_app else error
+    except DocdeltaError as error:
         return error
     built = replace(built, unresolved=page.unresolved)
     limit = BASE_OUTPUT + OUTPUT_PER_BYTE * (len(job.body) + files.characters)

@@ -127,3 +127,11 @@ def test_a_page_has_its_generator_s_title_and_anchors_and_the_includes_of_its_do
     assert "cafe-bar" in {row["anchor"] for row in rows}
     assert any("It blocks." in row["text"] for row in rows)
     assert [item["page"] for item in report["unresolved_items"]] == ["docs/other.md"]
+
+
+def test_the_shell_of_an_example_app_is_no_failure(update, tmp_path):
+    shell = '<html><body><div id="root"></div><script src="main.js"></script></body></html>'
+    apps = {"app/package.json": "{}", "app/index.html": shell, "app/public/a/b.html": shell}
+    write_files(tmp_path / "kit", apps | {"manual/index.html": shell} | pages("a.md"))
+    report = update(tmp_path / "kit", "--dry-run")
+    assert list(report["failures"]["kit"]) == ["manual/index.html"]

@@ -82,7 +82,7 @@ def read(settings: Settings, folder: str) -> list[Project]:
 def _scripts(settings: Settings, home: str) -> list[str]:
     names = [name for name in settings.files.names(home) if name.startswith("config.")]
     names += [f"config/{name}" for name in settings.files.names(f"{home}/config")]
-    wanted = re.compile(r"config(?:/index|/shared)?\.[cm]?[jt]s")
+    wanted = re.compile(r"config(?:/index|/shared|/en)?\.[cm]?[jt]s")
     return [f"{home}/{name}" for name in names if wanted.fullmatch(name)]
 
 
