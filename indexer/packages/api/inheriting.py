@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TypeVar
 
+MAX_ALIASES = 6
+"""A member is named after at most this many of the names of its owner."""
 MAX_HEIRS = 20
 """A member is also named after at most this many of those that inherit it."""
 
@@ -28,5 +30,5 @@ def place_members(
     for (declarer, member), owners in holders.items():
         home = declarer if declarer in owners else owners[0]
         heirs = [names[owner][0] for owner in owners[:MAX_HEIRS] if owner != home]
-        placed[home][member] = tuple(f"{name}.{member}" for name in (*names[home], *heirs))
+        placed[home][member] = tuple(f"{name}.{member}" for name in (*names[home][:MAX_ALIASES], *heirs))
     return placed

@@ -44,7 +44,9 @@ def write_pages(modules: Iterable[Module], shown: Collection[str]) -> dict[str, 
     pages: dict[str, str] = {}
     for module in modules:
         folder = "/".join([FOLDER, *map(_file_name, module.name.split("/"))])
-        pages |= {f"{folder}/{file}": text for file, text in _pages_of(module, shown)}
+        for file, text in _pages_of(module, shown):
+            # Two odd names may give one key.
+            pages[f"{folder}/{file}"] = _page([pages.get(f"{folder}/{file}", ""), text])
     return dict(sorted(pages.items()))
 
 
@@ -69,7 +71,7 @@ def _file_name(name: str) -> str:
 
 
 def _page(blocks: Iterable[str]) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return "\n\n".join(filter(None, blocks)).rstrip("\n") + "\n"
 
 
 def _unshown(item: Item, shown: frozenset[str]) -> Item | None:

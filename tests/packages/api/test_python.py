@@ -170,3 +170,12 @@ def test_nothing_is_run(tmp_path):
     mark = tmp_path / "ran"
     api = read_python({"kit.py": f"open({str(mark)!r}, 'w')\ndef f(): ..."})
     assert api.names == ["kit.f"] and not mark.exists()
+
+
+def test_a_name_from_another_distribution_says_where_it_is_from():
+    api = read_python(
+        {"kit/__init__.py": "from .a import Request", "kit/a.py": "from web import Request as Request"}
+    )
+    assert api.section("kit.Request") is api.section("kit.a.Request")
+    assert "Request = web.Request" in api.text("kit.Request")
+    assert api.unresolved == []

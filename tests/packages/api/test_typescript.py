@@ -185,6 +185,7 @@ def test_syntax_that_the_grammar_lacks_is_read_and_kept_as_written():
                   <M>(a: 2): M
                 }
                 export default function (): void;
+                export function index(using: `a \\`b\\``): void;
             """,
             "b.d.ts": "export type Fn<A, B> = (a: A) => B;",
         }
@@ -289,3 +290,27 @@ def test_a_constructor_function_has_the_members_of_its_prototype():
     """
     api = read_npm({"index.js": script})
     assert "Lends one." in api.text("Pool.take") and "Closes all." in api.text("kit.drain")
+
+
+def test_a_plugin_adds_to_the_entry_of_its_own_package():
+    plugin = """
+        import { Day } from "kit";
+        export declare const plugin: 1;
+        declare module "kit" { interface Day { utc(): Day }; export function utc(): Day }
+    """
+    api = read_npm({"index.d.ts": "export class Day { add(): Day }", "plugin/utc.d.ts": plugin})
+    assert api.section("kit.Day.utc") is api.section("kit.Day.add")
+    assert {"kit.utc", "kit/plugin/utc.plugin"} <= set(api.names)
+
+
+def test_adding_to_another_package_does_not_hide_it():
+    index = "export * as Core from 'core';\ndeclare module 'core' { interface Hooks { mine: 1 } }"
+    assert {"kit.Core.open", "core.Hooks.mine"} <= set(
+        declared(index, others={"core": {"index.d.ts": OPEN}}).names
+    )
+
+
+def test_declarations_of_a_subpath_alone_do_not_stand_for_the_package():
+    manifest = json.dumps({"exports": {".": "./main.js", "./web": "./web.js"}})
+    files = {"package.json": manifest, "main.js": "", "web.d.ts": "export const a: 1"}
+    assert read_npm(files, others={"@types/kit": {"index.d.ts": OPEN}}).names == ["kit.open"]

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from indexer.packages.api.python.importable import Importable
 from indexer.projects.api.definitions import Definition, Import, is_special
-from indexer.projects.api.tree import Tree
+from indexer.projects.api.tree import MAX_STEPS, Tree
 from indexer.projects.context import Unavailable, Unresolved
 
 _UNDER_ITS_OWN_NAME = re.compile(r"\b(\w++) as \1\b")
@@ -52,14 +52,25 @@ class Surface:
                 found = self._tree.original(found)
             if found is None:
                 if public not in self.modules:
-                    imported = member.declared if member else None
-                    self._add_missing(public, imported.target if isinstance(imported, Import) else public)
+                    self._add_missing(public, self._origin(module, name))
             elif found.kind != "module":
                 self._names[found].append(public)
-            elif public not in self.modules and found not in self.modules.values():
+            elif is_public(name) and public not in self.modules and found not in self.modules.values():
                 # A private module is offered under a public name.
                 self.modules[public] = found
                 self._add(public, found, "")
+
+    def _origin(self, module: Definition, name: str) -> str:
+        """The last name that a chain of imports leads to."""
+        path, current = f"{module.path}.{name}", self._tree.members(module).get(name)
+        for _ in range(MAX_STEPS):
+            if current is None or not isinstance(current.declared, Import):
+                break
+            path = current.declared.target
+            outer, _dot, name = path.rpartition(".")
+            found = self._tree.module(outer) if outer else None
+            current = self._tree.members(found).get(name) if found else None
+        return path
 
     def _add_missing(self, public: str, target: str) -> None:
         if self._is_own(target) and target not in self.elsewhere:

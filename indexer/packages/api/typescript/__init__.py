@@ -2,7 +2,7 @@
 
 `statements` reads one file into `scopes`, with `declaring` for each declaration and `commonjs` for what is
 exported by assigning. `manifest` says which file a specifier means, `program` follows names across files,
-and `surface` finds what users can import. `describing` and `comments` make items of that.
+and `entries` and `surface` find what users can import. `describing` and `comments` make items of that.
 """
 
 from collections.abc import Collection

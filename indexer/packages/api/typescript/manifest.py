@@ -80,8 +80,13 @@ class Manifest:
     def loose_entries(self) -> dict[str, str]:
         """With no `exports`, anything can be imported, and what lies at the top is likely meant to be."""
         names = [] if self._exports() else self.files.names("")
-        names = [name for name in names if name.endswith(("/", ".d.ts")) and not _BUILT.fullmatch(name)]
-        subpaths = {_SUFFIX.sub("", name).rstrip("/") for name in names} - {"index"}
+        subpaths = {name.removesuffix(".d.ts") for name in names if name.endswith(".d.ts")} - {"index"}
+        for folder in (name[:-1] for name in names if name.endswith("/") and not _BUILT.fullmatch(name)):
+            if self.entry(folder, scripts=False):
+                subpaths.add(folder)
+            elif _is_public(folder):
+                inside = (name for name in self.files.names(folder) if name.endswith(".d.ts"))
+                subpaths.update(f"{folder}/{name.removesuffix('.d.ts')}" for name in inside)
         paths = {one: self.entry(one, scripts=False) for one in sorted(subpaths) if _is_public(one)}
         return {subpath: path for subpath, path in paths.items() if path}
 
@@ -91,6 +96,7 @@ class Manifest:
         for key in (key for key in exports if "*" in key):
             for pattern in _targets(exports[key]):
                 subpaths.update(key[2:].replace("*", middle) for middle in self._matches(pattern))
+        subpaths -= {one for one in subpaths if _SUFFIX.search(one) and _SUFFIX.sub("", one) in subpaths}
         return sorted(one for one in subpaths if _is_public(one) and any(_through(exports, f"./{one}")))
 
     def _matches(self, pattern: str) -> Iterator[str]:

@@ -21,8 +21,9 @@ _REWRITES = (
     (re.compile(rf"""(?<=[\w>\])}}"'])(?<!=>)(?=\n\s*+(?:{_COMMENT}\s*+)?<[A-Z]\w*+[ ,>])"""), ";"),
 )
 """These make a declaration file say the same in other words."""
-_IMPORT_TYPE = re.compile(rb"""\bimport\(["'][^"'*\n]++["']\)(?=\.)""")
-_VARIANCE = re.compile(
+# The grammar stumbles over an imported type, a parameter named `using`, an escaped backtick, and variance.
+_AS_LETTERS = re.compile(rb"""\bimport\(["'][^"'*\n]++["']\)(?=\.)|\busing(?=\??:)|(?<!\\)\\`""")
+_AS_SPACES = re.compile(
     rb"(?:(?<=[<,\n])|(?<=\*/))[ \t]*+(?:in out|in|out) (?=[A-Z]\w*+(?:[,>\n]| extends | =))"
 )
 
@@ -36,8 +37,8 @@ def parse(source: str, path: str) -> Node:
     if grammar == "js":
         return _parser(grammar).parse(original).root_node
     # What must stay in a signature is masked only while it is parsed: nodes take their text from the buffer.
-    masked = _IMPORT_TYPE.sub(lambda found: b"_" * len(found[0]), original)
-    buffer = bytearray(_VARIANCE.sub(lambda found: b" " * len(found[0]), masked))
+    masked = _AS_LETTERS.sub(lambda found: b"_" * len(found[0]), original)
+    buffer = bytearray(_AS_SPACES.sub(lambda found: b" " * len(found[0]), masked))
     root = _parser(grammar).parse(buffer).root_node
     buffer[:] = original
     return root

@@ -170,7 +170,9 @@ class Program:
         return self.file(Place(package, path)) if path else None
 
     def _add_block(self, specifier: str, block: Scope) -> None:
-        if specifier.startswith("."):
+        name = _split(specifier)[0]
+        is_own = name.startswith(".") or block.place.package in (name, types_package(name))
+        if is_own and block.parent and block.parent.is_module:
             if module := self.module(block, specifier):
                 _merge(block, content_of(self._whole(module)) or module)
                 self._exports.clear()

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from indexer.packages.api.typescript.declaring import is_hidden
+from indexer.packages.api.typescript.entries import find_entries
 from indexer.packages.api.typescript.program import Program, content_of, types_package
-from indexer.packages.api.typescript.scopes import Declaration, Link, Place, Scope, Symbol
+from indexer.packages.api.typescript.scopes import Declaration, Link, Scope, Symbol
 from indexer.packages.api.typescript.statements import GLOBAL
 
 MAX_WAYS = 8
@@ -38,7 +39,12 @@ class Surface:
         self._ways: Counter[Scope] = Counter()
         self._bases: dict[Symbol, list[Symbol]] = {}
 
-        self._add_ambient(self._add_entries(package))
+        holder, entries = find_entries(program, package)
+        for entry in entries:
+            self._add_module(
+                entry.specifier, entry.scope, entry.specifier.count("/"), is_listed=entry.is_listed
+            )
+        self._add_ambient(holder)
         self._add_used()
 
     def lineage(self, symbol: Symbol) -> list[Symbol]:
@@ -52,32 +58,6 @@ class Surface:
                 base for base in self._bases[current] if base not in lineage and len(lineage) < MAX_BASES
             )
         return lineage
-
-    def _add_entries(self, package: str) -> str:
-        """Look for declarations in the package, then in `@types`, and only then read its code.
-
-        Return the package that had the entries.
-        """
-        for holder, scripts in ((package, False), (types_package(package), False), (package, True)):
-            if not (manifest := self._program.manifest(holder)):
-                continue
-            if manifest.is_damaged:
-                self._program.report("unreadable API source", f"{holder}/package.json")
-            if not (entries := manifest.entries(scripts=scripts)):
-                continue
-            for subpath, path in entries.items():
-                self._add_entry(_specifier(package, subpath), Place(holder, path), is_listed=True)
-            # A file that the entries lead to is a part of them, and no entry of its own.
-            loose = {subpath: Place(holder, path) for subpath, path in manifest.loose_entries().items()}
-            for subpath in [one for one, place in loose.items() if not self._program.has_read(place)]:
-                self._add_entry(_specifier(package, subpath), loose[subpath], is_listed=False)
-            return holder
-        return package
-
-    def _add_entry(self, specifier: str, place: Place, *, is_listed: bool) -> None:
-        scope = self._program.file(place)
-        if scope and (scope.is_module or not place.path.endswith("ts")):
-            self._add_module(specifier, scope, specifier.count("/"), is_listed=is_listed)
 
     def _add_ambient(self, holder: str) -> None:
         for specifier, scope in sorted(self._program.ambient.items()):
@@ -174,11 +154,3 @@ class Surface:
 def _mentions(declaration: Declaration) -> Iterator[tuple[Scope, Link]]:
     for one in (declaration, *declaration.members):
         yield from ((one.scope, link) for link in one.uses)
-
-
-def _specifier(package: str, subpath: str) -> str:
-    """Users import what `@types/a__b` describes from `@a/b`."""
-    if package.startswith("@types/"):
-        package = package.removeprefix("@types/")
-        package = "@" + package.replace("__", "/") if "__" in package else package
-    return f"{package}/{subpath}" if subpath else package
