@@ -15,7 +15,7 @@ _PIECE = re.compile(
     re.VERBOSE,
 )
 _SHORT_LAST_LINE = re.compile(
-    rf"""(?:\\+[nrt]|[\s"'>\#*])++{_BASE64}++(?=[ \t]*(?:$|["'\\\0]))""", re.MULTILINE
+    rf"""(?:\\+[nrt]|[\s"'>\#*\0])++{_BASE64}++(?=[ \t]*(?:$|["'\\\0]))""", re.MULTILINE
 )
 
 

@@ -35,7 +35,7 @@ PLACES = {
 
 
 @pytest.mark.parametrize("name", PLACES)
-@pytest.mark.parametrize("spelling", ["plain", "json", "joined", "heading", "encrypted"])
+@pytest.mark.parametrize("spelling", ["plain", "json", "joined", "heading", "encrypted", "cut off"])
 def test_a_private_key_is_blanked(name, spelling):
     assert_blanked(extracted(PLACES[name](SPELLINGS[spelling]), name))
 
