@@ -314,3 +314,12 @@ def test_declarations_of_a_subpath_alone_do_not_stand_for_the_package():
     manifest = json.dumps({"exports": {".": "./main.js", "./web": "./web.js"}})
     files = {"package.json": manifest, "main.js": "", "web.d.ts": "export const a: 1"}
     assert read_npm(files, others={"@types/kit": {"index.d.ts": OPEN}}).names == ["kit.open"]
+
+
+@pytest.mark.parametrize(
+    "link", ["export {{ deep }} from './{}';", "/// <reference path='./{}' />\nexport {{}};"]
+)
+def test_a_chain_too_long_to_follow_is_reported(link):
+    files = {f"lib/{number}.d.ts": link.format(number + 1) for number in range(1000)}
+    api = read_npm({"index.d.ts": f"{link.format('lib/0')}\n{OPEN}", **files})
+    assert "Opens it." in api.text("kit.open") and len(api.unresolved) == 1

@@ -22,4 +22,4 @@ def read_api(name: str, files: Files, lookup: Lookup, shown: Collection[str] = (
     """
     program = Program(name, files, lookup)
     modules = describe(Surface(program, name))
-    return Api(write_pages(modules, shown), program.unresolved)
+    return Api(write_pages(modules, shown), list(program.unresolved))

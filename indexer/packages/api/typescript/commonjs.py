@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from indexer.packages.api.typescript.declaring import declaration, from_value, is_hidden
-from indexer.packages.api.typescript.scopes import WHOLE, Declaration, Link, Scope
+from indexer.packages.api.typescript.scopes import WHOLE, Declaration, Link, Scope, Symbol
 from indexer.packages.api.typescript.syntax import children, dotted, name_of, part, text, with_comments
 
 _EXPORTS = ("exports", "module.exports")
@@ -91,7 +91,7 @@ def _assign(node: Node, comment: str, scope: Scope, variable: str = "") -> None:
             _export_whole(value, variable, comment, scope)
         elif owner == "exports" and name != "__esModule":
             scope.exports[name] = _declared(value, name, comment, scope)
-        elif symbol := scope.symbols.get(owner.removesuffix(".prototype")):
+        elif symbol := _symbol(owner.removesuffix(".prototype"), scope):
             first = symbol.declarations[0]
             if name == "prototype" and value.type == "object":
                 first.members += from_value(value, name, "", scope, name).members
@@ -135,10 +135,13 @@ def _declared(value: Node, name: str, comment: str, scope: Scope) -> Link:
 
 def _add(found: Declaration, scope: Scope) -> Link:
     # A property of `exports` may have the name of an unrelated variable.
-    while found.name in scope.symbols or found.name in scope.imports:
-        found.name += "'"
-    scope.declare(found)
-    return Link("", found.name)
+    key = f"exports:{found.name}"
+    scope.symbols[key] = Symbol([found])
+    return Link("", key)
+
+
+def _symbol(name: str, scope: Scope) -> Symbol | None:
+    return scope.symbols.get(name) or scope.symbols.get(f"exports:{name.removeprefix('exports.')}")
 
 
 def _link(value: Node | None) -> Link | None:

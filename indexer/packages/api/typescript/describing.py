@@ -103,7 +103,7 @@ def _top_item(
     ]
     item = _item(declarations, names, members)
     item.label = name.label
-    declared = re.sub(r"\$\d+$", "", declarations[0].name.rstrip("'"))
+    declared = re.sub(r"\$\d+$", "", declarations[0].name)
     public = name.label
     if public == "default":
         is_telling = _TELLING_NAME.fullmatch(declared)
@@ -123,9 +123,10 @@ def _item(
     signatures = list(dict.fromkeys(one.signature for one in declarations))
     texts = dict.fromkeys(filter(None, (as_markdown(one.comment) for one in declarations)))
     item = Item(names, declarations[0].name, signatures, "\n\n".join(texts))
+    own = {member for one in declarations for member in one.members}
     for inner, inner_names in members:
         member = _item(inner, inner_names, _inner_members(inner, inner_names))
-        is_in_signature = inner[0].is_inline and any(inner[0] in one.members for one in declarations)
+        is_in_signature = inner[0].is_inline and inner[0] in own
         if member.text or member.members or not is_in_signature:
             item.members.append(member)
         elif declarations[0].kind != "function":

@@ -33,7 +33,8 @@ def parse(source: str, path: str) -> Node:
     if is_declarations(path):
         for pattern, replacement in _REWRITES:
             source = pattern.sub(replacement, source)
-    original = source.encode(errors="replace")
+    # The lexer would read to the end from each comment that is never closed.
+    original = source.encode(errors="replace") + b"\n/**/"
     if grammar == "js":
         return _parser(grammar).parse(original).root_node
     # What must stay in a signature is masked only while it is parsed: nodes take their text from the buffer.

@@ -10,6 +10,8 @@ from indexer.projects.context import Files, Unavailable, Unresolved
 
 MAX_PACKAGES = 40
 """At most this many other packages are asked for."""
+MAX_STEPS = 60
+"""A name is followed through at most this many links, and a reference through this many files."""
 
 Lookup = Callable[[str], Files | None]
 Target = Symbol | Scope
@@ -25,7 +27,8 @@ class Program:
         self._following: set[tuple[Scope, Link]] = set()
         self.ambient: dict[str, Scope] = {}
         """What `declare module` blocks declare, by specifier. Global declarations are under `GLOBAL`."""
-        self.unresolved: list[Unresolved] = []
+        self._depth = 0
+        self.unresolved: dict[Unresolved, None] = {}
 
     def manifest(self, package: str) -> Manifest | None:
         if package not in self._manifests and len(self._manifests) <= MAX_PACKAGES:
@@ -51,17 +54,21 @@ class Program:
         if not is_whole:
             self.report("partly unreadable API source", "/".join(place))
         self._files[place] = scope
+        if self._depth >= MAX_STEPS:
+            self.report("partly unreadable API source", "/".join(place))
+            return scope
+        self._depth += 1
         for reference in scope.references:
             self.module(scope, reference if reference.startswith(".") else f"./{reference}")
         if not scope.is_module and place.path.endswith("ts"):
             _merge(scope, self.ambient.setdefault(GLOBAL, Scope(place)))
         for specifier, block in _blocks(scope):
             self._add_block(specifier, block)
+        self._depth -= 1
         return scope
 
     def report(self, kind: str, target: str) -> None:
-        if Unresolved(kind, target) not in self.unresolved:
-            self.unresolved.append(Unresolved(kind, target))
+        self.unresolved[Unresolved(kind, target)] = None
 
     def module(self, importer: Scope, specifier: str) -> Scope | None:
         package, path = importer.place
@@ -104,7 +111,7 @@ class Program:
         return self._whole(scope) if name == "default" else None
 
     def follow(self, scope: Scope, link: Link) -> Target | None:
-        if (scope, link) in self._following:
+        if (scope, link) in self._following or len(self._following) >= MAX_STEPS:
             return None
         self._following.add((scope, link))
         try:

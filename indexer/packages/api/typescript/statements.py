@@ -20,6 +20,7 @@ from indexer.packages.api.typescript.syntax import (
 
 GLOBAL = "globalThis"
 
+_MAX_PARTS = 20
 _REFERENCE = re.compile(r"""^///\s*+<reference\s++path=["']([^"'\n]++)""", re.MULTILINE)
 _ABOUT_THE_FILE = re.compile(r"@(?:packageDocumentation|module|fileoverview|file)\b")
 _TYPEDEF = re.compile(r"@(?:typedef\s*+(\{(?!import)[^\n]*\})|callback)\s++([\w$]++)")
@@ -118,7 +119,7 @@ class _Reader:
         if label is None or label.type == "string":
             self._block(name_of(label), body, comment)
             return []
-        outer, names = self._scope, text(label).split(".")
+        outer, names = self._scope, text(label).split(".")[:_MAX_PARTS]
         for name in names:
             earlier = outer.symbols[name].declarations if name in outer.symbols else []
             inner = next((one.inner for one in earlier if one.inner), None)

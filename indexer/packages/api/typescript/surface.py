@@ -12,6 +12,8 @@ from indexer.packages.api.typescript.statements import GLOBAL
 
 MAX_WAYS = 8
 """A module or namespace is listed under at most this many names."""
+MAX_NAMESPACES = 12
+"""Namespaces are followed this deep."""
 MAX_BASES = 200
 
 _PLATFORMS = ("react", "typescript")
@@ -71,7 +73,7 @@ class Surface:
         while waiting:
             module, way = waiting.popleft()
             scope = way[-1]
-            if self._ways[scope] >= MAX_WAYS:
+            if self._ways[scope] >= MAX_WAYS or len(way) > MAX_NAMESPACES:
                 continue
             self._ways[scope] += 1
             self.modules.setdefault(module, scope)

@@ -49,7 +49,8 @@ def with_comments(nodes: Iterable[Node], *, any_style: bool = False) -> Iterator
             elif written.startswith("//#"):
                 comment = ""  # A bundler has left it behind, from the file before.
             elif any_style and written.startswith("//") and node.start_point.row != code_row:
-                lines = [*lines, written] if node.start_point.row == last_row + 1 else [written]
+                lines = lines if node.start_point.row == last_row + 1 else []
+                lines.append(written)
                 last_row = node.end_point.row
         elif node.is_named and node.type != "decorator":
             is_adjacent = node.start_point.row == last_row + 1
