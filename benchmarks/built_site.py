@@ -25,7 +25,8 @@ from types import SimpleNamespace
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from benchmarks.common import Targets, docdelta
+from benchmarks.common import Targets
+from indexer import Docs
 from indexer.content.chunking import join_chunks
 from indexer.generations.catalog import read_catalog
 from indexer.generations.home import locate
@@ -75,9 +76,10 @@ def indexed_pages(repository):
     with tempfile.TemporaryDirectory() as scratch:
         model, index = Path(scratch, "tiny.gguf"), Path(scratch, "index")
         write_tiny_model(model)
-        report = docdelta("update", repository, "--index", index, "--model", model).json
-        print("unresolved:", report.get("unresolved"))
-        generation = locate(str(index)).require_active()
+        with Docs(index) as docs:
+            report = docs.update(repository, model=model)
+        print(f"failed pages: {report.pages.failed}; unresolved: {report.unresolved}")
+        generation = locate(index).require_active()
         columns = ["id", "anchor", "aliases", "outer", "names", "text", "glue", "lead", "trail"]
         rows = {
             row["id"]: SimpleNamespace(**row, seam=(row["glue"], row["lead"], row["trail"]))

@@ -66,7 +66,7 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "rst": FormatRow(
         reader="indexer.extract.rst.page:read",
-        version=3,
+        version=4,
         extensions=("rst", "rest"),
         media_types=("text/x-rst", "text/prs.fallenstein.rst"),
         builds_on=("html",),

@@ -74,6 +74,7 @@ def test_titles_and_api_entries_open_sections():
         (".. list-table::\n\n   * - a\n     - b\n   * - c\n     - d", "| a | b |\n| --- | --- |\n| c | d |"),
         ("term\n   Meaning.\n\n.. a comment", "- term: Meaning."),
         ("See [1]_.\n\n.. [1] A\n.. [1] B", "See [1].\n\n[1] A\n\n[1] B"),
+        ("`boil <tea.boil>`, `~tea.Pot`, `~/.tea`, `git <cmd>`", "`boil`, `Pot`, `~/.tea`, `git <cmd>`"),
         (".. versionadded:: 3.2", "> **Added in version 3.2**"),
         (".. highlight:: sh\n\n::\n\n   ls", "```sh\nls\n```"),
         (">>> a  # doctest: +SKIP\n<BLANKLINE>\n1", "```pycon\n>>> a\n\n1\n```"),

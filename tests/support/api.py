@@ -5,30 +5,23 @@ from textwrap import dedent
 from indexer.errors import NotIndexable
 from indexer.projects.api import autodoc, mkautodoc, mkdocstrings
 from indexer.projects.api.options import AutodocOptions, MkdocstringsOptions
-from indexer.projects.context import Context, Unavailable
+from indexer.projects.context import Context
+from indexer.projects.tree import TreeFiles
 from tests.support.extracting import extracted
+from tests.support.trees import MemoryTree
 
 
-class Memory:
+class Memory(TreeFiles):
     """It notes which files are read."""
 
     def __init__(self, files):
-        self.files = {path: dedent(text).lstrip("\n") for path, text in files.items()}
+        texts = {path: dedent(text).lstrip("\n") for path, text in files.items()}
+        super().__init__(MemoryTree(texts), lambda path: "")
         self.reads = set()
 
     def read(self, path):
-        if path not in self.files:
-            raise Unavailable("missing")
         self.reads.add(path)
-        return self.files[path]
-
-    def exists(self, path):
-        return path in self.files
-
-    def names(self, directory):
-        prefix = f"{directory}/" if directory else ""
-        inside = (path.removeprefix(prefix) for path in self.files if path.startswith(prefix))
-        return sorted({"".join(path.partition("/")[:2]) for path in inside})
+        return super().read(path)
 
 
 class Expanded:

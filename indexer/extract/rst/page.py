@@ -14,12 +14,12 @@ from indexer.extract.raw import RawPage
 from indexer.extract.rst.blocks import Renderer, is_unexpanded
 from indexer.extract.rst.domains import Entry, Scope, sphinx_id
 from indexer.extract.rst.parser import ENTRY, LAYOUT, directive, parse
+from indexer.extract.signatures import is_telling
 from indexer.extract.stubs import fold_empty, is_bare
 
 _ENTRY_LEVEL = 100
 """Entries nest below headings of any level."""
 _SERIAL = re.compile(r"id\d+")
-_PARAMETERS = re.compile(r"\([^)]")
 _NO_ANCHOR = {"no-index", "noindex"}
 
 
@@ -168,7 +168,7 @@ class Fragments:
         if _NO_ANCHOR & node["options"].keys():
             entry = entry._replace(anchors=())
         has_text = len(node.children) > 1 or self._text_follows
-        if not has_text and not any(map(_PARAMETERS.search, entry.lines)):
+        if not has_text and not any(map(is_telling, entry.lines)):
             place.bare.append(entry)
             return
         level = max(place.level, _ENTRY_LEVEL)

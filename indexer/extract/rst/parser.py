@@ -16,7 +16,7 @@ from docutils.transforms import Transform
 from docutils.utils import unescape
 
 from indexer.errors import Unreadable
-from indexer.extract.markdown.directives import VERBATIM
+from indexer.extract.directives import VERBATIM
 from indexer.extract.nesting import is_admonition
 from indexer.extract.rst.lines import Lines
 from indexer.extract.rst.transforms import AttachLabels, CheckSubstitutions, MendSubstitutions
@@ -49,6 +49,7 @@ _PROSE_ROLE = re.compile(
     r"abbr|dfn|doc|download|emphasis|guilabel|menuselection|numref|ref|strong|su[bp]\w*|term"
 )
 _ENDLESS_WORD = re.compile(r"(?<![\w.+:/@-])((?:\w*+[.+:/@-]){200,}+\w*+)")
+_REFERENCE = re.compile(r"~\w++(?:\.\w++)++|[^<>]+\s<\w++(?:\.\w++)++>")
 _NUMBERED_ROLE = {"pep": "PEP ", "rfc": "RFC "}
 
 
@@ -63,6 +64,7 @@ def parse(text: str) -> nodes.document:
         directives.register_directive(name, _AnyDirective)
     for before, after in set(_ROLE_NAME.findall(text)):
         roles.register_local_role(before.rstrip(":") or after, any_role)  # type: ignore[arg-type]
+    roles.register_local_role("", _default_role)  # type: ignore[arg-type]
     settings = {
         "_disable_config": True,
         "file_insertion_enabled": False,
@@ -188,6 +190,15 @@ def any_role(
     return [
         nodes.literal(rawtext, shown + "()" * (role in ("func", "meth") and not title and "(" not in shown))
     ], []
+
+
+def _default_role(
+    name: str, rawtext: str, text: str, *_: Any, **__: Any
+) -> tuple[Sequence[nodes.Node], Sequence[nodes.system_message]]:
+    """Many projects make text in single backticks a reference. Only one that looks it is taken as one."""
+    if _REFERENCE.fullmatch(text):
+        return any_role("any", rawtext, text)
+    return [nodes.title_reference(rawtext, unescape(text))], []
 
 
 def split_title(text: str) -> tuple[str, str]:

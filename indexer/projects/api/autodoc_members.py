@@ -1,5 +1,6 @@
 """Which members autodoc shows, and in which order."""
 
+import builtins
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
@@ -120,9 +121,17 @@ class Chooser:
         )
 
     def _has_implied_docstring(self, definition: Definition, owner: Definition) -> bool:
-        """Python writes those of a dataclass and of a named tuple's fields. A class has that of a base."""
+        """Return whether autodoc would find a docstring that is not in the repository.
+
+        Python writes those of a dataclass and of a named tuple's fields. A class has that of a base, and
+        `__eq__` and its like have those of `object`.
+        """
         if definition.as_field and has_fields(owner) and "dataclass" not in owner.labels:
             return True
+        if owner.kind == "class" and _is_alias_of_a_class(definition):
+            return True
+        if definition.kind == "function" and owner.kind == "class" and hasattr(object, definition.name):
+            return self._config.inherit_docstrings
         lineage = self._tree.lineage(self._tree.original(definition))
         if "dataclass" in lineage[0].labels:
             return True
@@ -156,6 +165,15 @@ def _attributes_as_members(entry: Entry) -> None:
                     added.append(members[item.name])
                 members[item.name].parts[:0] = [Text(item.doc)] if item.doc else []
     entry.members[:0] = added
+
+
+def _is_alias_of_a_class(definition: Definition) -> bool:
+    """Go by the name, since the class may be Python's own or another package's."""
+    name = definition.same_as.rpartition(".")[2]
+    is_built_in = isinstance(getattr(builtins, name, None), type)
+    return "class-attribute" in definition.labels and (
+        is_built_in or (name[:1].isupper() and not name.isupper())
+    )
 
 
 def _exists_undocumented(definition: Definition, owner: Definition) -> bool:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from indexer.extract.markdown.directives import VERBATIM, split_options
+from indexer.extract.directives import VERBATIM, split_options
 from indexer.extract.markdown.patterns import FENCE, FLAGS
 from indexer.text.markdown import fenced
 

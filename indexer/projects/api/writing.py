@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from indexer.extract.markdown.slugs import anchor_rule
 from indexer.extract.outline import code_span
+from indexer.extract.signatures import is_telling
 from indexer.projects.api.definitions import Parameter
 from indexer.projects.api.docstrings import Code, Listing, Part, Text
 from indexer.projects.api.entries import Entry
@@ -78,8 +79,7 @@ def _directive(head: list[str], body: list[str]) -> str:
 
 
 def _is_bare(entry: Entry) -> bool:
-    has_parameters = re.match(r"\([^)]", entry.signature)
-    return not (entry.parts or entry.members or has_parameters)
+    return not (entry.parts or entry.members or is_telling(entry.name + entry.signature))
 
 
 def _declaration(entry: Entry) -> str:

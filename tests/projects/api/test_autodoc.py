@@ -181,6 +181,31 @@ def test_directives_in_docstrings_are_expanded_but_not_in_a_circle():
     assert set(page.unresolved) == {("circular API directive", "m.A")}
 
 
+def test_attributes_that_name_a_class_or_have_a_type_comment_count_as_in_autodoc():
+    source = """
+        import decimal
+        class A:
+            number = decimal.Decimal
+            text = str
+            rounding = decimal.ROUND_UP
+            def __init__(self):
+                self.seen = {}  # type: dict[str, int]
+    """
+    assert sphinx(".. autoclass:: m.A\n   :members:", {"m.py": source}).names == [
+        "m.A",
+        "m.A.number",
+        "m.A.text",
+    ]
+    page = sphinx(".. autoclass:: m.A\n   :members:\n   :undoc-members:", {"m.py": source})
+    assert "- `seen: dict[str, int]`" in page.text("m.A")
+
+
+def test_special_methods_with_no_text_are_lines_of_their_class():
+    source = "class A:\n    def __eq__(self, other): ...\n    def __contains__(self, item): ..."
+    page = sphinx(".. autoclass:: m.A\n   :members:\n   :special-members:", {"m.py": source})
+    assert (page.anchors, page.names) == (["m.A"], ["m.A", "m.A.__eq__"])
+
+
 def test_napoleon_makes_entries_of_attributes():
     files = {
         "m.py": 'class A:\n    """An A.\n\n    Attributes:\n        size (:obj:`int`): How big.\n    """'

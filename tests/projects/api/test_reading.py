@@ -88,6 +88,8 @@ def test_an_entry_also_has_the_name_that_users_import(init, is_public):
         ),
         ("import typing\nclass f(typing.NamedTuple):\n x: int = 1", "class f(x: int = 1)"),
         ("class f(ValueError):\n def __init__(self, code): ...", "exception f(code)"),
+        ("a, f = 1, 2", "f = 2"),
+        ("a, f, *b = range(3)", "f = ..."),
         ("f: dict[str, int] = {'a': 1}", "f: dict[str, int] = {'a': 1}"),
     ],
 )
