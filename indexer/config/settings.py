@@ -4,24 +4,30 @@ import re
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr, replace
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 NAME = re.compile(r"\w[\w.+-]*\Z")
+SOURCE_NAME = re.compile(r"(?:pypi:|npm:)?(?:@\w[\w.-]*/[\w-]|\w)[\w.+-]*\Z")
+"""A source may also be named as a package is, with or without its registry."""
+PACKAGE = re.compile(r"(?P<registry>(?i:pypi|npm)):(?P<name>@?[^@\[<>=!~\s]*)(?:\[[^]]*])?(?P<version>.*)")
 VARIABLE_PREFIX = "DOCDELTA_"
 
 Positive = Annotated[int, Meta(gt=0)]
-SourceKind = Literal["folder", "git", "site"]
+SourceKind = Literal["folder", "git", "site", "package"]
 _KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 
 
 class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """One `[[sources]]` table. Exactly one of the settings that `SourceKind` names is set."""
 
-    name: str
+    name: str = ""
+    """Only a package may go without, and is then named after itself."""
     version: str = ""
     folder: str | None = None
     git: str | None = None
     site: str | None = None
+    package: str | None = None
     ref: str | None = None
     tags: str | None = None
     keep_tags: Positive | None = None
@@ -42,7 +48,11 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     def __post_init__(self) -> None:
         if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
             raise ValueError(f"a source needs exactly one of {', '.join(f'`{kind}`' for kind in _KINDS)}")
-        if not NAME.match(self.name):
+        if self.package is not None:
+            self._check_package(self.package)
+        if not self.name:
+            raise ValueError("a source needs a `name`")
+        if not SOURCE_NAME.match(self.name):
             raise ValueError(f"the source name {self.name!r} may hold only letters, digits and . _ + -")
         if self.git is None and (self.ref or self.tags):
             raise ValueError("`ref` and `tags` are for git sources")
@@ -61,6 +71,16 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         for variable in (self.token_env, *self.headers_env.values()):
             if variable is not None and not variable.startswith(VARIABLE_PREFIX):
                 raise ValueError(f"a config may read only variables that start with {VARIABLE_PREFIX}")
+
+    def _check_package(self, package: str) -> None:
+        match = PACKAGE.fullmatch(package)
+        if match is None or not SOURCE_NAME.match(match["name"]):
+            raise ValueError(f"{package!r} is not a package; write it as pypi:httpx@0.28.1 or npm:vite")
+        if self.code or self.token_env or self.headers_env:
+            raise ValueError("`code`, `token_env` and `headers_env` are not for packages")
+        if not self.name:
+            is_python = match["registry"].lower() == "pypi"
+            force_setattr(self, "name", python_name(match["name"]) if is_python else match["name"])
 
     @property
     def kind(self) -> SourceKind:
@@ -84,9 +104,40 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.name is not None and not NAME.match(self.name):
             raise ValueError(f"the index name {self.name!r} may hold only letters, digits and . _ + -")
+        force_setattr(self, "sources", _with_package_labels(self.sources))
         labels = [(source.name, source.version) for source in self.sources]
         if len(set(labels)) != len(labels):
             raise ValueError("two sources share a name and a version")
+
+
+def with_package_version(source: SourceConfig) -> SourceConfig:
+    """The version that a package's location asks for is the source's declared one."""
+    match = PACKAGE.fullmatch(source.package or "")
+    written = match["version"].removeprefix("@").strip() if match else ""
+    if written in ("", "latest"):
+        return source
+    if source.version and source.version != written.lstrip("="):
+        raise ValueError(f"{source.package} has its version already, so drop `version`")
+    return replace(source, version=written.lstrip("="))
+
+
+def _with_package_labels(sources: tuple[SourceConfig, ...]) -> tuple[SourceConfig, ...]:
+    """Packages of one name from two registries each get their registry in front."""
+
+    def registry(source: SourceConfig) -> str:
+        return (source.package or "").partition(":")[0].lower()
+
+    def named(source: SourceConfig) -> SourceConfig:
+        registries = {registry(other) for other in sources if other.package and other.name == source.name}
+        is_ambiguous = source.package and len(registries) > 1
+        return replace(source, name=f"{registry(source)}:{source.name}") if is_ambiguous else source
+
+    return tuple(with_package_version(named(source)) for source in sources)
+
+
+def python_name(name: str) -> str:
+    """PyPI takes `Flask_Login` and `flask-login` for one name."""
+    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 def to_name(text: str) -> str:

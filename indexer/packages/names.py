@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from indexer.config.settings import PACKAGE, python_name
 from indexer.errors import UsageError
 
 Registry = Literal["pypi", "npm"]
@@ -50,5 +51,17 @@ def is_name(registry: Registry, name: str) -> bool:
 
 
 def normalise(registry: Registry, name: str) -> str:
-    """PyPI takes `Flask_Login` and `flask-login` for one name. npm's names are as they are written."""
-    return re.sub(r"[-_.]+", "-", name).lower() if registry == "pypi" else name
+    """npm's names are as they are written."""
+    return python_name(name) if registry == "pypi" else name
+
+
+def parse_location(location: str) -> Wanted:
+    """Read `pypi:NAME[@VERSION]` or `npm:NAME[@VERSION]`. pip's own `NAME[extra]==VERSION` is taken too."""
+    match = PACKAGE.fullmatch(location.strip())
+    if match is None:
+        raise UsageError(f"{location!r} is not a package", "write it as pypi:httpx or npm:vite@7")
+    registry: Registry = "pypi" if match["registry"].lower() == "pypi" else "npm"
+    version = match["version"].removeprefix("@").strip()
+    if not re.fullmatch(r"[\w.*+!<>=~^|, -]{0,100}", version, re.ASCII):
+        raise UsageError(f"the version of {match['name']} is not one", f"write it as {_EXAMPLES[registry]}")
+    return Wanted(registry, match["name"], version)

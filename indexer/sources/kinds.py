@@ -8,6 +8,7 @@ from indexer.config.settings import SourceConfig, SourceKind
 from indexer.content.pages import Source, Workspace
 
 KINDS: dict[SourceKind, str] = {
+    "package": "indexer.sources.package",
     "git": "indexer.sources.git",
     "site": "indexer.sources.site_kind",
     "folder": "indexer.sources.folder",

@@ -1,0 +1,106 @@
+"""The other packages that an npm package's declarations need: its `@types`, and those that it re-exports."""
+
+from dataclasses import replace
+
+from indexer.errors import DocdeltaError, NotFound, Refused
+from indexer.packages import versions
+from indexer.packages.fetching import Package
+from indexer.packages.installed import find_installed
+from indexer.packages.names import Wanted, is_name, parse_location
+from indexer.packages.pauses import attempt
+
+
+class Companions:
+    def __init__(self, main: Package) -> None:
+        self._main = main
+        self.found: dict[str, Package | None] = {}
+        self.unreachable: dict[str, str] = {}
+        """These may be had at a later attempt. Each has the cause."""
+
+    def get(self, name: str) -> Package | None:
+        if name not in self.found:
+            self.found[name] = None
+            try:
+                package = (self._installed(name) or self._published(name)) if is_name("npm", name) else None
+                if package and package.files.places:
+                    self.found[name] = package
+            except Refused as error:
+                self._main.notes.append(f"{name} is passed over: {error.cause}")
+            except DocdeltaError as error:
+                self.unreachable[name] = error.cause
+        return self.found[name]
+
+    def versions(self) -> dict[str, str]:
+        """A package that does not exist has an empty version."""
+        return {name: package.version if package else "" for name, package in self.found.items()}
+
+    def _opened(self) -> list[Package]:
+        return [self._main, *filter(None, self.found.values())]
+
+    def _installed(self, name: str) -> Package | None:
+        """Look where Node would, from each package that is installed, and then from the project."""
+        main = self._main
+        folders = [each.installed.path for each in reversed(self._opened()) if each.installed]
+        for folder in [*folders, main.wanted.project]:
+            found = find_installed(Wanted("npm", name, project=folder))
+            # Beside another version of the main package, the project's copy may be the wrong one.
+            if found and (
+                main.installed
+                or any(versions.best(each, [found.version]) for each in self._choices(name)[:2])
+            ):
+                return Package(Wanted("npm", name, installed=found.path, is_private=True), main.store)
+        return None
+
+    def _choices(self, name: str) -> list[Wanted]:
+        """Return the versions to try, best first. There are none for a package that is from no registry."""
+        project = self._main.wanted.project
+        for opened in self._opened():
+            if (written := opened.about.dependencies.get(name)) is None:
+                continue
+            if written.startswith("npm:"):
+                return [replace(parse_location(written), project=project)]
+            is_elsewhere = ":" in written or "/" in written or written.startswith(".")
+            return [] if is_elsewhere else [Wanted("npm", name, written, project=project)]
+        for opened in self._opened():
+            if name == "@types/" + opened.wanted.name.removeprefix("@").replace("/", "__"):
+                major, minor, *_ = [*opened.version.split("."), "0"]
+                return [
+                    Wanted("npm", name, each, project=project) for each in (f"{major}.{minor}", major, "")
+                ]
+        is_of_a_dependency = name.startswith("@types/")
+        return [Wanted("npm", name, project=project)] if is_of_a_dependency else []
+
+    def _published(self, name: str) -> Package | None:
+        main = self._main
+        choices = [] if main.is_private else list(map(self._confined, self._choices(name)))
+        if not choices:
+            return None
+        place = Package(choices[0], main.store).catalog.identity
+        # The first answer stands, so that a pinned package needs no request again.
+        key = ("companions", str(main.wanted), main.version, name, place)
+        version = main.store.load(key, str)
+        if version is None:
+            package = attempt(main.store, place, lambda: self._first_published(choices))
+            main.store.save(key, package.version if package else "")
+            return package
+        return Package(replace(choices[0], version=version), main.store, suggest=False) if version else None
+
+    def _first_published(self, choices: list[Wanted]) -> Package | None:
+        for wanted in choices:
+            package = Package(wanted, self._main.store, suggest=False)
+            try:
+                if package.files.places:
+                    return package
+            except NotFound:
+                continue
+        return None
+
+    def _confined(self, wanted: Wanted) -> Wanted:
+        """What a package from another registry refers to is as private as it is, so only that is asked."""
+        from indexer.packages.registries.npm_settings import NpmSettings
+
+        settings, own = NpmSettings(wanted), self._main.catalog.identity
+        default = settings.registry().url
+        if own != default and settings.registry(wanted.name).url == default:
+            return replace(wanted, index=self._main.wanted.index or own)
+        return wanted

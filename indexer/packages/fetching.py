@@ -1,0 +1,181 @@
+"""Get a package's files from the nearest place: where it is installed, the store, or its registry."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from msgspec import Struct
+
+from indexer.errors import NotFound, Refused, Unreachable
+from indexer.packages import versions
+from indexer.packages.archives import is_wanted, unpack
+from indexer.packages.bundle import Bundle
+from indexer.packages.installed import Installed, find_installed, installed_copies
+from indexer.packages.metadata import About, read_about
+from indexer.packages.names import Wanted
+from indexer.packages.pauses import attempt
+from indexer.packages.registries.base import Archive, Catalog, Release
+from indexer.packages.store import Key, Store
+
+VERSION = 1
+"""Raise it when other files are kept of the same archive."""
+
+INSTALLED = "the installed files"
+ARCHIVE = "the registry's archive"
+SOURCE_ARCHIVE = "the source archive"
+
+
+class _Unpacked(Struct):
+    ids: dict[str, str] = {}
+    commit: str = ""
+    has_source: bool = False
+    problem: str = ""
+    """This says why the archive was refused, so that it is not downloaded again."""
+
+
+class Package:
+    """One wanted package. Nothing is looked for until it is needed."""
+
+    def __init__(self, wanted: Wanted, store: Store, *, suggest: bool = True) -> None:
+        self.wanted, self.store, self._suggest = wanted, store, suggest
+        self.notes: list[str] = []
+        self._release: Release | None = None
+
+    @cached_property
+    def version(self) -> str:
+        if self._private_copy:
+            return self._private_copy.version
+        return versions.pinned(self.wanted) or self._resolve()
+
+    @cached_property
+    def installed(self) -> Installed | None:
+        """This is the project's own copy, if it is of the right version."""
+        copies = (each for each in installed_copies(self.wanted) if not each.is_direct)
+        registry = self.wanted.registry
+        same = (each for each in copies if versions.is_same(registry, each.version, self.version))
+        return self._private_copy or next(same, None)
+
+    @property
+    def is_private(self) -> bool:
+        """It is read from its installed files alone, which may change while its version stays."""
+        return self._private_copy is not None
+
+    @property
+    def origin(self) -> str:
+        return INSTALLED if self.installed else ARCHIVE
+
+    @cached_property
+    def files(self) -> Bundle:
+        """These are the files that get installed."""
+        return self.installed.bundle() if self.installed else self.archive()
+
+    @cached_property
+    def about(self) -> About:
+        return read_about(self.wanted.registry, self.files)
+
+    @property
+    def commit(self) -> str:
+        """The registry says that it was published from this commit. It is empty if that is not known."""
+        record = None if self.is_private else self.store.load(self._key("built"), _Unpacked)
+        return record.commit if record else ""
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        return _catalog(self.wanted)
+
+    def archive(self, selection: str = "built", wants: Callable[[str, int], bool] = is_wanted) -> Bundle:
+        """Return the files of the registry's archive that `wants` takes, which `selection` names."""
+        if bundle := self._stored(selection):
+            return bundle
+        release = self._find_release()
+        ids = self._download(release.built, wants)
+        return self._keep(selection, _Unpacked(ids, release.commit, release.source is not None))
+
+    def source_files(self) -> Bundle | None:
+        """Return the files of a Python package's source archive, if it has one besides its wheel."""
+        if self.wanted.registry != "pypi" or self.is_private or (self.installed and self.about.is_private):
+            return None
+        built = self.store.load(self._key("built"), _Unpacked)
+        if built and not built.has_source:
+            return self._stored("built") if self.installed else None
+        return self._stored("source") or attempt(self.store, self.catalog.identity, self._download_source)
+
+    def _download_source(self) -> Bundle:
+        try:
+            release = self._find_release()
+            source = release.source or (None if release.built.name.endswith(".whl") else release.built)
+            record = _Unpacked(self._download(source, is_wanted) if source else {})
+        except NotFound:  # It was installed from somewhere else.
+            record = _Unpacked()
+        except Refused as error:
+            self.store.save(self._key("source"), _Unpacked(problem=error.cause))
+            raise
+        return self._keep("source", record)
+
+    @cached_property
+    def _private_copy(self) -> Installed | None:
+        found = find_installed(self.wanted)
+        if self.wanted.is_private and found is None:
+            raise NotFound(f"{self.wanted} is not from a registry, and is not installed", "install it")
+        is_meant = found and found.is_direct and versions.best(self.wanted, [found.version])
+        return found if self.wanted.is_private or is_meant else None
+
+    def _resolve(self) -> str:
+        """Ask the registry which version fits. Without one, take the last answer or the installed one."""
+        wanted = self.wanted
+        key = ("choices", str(wanted), wanted.version, self.catalog.identity)
+        last = self.store.load(key, str)
+        if last == wanted.version:  # It only looked partial, as `24.2` does.
+            return last
+        try:
+            self._release = self.catalog.release(suggest=self._suggest)
+        except Unreachable as error:
+            found = find_installed(wanted)
+            version = last or (found and versions.best(wanted, [found.version]))
+            if not version:
+                raise
+            self.notes.append(
+                f"{wanted.name} is taken at {version}, which may not be the newest: {error.cause}"
+            )
+            return version
+        if last != self._release.version:
+            self.store.save(key, self._release.version)
+        return self._release.version
+
+    def _find_release(self) -> Release:
+        exact = replace(self.wanted, version=self.version, is_exact=True)
+        self._release = self._release or _catalog(exact).release(suggest=self._suggest)
+        return self._release
+
+    def _download(self, archive: Archive, wants: Callable[[str, int], bool]) -> dict[str, str]:
+        from indexer.packages.registries.requests import download
+
+        with download(archive) as file:
+            return unpack(file, archive.name, self.store, wants)
+
+    def _key(self, selection: str) -> Key:
+        return "archives", str(VERSION), str(self.wanted), self.version, self.catalog.identity, selection
+
+    def _stored(self, selection: str) -> Bundle | None:
+        record = self.store.load(self._key(selection), _Unpacked)
+        if record and record.problem:
+            raise Refused(record.problem)
+        return Bundle.stored(self.store, record.ids) if record else None
+
+    def _keep(self, selection: str, record: _Unpacked) -> Bundle:
+        self.store.save(self._key(selection), record)
+        bundle = Bundle.stored(self.store, record.ids)
+        if bundle is None:
+            raise Unreachable(f"the files of {self.wanted} were deleted as they arrived", "try again")
+        return bundle
+
+
+def _catalog(wanted: Wanted) -> Catalog:
+    if wanted.registry == "npm":
+        from indexer.packages.registries.npm import NpmRegistry
+
+        return NpmRegistry(wanted)
+
+    from indexer.packages.registries.pypi import PythonIndexes
+
+    return PythonIndexes(wanted)

@@ -1,0 +1,138 @@
+"""A repository that a package names. What was downloaded of it once is in the store for every project."""
+
+import re
+import subprocess
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from indexer.config.settings import SourceConfig
+from indexer.content.pages import MAX_PAGE_BYTES
+from indexer.errors import DocdeltaError, Refused, Unreachable
+from indexer.packages import pauses
+from indexer.packages.repositories import HOSTS_VARIABLE, Address
+from indexer.packages.store import Store, read_verified
+from indexer.sources.git.repository import Entry, Repository
+from indexer.sources.local_git import ask_git
+
+ANSWER_SECONDS = 10
+REFUSAL_PAUSE_SECONDS = 24 * 3600
+
+_REFUSAL = re.compile(r"not found|could not read Username|Authentication failed")
+
+T = TypeVar("T")
+
+
+class StoredRepository(Repository):
+    """It answers from the store, and asks the host only for what is not there."""
+
+    def __init__(self, address: Address, store: Store, stack: ExitStack) -> None:
+        self._address, self._store = address, store
+        folder = stack.enter_context(TemporaryDirectory(prefix="docdelta-git-"))
+        self.location = ask_git(Path(folder), "ls-remote", "--get-url", address.url) or address.url
+        """This is where git will really go, which the user's `insteadOf` may have changed."""
+        if not (address.is_public or address.is_listed or self.location != address.url):
+            raise Refused(
+                f"it is on {address.host}, which is not a well-known host",
+                f"to read it, add {address.host} to {HOSTS_VARIABLE}",
+            )
+        super().__init__(SourceConfig(name="package", git=address.url), folder, stack)
+        if not address.is_listed:  # A stranger's package must not lead to what only the user may read.
+            self._configure("credential.helper", "")
+            self._configure("http.extraHeader", "")
+
+    def attempt(self, step: Callable[[], T]) -> T:
+        """A host that is silent pauses all its repositories, and one that refuses pauses only this one."""
+
+        def as_unreachable() -> T:
+            try:
+                return step()
+            except DocdeltaError as error:
+                raise Unreachable(error.cause) from error
+
+        place, host = f"{self.location} {self._address.is_listed}", "/".join(self.location.split("/")[:3])
+        pauses.check_pause(self._store, place)
+        try:
+            return pauses.attempt(self._store, host, as_unreachable)
+        except Unreachable as error:
+            if _REFUSAL.search(error.cause):
+                pauses.pause(self._store, place, error.cause, REFUSAL_PAUSE_SECONDS)
+            raise
+
+    def tags(self) -> list[str]:
+        """Git waits minutes for a host that never answers, so a request for nothing goes first."""
+        command = ["git", "--git-dir", self._directory, "ls-remote", "--heads", "origin", "no-such-branch"]
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, env=self._environment, start_new_session=True
+        ) as probe:
+            try:
+                probe.wait(ANSWER_SECONDS)
+            except subprocess.TimeoutExpired:
+                _end(probe.pid)
+                raise Unreachable(f"{self._address.host} does not answer") from None
+        return super().tags()
+
+    def fetch_commit(self, commit: str) -> str:
+        """Unlike `fetch`, this never falls back on the whole history."""
+        self._fetch([f"+{commit}:refs/docdelta/0"], "--depth=1")
+        self._measure([], "--batch-all-objects", "--unordered")
+        return self._commits(["refs/docdelta/0"])[0]
+
+    def knows(self, commit: str) -> bool:
+        return self._listing(commit) is not None
+
+    def keep(self, commit: str) -> None:
+        """Store the list of a fetched commit's files."""
+        listing = [(each.mode, each.id, each.path.decode("latin-1")) for each in super().entries(commit)]
+        self._store.save(("commits", commit), listing)
+
+    def entries(self, commit: str) -> Iterator[Entry]:
+        return (Entry(mode, id, path.encode("latin-1")) for mode, id, path in self._listing(commit) or ())
+
+    def has(self, blob: str) -> bool:
+        return self._store.find(blob) is not None or self._store.load(("sizes", blob), int) is not None
+
+    def download(self, blobs: Iterable[str]) -> None:
+        """Of a file that is too large to use, only the size is stored."""
+        with self._lock:
+            missing = sorted({blob for blob in blobs if not self.has(blob)})
+            if absent := [blob for blob in missing if blob not in self._sizes]:
+                self.attempt(lambda: self._download(absent))
+            for blob in missing:
+                if self._sizes[blob] <= MAX_PAGE_BYTES:
+                    self._store.add(self._read(blob), blob)
+                else:
+                    self._store.save(("sizes", blob), self._sizes[blob])
+
+    def size(self, blob: str) -> int:
+        place = self._store.find(blob)
+        return Path(place).stat().st_size if place else self._store.load(("sizes", blob), int) or 0
+
+    def read(self, blob: str) -> bytes:
+        place = self._store.find(blob)
+        data = read_verified(place, blob) if place else None
+        return super().read(blob) if data is None else data
+
+    def _listing(self, commit: str) -> list[tuple[str, str, str]] | None:
+        return self._store.load(("commits", commit), list[tuple[str, str, str]])
+
+    def _configure(self, key: str, value: str) -> None:
+        count = int(self._environment["GIT_CONFIG_COUNT"])
+        self._environment |= {
+            f"GIT_CONFIG_KEY_{count}": key,
+            f"GIT_CONFIG_VALUE_{count}": value,
+            "GIT_CONFIG_COUNT": str(count + 1),
+        }
+
+
+def _end(pid: int) -> None:
+    """End git, and the helper that it started to make the connection."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        for each in (*process.children(recursive=True), process):
+            each.kill()
