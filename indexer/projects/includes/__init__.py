@@ -1,4 +1,4 @@
 """Includes, a module for each generator: `expand` gives a page's text with what it includes in place."""
 
-VERSION = 1
+VERSION = 2
 """Raise it when the same files would give other text, so that updates resolve their pages again."""

@@ -29,19 +29,21 @@ from indexer.projects.includes.expansion import (
     language_of,
     line_before,
 )
+from indexer.projects.includes.hugo_templates import Templates
 from indexer.projects.includes.shortcodes import Shortcode, parse
 
 COMPUTED = "computed shortcode"
 _MAX_NESTING = 20
+_FEW_WORDS = 20
 
 _INCLUDES = re.compile(r"include.*|read-?file|insert|import|reuse|snippet|code[_-]?(sample|new|file)")
-_READS = re.compile(r"[rR]eadFile\b|\.(?:RenderShortcodes|RawContent|Content)\b")
 _CODE = re.compile(r"highlight|code|code-?(block|toggle)|command|terminal|mermaid")
-_HIGHLIGHTS = re.compile(r"\bhighlight +[$.(]|transform\.Highlight|<pre\b")
-_TEMPLATE_COMMENT = re.compile(r"\{\{-?\s*+/\*.*?(?:\*/\s*+-?\}\}|\Z)", re.DOTALL)
-_TEMPLATE_FOLDER = re.compile(r"""["`]/?([\w./-]+/)(?:%[sv][\w.]*)?["`]""")
-_TEMPLATE_ARGUMENT = re.compile(r'\{\{-?\s*+\.Get\s++"?([\w-]++)"?\s*+-?\}\}')
-_MEDIA = ("gist", "icon", "instagram", "qr", "toc", "tweet", "twitter", "vimeo", "x", "youtube")
+_GETS = re.compile(r'\.Get\s++"?([\w-]++)"?(?:\s*+\|.*)?', re.DOTALL)
+_READS = re.compile(r'(?:os\.)?[rR]eadFile\s++"([^"]++)"(?:\s*+\|.*)?', re.DOTALL)
+_MAY_BE_EMPTY = (
+    *("figure", "icon", "image", "img", "tab", "toc"),
+    *("gist", "instagram", "qr", "tweet", "twitter", "vimeo", "x", "youtube"),
+)
 _LABELS = ("title", "header", "summary", "label", "tabname", "name", "filename", "file", "caption")
 _WORDS = ("text", "title", "caption", "alt", "label", "description", "subtitle", "term", "term_id", "name")
 _VERSION = re.compile(r"v?\d+(\.\d+)+\S*")
@@ -67,7 +69,7 @@ class _Page(Expansion):
         super().__init__(context)
         self._options = options
         self._fields = fields
-        self._templates: dict[str, str] = {}
+        self._templates = Templates(context.files, options.root)
 
     def expand(self, text: str) -> str:
         return self._render(parse(text), Code(text), ())
@@ -128,7 +130,7 @@ class _Page(Expansion):
 
     def _holds_code(self, shortcode: Shortcode, parents: tuple[Shortcode, ...]) -> bool:
         if shortcode.name != "tab":
-            return bool(_CODE.fullmatch(shortcode.name) or _HIGHLIGHTS.search(self._template(shortcode.name)))
+            return bool(_CODE.fullmatch(shortcode.name) or self._templates[shortcode.name].highlights)
         # The tabs of Docsy's `tabpane` are code unless they say that they are text.
         pane = parents[-1] if parents and parents[-1].name == "tabpane" else None
         if pane is None or shortcode.is_markdown:
@@ -141,22 +143,38 @@ class _Page(Expansion):
             return shortcode.argument("path", "0")
         if name == "param":
             return self._parameter(shortcode.argument("0"))
-        template = self._template(shortcode.name)
+        template = self._templates[shortcode.name]
         target = shortcode.argument("file", "path", "src", "page", "filename", "include", "0")
-        if target and (
-            _INCLUDES.fullmatch(name) or _READS.search(template) or "include" in shortcode.arguments
-        ):
-            return self._include(shortcode, target, template, is_in_code=is_in_code)
-        if template.strip() and "{{" not in _TEMPLATE_ARGUMENT.sub("", template):
-            return self.replace(
-                _TEMPLATE_ARGUMENT, template, lambda get: shortcode.argument(get[1].lower())
-            ).strip()
-        words = [" ".join(shortcode.argument(key).split()) for key in _WORDS]
-        if text := _version_note(shortcode) or shortcode.argument("text"):
+        if target and (_INCLUDES.fullmatch(name) or template.reads_files or "include" in shortcode.arguments):
+            return self._include(shortcode, target, is_in_code=is_in_code)
+        if text := self._from_template(shortcode) or _version_note(shortcode) or shortcode.argument("text"):
             return text
-        if any(words) or name in (*_MEDIA, "figure", "image", "img", "tab") or shortcode.content is not None:
+        words = [" ".join(shortcode.argument(key).split()) for key in _WORDS]
+        if any(words) or name in _MAY_BE_EMPTY or shortcode.content is not None:
             return ": ".join(dict.fromkeys(filter(None, words)))
         raise NotIncluded(COMPUTED)
+
+    def _from_template(self, shortcode: Shortcode) -> str:
+        """Return what its template is sure to write, unless that is a scrap of something computed."""
+        parts = []
+        is_whole = True
+        for part, is_action in self._templates[shortcode.name].parts():
+            if not is_action:
+                parts.append(part)
+            elif argument := _GETS.fullmatch(part):
+                parts.append(shortcode.argument(argument[1].lower()))
+            elif file := _READS.fullmatch(part):
+                parts.append(self._include(shortcode, f"/{file[1]}", is_in_code=False))
+            else:
+                is_whole = False
+        self.grow(sum(map(len, parts)))
+        text = "".join(parts).strip()
+        words = re.sub(r"(?s)<(script|style)\b.*?(?:</\1>|\Z)|<[^<>]*+>", "", text).split()
+        if len(words) < (1 if is_whole else _FEW_WORDS):
+            return ""
+        if not is_whole:
+            self.report(NotIncluded(COMPUTED), shortcode.source)
+        return _block(text) if "\n" in text else text
 
     def _parameter(self, name: str) -> str:
         for fields in self._scopes():
@@ -183,13 +201,13 @@ class _Page(Expansion):
                 cascades += cascade if isinstance(cascade, list) else [cascade]
         return [cascade for cascade in cascades if isinstance(cascade, Mapping)]
 
-    def _include(self, shortcode: Shortcode, target: str, template: str, *, is_in_code: bool) -> str:
+    def _include(self, shortcode: Shortcode, target: str, *, is_in_code: bool) -> str:
         root, content = self._options.root, self._options.content
 
         def in_site(*names: str) -> list[str]:
             return [posixpath.join(base, name) for name in names for base in (content, root)]
 
-        folders = in_site(*_TEMPLATE_FOLDER.findall(template)[:5])
+        folders = in_site(*self._templates[shortcode.name].folders)
         if not target.startswith("/"):
             folders += [posixpath.dirname(self.context.path), self.beside("")]
         folders += in_site("", "includes", "examples")
@@ -221,33 +239,6 @@ class _Page(Expansion):
         with self.inside(path, lines):
             text = self.expand(body_of(text)).strip("\n")
         return _block(text) if "\n" in text else text
-
-    def _template(self, name: str) -> str:
-        """Return a shortcode's template without its comments, or nothing if the repository lacks it."""
-        if name not in self._templates:
-            self._templates[name] = ""
-            paths = (f"{folder}/{name}.{suffix}" for folder in self._folders for suffix in ("html", "md"))
-            for path in paths:
-                try:
-                    self._templates[name] = _TEMPLATE_COMMENT.sub("", clean(self.context.files.read(path)))
-                    break
-                except Unavailable:
-                    continue
-        return self._templates[name]
-
-    @cached_property
-    def _folders(self) -> list[str]:
-        """Return where the templates of shortcodes are: the site's own first, then its themes'."""
-        files, root = self.context.files, self._options.root
-        themes = posixpath.join(root, "themes")
-        sites = [root, *(posixpath.join(themes, name) for name in files.names(themes) if name.endswith("/"))]
-        layouts = [posixpath.join(site, "layouts") for site in sites]
-        return [
-            f"{folder}/{name[:-1]}"
-            for folder in layouts
-            for name in files.names(folder)
-            if name in ("_shortcodes/", "shortcodes/")
-        ]
 
 
 def _block(text: str) -> str:

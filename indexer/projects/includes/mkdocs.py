@@ -12,11 +12,13 @@ from fnmatch import fnmatchcase
 from textwrap import dedent
 from typing import Any
 
+from indexer.extract.markdown.patterns import FENCE, FLAGS, SPAN
 from indexer.projects.context import Context
 from indexer.projects.includes import selection
 from indexer.projects.includes.expansion import (
     MAX_READS,
     MISSING,
+    OUTSIDE,
     TOO_LARGE,
     Expansion,
     File,
@@ -37,6 +39,12 @@ _BANG = re.compile(
     r"""(?P<escape>\\)?\{!(?P<recursion>[+-]?)>?[ \t]*+(?P<target>[^\[\]|!{}\n]++)
     (?:\[ln:(?P<ranges>[\d,-]++)\][ \t]*+)?(?:\|[^!{}\n]*+)?!(?:lines=(?P<lines>[\d -]++))?\}""",
     re.VERBOSE,
+)
+_RAW_MARK = re.compile(r"\{%-?\s*+(?:end)?raw\s*+-?%\}")
+_JINJA = re.compile(
+    rf"""{FENCE} | {SPAN} | \{{%-?\s*+raw\b.*?(?:endraw|\Z)
+    | (?P<target>\{{\{{(?:(?!\{{\{{|\}}\}}).)++\}}\}}|\{{%(?!-?\s*+endraw)(?:(?!\{{%|%\}}).)++%\}})""",
+    FLAGS,
 )
 _SCISSORS = r"-++8<-++"
 _SNIPPET = re.compile(
@@ -74,7 +82,7 @@ class _Page(Expansion):
         self._options = options
 
     def expand(self, text: str) -> str:
-        text = self._with_tags(text)
+        text = self._without_macros(self._with_tags(text))
         is_named = self._settings("markdown_include_variants") is not None
         text = self.replace(_VARIANT, text, self._variant, allow_examples=not is_named)
         return self._with_snippets(self._with_bangs(text))
@@ -111,6 +119,18 @@ class _Page(Expansion):
         )
         return self.replace(pattern, text, self._tag, allow_examples=settings is None)
 
+    def _without_macros(self, text: str) -> str:
+        """Drop the Jinja that the plugin macros would run. In code it is more often an example, and stays."""
+        settings = self._settings("macros")
+        if settings is None or any(name.startswith(("j2_", "render_by_default")) for name in settings):
+            return text
+
+        def resolve(match: re.Match[str]) -> None:
+            if match["target"]:
+                raise NotIncluded("computed macro")
+
+        return _RAW_MARK.sub("", self.replace(_JINJA, text, resolve))
+
     def _tag(self, tag: re.Match[str]) -> str:
         defaults = self._settings("include-markdown") or {}
         arguments = {
@@ -135,7 +155,7 @@ class _Page(Expansion):
             is_relative = path.startswith(("./", "../"))
             return self.beside(path) if is_relative else posixpath.join(self._options.docs, path)
 
-        if "*" not in target:
+        if "*" not in target or "://" in target:
             macros = str((self._settings("macros") or {}).get("include_dir", ""))
             return [self.read(located(target), posixpath.join(self._options.root, macros, target))]
         unwanted = posixpath.normpath(located(exclude))
@@ -148,9 +168,10 @@ class _Page(Expansion):
         """Return the files that match. As in the plugin, `**` is any number of folders."""
         files = self.context.files
         paths = [""]
-        for part in posixpath.normpath(pattern).split("/"):
+        parts = posixpath.normpath(pattern).split("/")
+        for part in [*parts, "*"] if parts[-1] == "**" else parts:
             if part in ("", ".."):
-                raise NotIncluded("outside include")
+                raise NotIncluded(OUTSIDE)
             folders = [path for path in paths if not path or path.endswith("/")]
             paths = folders if part == "**" else []
             # With `**` this list grows as it is walked.

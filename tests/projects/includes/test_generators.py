@@ -74,6 +74,12 @@ def test_mkdocs_follows_its_settings(expanding):
     assert in_mkdocs(expanding, text, settings) == ("A\nb\nc\nC", [])
 
 
+def test_macros_are_not_run_or_indexed(expanding):
+    text = "A{{ table('x') }}{% if a %}B{% endif %} `{{ c }}` {% raw %}{{ d }}{% endraw %}"
+    assert in_mkdocs(expanding, text, {"macros": {}}) == ("AB `{{ c }}` {{ d }}", ["computed macro"] * 3)
+    assert in_mkdocs(expanding, text, {}) == (text, [])
+
+
 def test_an_example_of_an_extension_that_is_off_stays(expanding):
     text = '```\n--8<-- "your.md"\n{% include "base.html" %}\n```\n\nUse `{! file !}`.'
     assert in_mkdocs(expanding, text, {}) == (text, [])
@@ -318,6 +324,11 @@ HUGO_FILES = {
     "content/terms/long-poll.md": "---\ntitle: T\n---\nIt waits.\n",
     "content/guide/five.sh": FIVE,
     "layouts/_shortcodes/term.html": '{{ (site.GetPage (printf "/terms/%s" (.Get 0))).Content }}',
+    "layouts/_shortcodes/why.html": '{{ readFile "content/terms/long-poll.md" | markdownify }}',
+    "layouts/_shortcodes/long.md": "{{ $a := 1 }}"
+    + "word " * 20
+    + "{{ if $a }}{{ with $a }}x{{ end }}y{{ end }}z",
+    "layouts/_shortcodes/datatable.html": "<h2>Rows</h2>{{ range .Data }}{{ . }}{{ end }}",
     "themes/t/layouts/shortcodes/beta.html": '{{/* A note. */}}{{ .Get "what" }} may change.\n',
 }
 
@@ -349,6 +360,7 @@ def in_hugo(expanding, text):
         ('[a]({{< relref "b.md#c" >}})', "[a](b.md#c)"),
         ("`{{< param tag >}}` {{% param go.min %}}", "`v3` 1.25"),
         ('{{< figure\n  src=a.png\n  caption="A \\"cat\\"" >}}{{< youtube abc >}}', 'A "cat"'),
+        ("{{< why >}}", "It waits."),
         ("{{< new-in 0.140.0 />}}", "New in 0.140.0"),
         ('{{< beta what="This" >}}{{< comment >}}Private.{{< /comment >}}', "This may change."),
         ('```\n{{</* include "a" */>}} {{%/* /b */%}}\n```', '```\n{{< include "a" >}} {{% /b %}}\n```'),
@@ -356,6 +368,10 @@ def in_hugo(expanding, text):
 )
 def test_hugo(expanding, text, expected):
     assert in_hugo(expanding, text) == (expected, [])
+
+
+def test_a_template_gives_the_text_that_it_always_writes(expanding):
+    assert in_hugo(expanding, "{{% long %}}") == ("word " * 20 + "z", ["computed shortcode"])
 
 
 def test_what_only_a_template_could_give_is_reported(expanding):
