@@ -71,21 +71,19 @@ def find_file(page, target, files):
 
 
 def referred_lines(original, page):
-    """The page's own lines, and those of the original that it neither overrides nor rewrites."""
+    """The page's own lines, and those of the original that it doesn't override, as it rewrites them."""
     _, fields, own = page.split("---\n", 2)
     for marker in set(re.findall(r"\[//\]: # '\w+'", own)):
         original = re.sub(f"(?s){re.escape(marker)}.*?{re.escape(marker)}", "", original)
-    rewritten = yaml.safe_load(fields).get("replace") or {}
-    lines = original.split("---\n", 2)[2].split("\n")
-    return own.split("\n") + [line for line in lines if not any(re.search(key, line) for key in rewritten)]
+    for pattern, text in (yaml.safe_load(fields).get("replace") or {}).items():
+        original = re.sub(pattern, text, original)
+    return (own + original.split("---\n", 2)[2]).split("\n")
 
 
 def asked_lines(path, match):
     groups = match.groupdict()
     text = path.read_text(errors="replace")
     lines = text.split("\n")
-    if match[0].startswith("ref:"):
-        return referred_lines(text, match.string)
     if groups.get("region"):
         marks = [
             n
@@ -109,6 +107,8 @@ def directives_of(page, files):
 
     def including(written, target, match):
         path = find_file(page, target, files)
+        if path and written.startswith("ref:"):
+            return Directive(written, referred_lines(path.read_text(), source))
         return Directive(written, asked_lines(path, match) if path else [])
 
     for pattern, works_in_fences in INCLUDES:

@@ -43,7 +43,8 @@ _BANG = re.compile(
 _RAW_MARK = re.compile(r"\{%-?\s*+(?:end)?raw\s*+-?%\}")
 _JINJA = re.compile(
     rf"""{FENCE} | {SPAN} | \{{%-?\s*+raw\b.*?(?:endraw|\Z)
-    | (?P<target>\{{\{{(?:(?!\{{\{{|\}}\}}).)++\}}\}}|\{{%(?!-?\s*+endraw)(?:(?!\{{%|%\}}).)++%\}})""",
+    | (?P<target>\{{%-?\s*+for\s(?:(?!\{{%-?\s*+(?:end)?for\b).)*+\{{%-?\s*+endfor\s*+-?%\}}
+      |\{{\{{(?:(?!\{{\{{|\}}\}}).)++\}}\}}|\{{%(?!-?\s*+endraw)(?:(?!\{{%|%\}}).)++%\}})""",
     FLAGS,
 )
 _SCISSORS = r"-++8<-++"

@@ -75,7 +75,9 @@ def test_mkdocs_follows_its_settings(expanding):
 
 
 def test_macros_are_not_run_or_indexed(expanding):
-    text = "A{{ table('x') }}{% if a %}B{% endif %} `{{ c }}` {% raw %}{{ d }}{% endraw %}"
+    text = (
+        "A{% for x in y %}@{{ x }}{% endfor %}{% if a %}B{% endif %} `{{ c }}` {% raw %}{{ d }}{% endraw %}"
+    )
     assert in_mkdocs(expanding, text, {"macros": {}}) == ("AB `{{ c }}` {{ d }}", ["computed macro"] * 3)
     assert in_mkdocs(expanding, text, {}) == (text, [])
 
