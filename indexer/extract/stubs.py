@@ -26,10 +26,15 @@ def fold_empty(sections: list[Section]) -> list[Section]:
             siblings.append(empty.pop())
         section.blocks[:0] = [sibling.blocks[0] for sibling in reversed(siblings)]
         section.aliases += _anchors(siblings)
-        parents = [other for other in empty if section.headings[: len(other.headings)] == other.headings]
+        # The headings that it stands under are kept. Of several with one text, that is the last.
+        parents = {
+            other.headings: other
+            for other in empty
+            if section.headings[: len(other.headings)] == other.headings
+        }
         if empty:
-            _append(kept[-1], [other for other in empty if not any(other is parent for parent in parents)])
-        kept += [*parents, section]
+            _append(kept[-1], [other for other in empty if parents.get(other.headings) is not other])
+        kept += [*parents.values(), section]
         empty = []
     _append(kept[-1], empty)
     return kept

@@ -174,6 +174,11 @@ def test_a_stub_is_no_chunk():
     assert len(document.oddities) == 2
 
 
+def test_only_the_last_of_equal_empty_headings_is_a_parent():
+    sections = generated("# T\nx\n## A\n## A\n### B\ny", "docusaurus").sections
+    assert [section.anchor for section in sections] == ["", "a-1", "b"]
+
+
 @pytest.mark.parametrize("source", ["# `Kit`\n\n::: kit\n\n## Use", "---\ntitle: Kit\n---\n"])
 def test_a_page_of_stubs_is_skipped(source):
     with pytest.raises(NotIndexable, match="empty page"):
