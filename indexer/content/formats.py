@@ -42,11 +42,12 @@ LANGUAGES = sorted(set(_LANGUAGES.values()))
 
 FORMATS: dict[Format, FormatRow] = {
     "html": FormatRow(
-        reader="indexer.extract.html:read",
-        version=1,
+        reader="indexer.extract.redoc:read_spec_or_html",
+        version=2,
         extensions=("html", "htm", "xhtml"),
         media_types=("text/html", "application/xhtml+xml"),
         settings=("content", "remove"),
+        builds_on=("openapi", "markdown"),
     ),
     "markdown": FormatRow(
         reader="indexer.extract.markdown.page:read",

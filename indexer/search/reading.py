@@ -13,10 +13,12 @@ from indexer.content.chunking import join_chunks
 from indexer.errors import DocdeltaError, NotFound
 from indexer.search import permalinks
 from indexer.search.anchors import section_from
+from indexer.search.opening.names import Names
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
 from indexer.search.sources import Source, Sources, choose_from
 from indexer.text.addresses import address
+from indexer.text.terms import name_key
 
 MAX_LABEL_COLONS = 4
 _LINES = re.compile(r":\d+(?:-\d+)?\Z")
@@ -33,6 +35,7 @@ class _Stored:
     headings: list[str]
     anchor: str
     aliases: list[str]
+    names: list[str]
     outer: list[str]
     text: str
     glue: str
@@ -205,7 +208,20 @@ def _section(chunks: list[_Stored], anchor: str) -> range | None:
         for start, chunk in enumerate(chunks):
             if spelling in chunk.aliases:
                 return section_from(chunks, start)
-    return None
+    return _entry(chunks, anchor)
+
+
+def _entry(chunks: list[_Stored], name: str) -> range | None:
+    """Find the first entry of this name, with the overloads that follow it. Many entries have no anchor."""
+    names = Names((place, known) for place, chunk in enumerate(chunks) for known in chunk.names)
+    found = set(names.whole(name_key(name)) or names.ending(name_key(name)))
+    starts = found.intersection(names.spelled(name)) or found
+    if not starts:
+        return None
+    section = section_from(chunks, min(starts))
+    while section.stop in starts:
+        section = range(section.start, section_from(chunks, section.stop).stop)
+    return section
 
 
 def _outline(chunks: list[_Stored]) -> list[Heading]:

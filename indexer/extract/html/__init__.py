@@ -2,8 +2,6 @@
 
 from pathlib import PurePosixPath
 
-from selectolax.lexbor import LexborNode as Node
-
 from indexer.config.settings import SourceConfig
 from indexer.content.documents import Block, Document
 from indexer.errors import NotIndexable
@@ -12,17 +10,25 @@ from indexer.extract.html.blocks import BlockWalker
 from indexer.extract.html.content import find_content
 from indexer.extract.html.items import Heading
 from indexer.extract.html.links import Site, content_links
-from indexer.extract.html.nodes import drop, holds, text_of
+from indexer.extract.html.nodes import holds, text_of
 from indexer.extract.html.page import PageWalker
+from indexer.extract.html.references.listings import check_listing
 from indexer.extract.html.sections import group
-from indexer.extract.html.titles import drop_colophon, drop_contents_headings, take_title, without_site_name
+from indexer.extract.html.titles import (
+    drop_colophon,
+    drop_contents_headings,
+    find_site_name,
+    take_title,
+    without_prefix,
+    without_site_name,
+)
+from indexer.extract.html.unseen import settle_unseen
 from indexer.extract.html.widgets import simplify
 from indexer.extract.raw import RawPage, refuse_draft
 from indexer.text.decoding import decode_unicode
 from indexer.text.html_tree import parse
 
 _FRONT_MATTER_BYTES = 10_000
-_UNSEEN = "script, style, noscript, template, svg, iframe, select, textarea, canvas, dialog, audio, video"
 
 
 def read(page: RawPage) -> Document:
@@ -35,20 +41,22 @@ def extract_html(body: bytes, key: str, charset: str | None, config: SourceConfi
     skipping.check_path(key)
     tree = parse(body, charset, is_isolated=True)
     skipping.check_head(tree)
+    check_listing(tree, body, skipping.path_of(key))
     page = tree.body
     if page is None:
         raise NotIndexable("empty page")
     has_scripts = tree.css_first("script") is not None
-    _drop_unseen(page)
+    settle_unseen(tree, page)
     if has_scripts:
         skipping.check_shell(key, page)
     has_form = holds(page, "input, [id*=search-results]")
     head_title = text_of(head) if (head := tree.css_first("title")) else ""
+    site_name = find_site_name(tree)
 
-    content = find_content(tree, page, key, config)
+    content = find_content(tree, page, key, config, head_title)
     links = [link for root in content.roots for link in content_links(root)]
     site = Site(key, config.base_url)
-    opening, items = PageWalker(site).page(content.roots)
+    opening, items = PageWalker(site, content.entries).page(content.roots)
     drop_colophon(items)
     title = take_title(items, head_title, is_declared=content.is_declared)
     drop_contents_headings(items)
@@ -58,13 +66,9 @@ def extract_html(body: bytes, key: str, charset: str | None, config: SourceConfi
     skipping.check_content(key, items, internal_links, has_form=has_form)
 
     title = title or Heading(1, without_site_name(head_title) or PurePosixPath(key).stem or key, "", [])
+    title.text = without_prefix(title.text, site_name)
     title.fragments += opening
     return Document(title.text, group(title, items), links=links, oddities=content.oddities)
-
-
-def _drop_unseen(body: Node) -> None:
-    for node in body.css(_UNSEEN):
-        drop(node)
 
 
 def fragment_blocks(html: str, links: list[str]) -> list[Block]:
@@ -73,7 +77,7 @@ def fragment_blocks(html: str, links: list[str]) -> list[Block]:
     body = tree.body
     if body is None:
         return []
-    _drop_unseen(body)
+    settle_unseen(tree, body)
     simplify(tree, body)
     links += content_links(body)
     return [item for item in BlockWalker(Site()).collect(body) if isinstance(item, Block)]

@@ -18,10 +18,12 @@ from indexer.extract.html.text import escape, paragraph
 from indexer.extract.nesting import list_item, quote, with_lead
 from indexer.extract.outline import table
 
-_KIND = re.compile(r"(?:^|[\s_-])(note|tip|hint|info|important|warning|caution|danger|attention)(?:\s|$)")
+_KINDS = "note|tip|hint|info|important|warning|caution|danger|attention"
+_KIND = re.compile(rf"(?:^|[\s_-])({_KINDS})(?:rmation)?(?:\s|$)")
 _ADMONITION = re.compile(
     r"(?:^|\s)(?:(?:theme-)?admonition|callout|(?:markdown-)?alert|custom-block|notecard|starlight-aside"
     r"|note|tip|hint|important|warning|caution|danger|attention)(?:\s|$)"
+    rf"|(?:macro|admonition|callout|alert|message|notice|box)[_-]+(?:{_KINDS})(?:rmation)?(?:\s|$)"
 )
 _TITLE = re.compile("title|heading|header", re.IGNORECASE)
 _MARKER = re.compile(r"- |\d+\. ")

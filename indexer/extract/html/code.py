@@ -6,6 +6,7 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode as Node
 
 from indexer.content.documents import Block
+from indexer.extract.html.changes import as_diff, mark_changes
 from indexer.extract.html.nodes import ancestors, first_element
 from indexer.extract.html.text import visible
 from indexer.extract.outline import fence
@@ -19,7 +20,9 @@ _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 
 def code_block(pre: Node) -> Block | None:
     """Return the fence for a `<pre>`, unless it is blank."""
-    code = _LEADING_BLANK_LINES.sub("", visible(_text(pre)).replace("\xa0", " ").rstrip())
+    has_changes = mark_changes(pre)
+    text = as_diff(_text(pre)) if has_changes else _text(pre)
+    code = _LEADING_BLANK_LINES.sub("", visible(text).replace("\xa0", " ").rstrip())
     return fence(code, _language(pre)) if code else None
 
 
@@ -47,7 +50,8 @@ def _language(pre: Node) -> str:
         if node is None:
             continue
         found = node.attributes
-        language = found.get("data-language") or found.get("data-lang") or _in_class(found.get("class"))
+        names = found.get("data-syntaxhighlighter-params") or found.get("class")
+        language = found.get("data-language") or found.get("data-lang") or _in_class(names)
         if language:
             language = re.sub(r"[^\w+#.-]", "", language.lower())
             return "" if language in _NO_LANGUAGE else language

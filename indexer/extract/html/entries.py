@@ -1,8 +1,9 @@
 """What an API entry defines, and which of a section's anchors to cite."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from indexer.content.documents import Section
 from indexer.extract.outline import identifier_names
 
 _GENERATED = re.compile(r"(?:id|index|idm|idp)-?[\d.]+$|__|[:_«][rR]\w*[:_»]$")
@@ -15,6 +16,16 @@ _DECLARATION = re.compile(
     r"^(?:(?!return |new )(?:\w+[ *]+){1,5}(\w+)\([^;{}=\"']{0,2000}\);|#define +(\w+))", re.MULTILINE
 )
 _NUMBER = re.compile(r"^(?:\(\d+\)|(?:[A-Z]\.)?[\d.]+) (?=\S)")
+_KIND = re.compile(
+    r"^(?:(?:static|class|instance) )?"
+    r"(?:class|interface|struct|enum|type|event|method|function|property|constructor|module):? ",
+    re.IGNORECASE,
+)
+_SUBSCRIPT_OR_VARIABLE = re.compile(r"[\w.]+\[[\w.]+\](?=\(|$)|[A-Z][A-Z\d_]+(?==)")
+_FLAG = re.compile(r"(?:^|(?<=[\s,|/]))(?:--?[^\W\d][\w.-]*(?<![.-])|-\d\b)")
+_PLACEHOLDER = re.compile(r"<[\w -]+>|\*")
+_SETTING = re.compile(r"[^\W\d](?:[\w.*-]|<[\w -]+>){1,100}")
+_MANUAL_TITLE = re.compile(r"([\w.+-]+) ?\([1-8]\w{0,4}\)(?: Manual Page| [—–-] |$)")
 _MAX_LABEL = 80
 
 
@@ -44,12 +55,55 @@ def unnumbered(heading: str) -> str:
     return _NUMBER.sub("", heading)
 
 
-def heading_names(fragment: str, heading: str, *, is_code: bool) -> tuple[str, ...]:
-    """Return what a heading defines: a name that its anchor repeats, or its whole text."""
+def heading_names(fragment: str, heading: str, code: str) -> tuple[str, ...]:
+    """Return what a heading defines: a name that its anchor repeats, or its text.
+
+    `code` is the first part of it that is set as code. A kind may come before that: "Class: `kit.Reader`".
+    """
     name = qualified_name(fragment, heading)
     if name and ("." in fragment or identifier_names(name)):
         return (name,)
-    return identifier_names(unnumbered(heading), is_code=is_code)
+    text = unnumbered(heading).replace(" ()", "()")
+    if text.startswith("-"):
+        return option_names(text)
+    if not code or _KIND.sub("", text) != code:
+        return identifier_names(text)
+    code = _KIND.sub("", code).removeprefix("new ").partition(" extends ")[0].strip("'\"")
+    if match := _SUBSCRIPT_OR_VARIABLE.match(code):
+        return (match[0],)
+    return identifier_names(code, is_code=True)
+
+
+def option_names(term: str) -> tuple[str, ...]:
+    """Return the flags that a term lists, or the setting that it is: `core.editor`, `remote.<name>.url`."""
+    if not term.startswith("-"):
+        is_setting = _SETTING.fullmatch(term) and identifier_names(_PLACEHOLDER.sub("x", term))
+        return (term,) if is_setting else ()
+    spellings = dict.fromkeys([term.replace("[no-]", ""), term.replace("[no-]", "no-")])
+    return tuple(dict.fromkeys(flag for text in spellings for flag in _FLAG.findall(text)))
+
+
+def command_of(title: str) -> str:
+    """Return the command that a manual page's title names: `git-add` for "git-add(1) Manual Page"."""
+    match = _MANUAL_TITLE.match(title)
+    return match[1] if match else ""
+
+
+def command_options(command: str, names: Iterable[str]) -> list[str]:
+    """Qualify flags by their command. The manual page `git-add` may be that of the subcommand `git add`."""
+    spellings = dict.fromkeys([command, command.replace("-", " ", 1)]) if command else {}
+    return [f"{spelling} {name}" for name in names if name.startswith("-") for spelling in spellings]
+
+
+def member_names(owner: Section, heading: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Under "Class: http.Server", `server.close()` is `http.Server.close` too. So is an event qualified."""
+    if not (names and owner.names and owner.headings and owner.headings[-1].startswith("Class: ")):
+        return names
+    if heading.startswith("Event: "):
+        return (*names, f"{owner.names[0]} {names[0]}")
+    member = names[0].partition(".")[2]
+    is_member = member.isidentifier() and names[0] != owner.names[0]
+    return tuple(dict.fromkeys([*names, f"{owner.names[0]}.{member}"])) if is_member else names
 
 
 def called_name(signature: str) -> str | None:
@@ -60,7 +114,7 @@ def called_name(signature: str) -> str | None:
 def entry_names(fragment: str, signature: str) -> tuple[str, ...]:
     """Return the names that a term defines: from its id where that is a name, else from its text."""
     if signature.startswith("-"):
-        return identifier_names(signature)
+        return option_names(signature)
     qualified = qualified_name(fragment, signature)
     if qualified and ("." in fragment or ":" in fragment):
         return (qualified,)

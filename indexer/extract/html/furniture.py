@@ -35,7 +35,8 @@ _NAMED = re.compile(
     r"""(?:^|[ _-])(?:
     (?P<contents>toc\d?|toctree|table[ _-]?of[ _-]?contents|contents[ ]local|local[ ]contents)
     | (?P<menu>(?:top|side|sub|main|site|doc|search)?(?:nav|menu)(?:bar|header|footer|links?|igation)?
-        |\w*sidebar\w*|breadcrumbs?|pagination|paginator|pager|prev[ _-]?next|related|skip|searchbox|toolbar)
+        |\w*sidebar\w*|breadcrumbs?|pagination|paginator|pager|prev[ _-]?next|related|skip|searchbox|toolbar
+        |(?:version|language)s?[ _-](?:picker|switcher|selector|dropdown))
     | (?P<notice>feedback|(?:cookie|consent|announce(?:ment)?|version)[ _-](?:bar|banner|badge|notice|consent)
         |tagline|last[ _-]?(?:updated?|modified)|edit[ _-](?:this[ _-]page|link|page|meta)|source-file
         |back[ _-]to[ _-]top|content__button)
@@ -110,7 +111,7 @@ class _NamedFurniture:
             return own < min(SHORT, 2 * linked) and not holds(node, HEADINGS) and not _is_in_prose(node)
         if role in ("menu", "aside") and own < linked:
             return own < SHORT or not self._is_most(own)
-        if role == "aside" or _is_in_prose(node) or self._is_most(own):
+        if role == "aside" or _is_in_prose(node) or self._is_most(own) or _explains(node, role, own, linked):
             return False
         if role == "edge":
             return own < _FOOTER and (linked > 0 or any(n.tag == "body" for n in ancestors(node, 3)))
@@ -142,6 +143,16 @@ def _is_section(node: Node) -> bool:
         return True
     first = first_element(node)
     return first is not None and first.tag in LEVELS and link_size(node) < size(node) / 2
+
+
+def _explains(node: Node, role: str, own: int, linked: int) -> bool:
+    """Say whether it reads like documentation, as the section on a component called "Sidebar" does."""
+    if own <= 2 * linked:
+        return False
+    has_heading = holds(node, "h2, h3, h4")
+    if role == "menu":
+        return holds(node, "code, th") or (has_heading and holds(node, "p, dd") and not holds(node, "form"))
+    return has_heading and holds(node, "code, th")
 
 
 def _is_in_prose(node: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
 from indexer.extract.html.text import plain
@@ -68,3 +69,48 @@ def outermost(nodes: list[Node]) -> list[Node]:
 def drop(node: Node) -> None:
     """Take `node` out of the page. Its subtree stays whole, so results of earlier queries remain usable."""
     node.decompose(recursive=False)
+
+
+def preceding(node: Node) -> Iterator[Node]:
+    """Yield the elements before `node` that share its parent, nearest first."""
+    sibling = node.prev
+    while sibling is not None:
+        if sibling.is_element_node:
+            yield sibling
+        sibling = sibling.prev
+
+
+def drop_all(root: Node, selector: str) -> None:
+    for node in root.css(selector):
+        drop(node)
+
+
+def element(tree: LexborHTMLParser, tag: str, *content: Node | str, id: str | None = None) -> Node:
+    """Make an element. Nodes among its content move into it."""
+    node = tree.create_node(tag)
+    if id:
+        node.attrs["id"] = id
+    for part in content:
+        if isinstance(part, str):
+            node.insert_child(part)
+        else:
+            node.insert_child(part, move=True)
+    return node
+
+
+def children(node: Node) -> list[Node]:
+    """Return the elements and texts directly in `node`."""
+    return list(node.iter(include_text=True))
+
+
+def replace(old: Node, *new: Node) -> None:
+    for node in new:
+        old.insert_before(node, move=True)
+    drop(old)
+
+
+def retag(tree: LexborHTMLParser, node: Node, tag: str) -> Node:
+    """Put an element of another kind in the place of `node`, with its id and its content."""
+    new = element(tree, tag, *children(node), id=node.id)
+    replace(node, new)
+    return new

@@ -10,6 +10,7 @@ from indexer.extract.html.blocks import BlockWalker, merge
 from indexer.extract.html.items import End, Heading, Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.nodes import LEVELS, classes, drop, first_element, following, holds, text_of
+from indexer.extract.html.references.reference import Entries
 from indexer.extract.html.text import plain
 from indexer.extract.outline import code_span, identifier_names
 
@@ -21,8 +22,11 @@ _MAX_BOLD = 300
 
 
 class PageWalker(BlockWalker):
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, marked: Entries) -> None:
         super().__init__(site)
+        self._marked = marked
+        self._command = ""
+        """On a manual page, this is the command that it describes."""
         self._base = 0
         """This is the level of the entry that the walk is in."""
         self._last_row = ""
@@ -37,10 +41,16 @@ class PageWalker(BlockWalker):
             return
         self.flush()
         anchor, fragments = self._anchors([node])
-        first = first_element(node)
-        is_code = first is not None and first.tag == "code" and text_of(first) == entries.unnumbered(text)
-        names = entries.heading_names(anchor, text, is_code=is_code)
         level = self._base + LEVELS[node.tag or ""]
+        if entry := self._marked.get(node.mem_id):
+            signature = code_span(entry.signature) or None
+            self._open(Heading(level, entry.label, anchor, fragments, entry.names, signature))
+            return
+        first = first_element(node)
+        code = text_of(first) if first is not None and first.tag == "code" else ""
+        names = entries.heading_names(anchor, text, code)
+        if level == 1 and not self._command:
+            self._command = entries.command_of(text)
         self._open(Heading(level, text, anchor, fragments, names, leads_away=_leads_away(node, text)))
 
     def _anchors(self, nodes: list[Node]) -> tuple[str, list[str]]:
@@ -69,7 +79,8 @@ class PageWalker(BlockWalker):
 
     def definition(self, terms: list[Node], meanings: list[Node]) -> None:
         named = [term for term in terms if term.tag == "dt"]
-        if self.quoted or not named or not meanings or not self._is_entry(named):
+        is_anchored = self._is_entry(named)
+        if self.quoted or not named or not meanings or not (is_anchored or self._is_option(named)):
             super().definition(terms, meanings)
             return
         signatures = [_signature(term) for term in named]
@@ -79,13 +90,17 @@ class PageWalker(BlockWalker):
         anchor, fragments = self._anchors(terms)
         names: dict[str, None] = {}
         for term, lines in zip(named, signatures, strict=True):
-            for line in lines if term.id or not names else ():
-                names |= dict.fromkeys(entries.entry_names(term.id or anchor, line))
+            for line in lines:
+                if line.startswith("-") or not is_anchored:
+                    names |= dict.fromkeys(entries.option_names(line))
+                elif term.id or not names:
+                    names |= dict.fromkeys(entries.entry_names(term.id or anchor, line))
         lines = [line for lines in signatures for line in lines]
         is_code = bool(names) or any(holds(term, "code, .sig") for term in named)
         signature = "\n".join(code_span(line) if is_code else f"**{line}**" for line in lines)
         self._base += _ENTRY_STEP
         label = entries.label(lines[0], list(names))
+        names |= dict.fromkeys(entries.command_options(self._command, names))
         self._open(Heading(self._base, label, anchor, fragments, tuple(names), signature))
         items = self.gather(meanings)
         self.items += items
@@ -107,6 +122,18 @@ class PageWalker(BlockWalker):
             if holds(term, _ANCHORS) or (before is not None and before.tag == "a" and self.pending):
                 return True
         return False
+
+    def _is_option(self, terms: list[Node]) -> bool:
+        """Say whether terms without an anchor are entries all the same: flags, settings, or a manual's terms.
+
+        Inside an entry, terms other than flags are its parameters or its values.
+        """
+        texts = [text_of(term) for term in terms]
+        if any(text.startswith("-") and entries.option_names(text) for text in texts):
+            return True
+        if any(holds(term, "a[href]:not([href^='#'])") for term in terms):
+            return False  # It is defined where the link leads.
+        return not self._base and (bool(self._command) or any(map(entries.option_names, texts)))
 
     def is_grid(self, node: Node, rows: list[tables.Row]) -> bool:
         """A table is not one when most of its rows are entries."""

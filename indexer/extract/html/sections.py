@@ -3,7 +3,7 @@
 import re
 
 from indexer.content.documents import Block, Section
-from indexer.extract.html.entries import declared_names, is_generated
+from indexer.extract.html.entries import declared_names, is_generated, member_names
 from indexer.extract.html.items import End, Heading, Item
 from indexer.extract.outline import identifier_names
 
@@ -31,7 +31,8 @@ def group(title: Heading, items: list[Item]) -> list[Section]:
             headings = (*parent.headings, item.text)
             anchor = item.anchor or parent.anchor
             block = Block("heading", item.signature or f"{'#' * min(len(headings) + 1, 6)} {item.text}")
-            current = Section(headings, anchor, [block], item.names, _aliases(item.fragments, anchor))
+            names = member_names(parent, item.text, item.names)
+            current = Section(headings, anchor, [block], names, _aliases(item.fragments, anchor))
             enclosing.append((item.level, current))
         sections.append(current)
     return [section for section in sections if section.blocks]

@@ -33,13 +33,13 @@ _CROSS_REFERENCE = re.compile(r"(?:cross-?ref|xref)[^/]*$")
 _NAMED_INDEX_SHARE = 0.3
 
 
-def _path(key: str) -> str:
+def path_of(key: str) -> str:
     return (urlsplit(key).path if "://" in key else key).lower()
 
 
 def check_path(key: str) -> None:
     for reason, pattern in _GENERATED_PATHS.items():
-        if pattern.search(_path(key)):
+        if pattern.search(path_of(key)):
             raise NotIndexable(reason)
 
 
@@ -56,7 +56,7 @@ def check_shell(key: str, body: Node) -> None:
     if size(body) >= _STUB or holds(body, "pre"):
         return
     if awaits_scripts(body):
-        if _NOT_FOUND.search(_path(key)) or _SEARCH.search(_path(key)):
+        if _NOT_FOUND.search(path_of(key)) or _SEARCH.search(path_of(key)):
             raise NotIndexable("generated page")
         raise Unreadable(
             "an empty shell that JavaScript fills; install 'docdelta[browser]' and crawl it as a site"
@@ -66,7 +66,7 @@ def check_shell(key: str, body: Node) -> None:
 def check_content(key: str, items: list[Item], links: int, *, has_form: bool) -> None:
     blocks = [item for item in items if isinstance(item, Block)]
     headings = [item for item in items if isinstance(item, Heading)]
-    path = _path(key)
+    path = path_of(key)
     length = sum(len(block.text) for block in blocks)
     has_code = any(block.kind == "code" for block in blocks)
     if length < _STUB and not has_code and not headings:

@@ -5,9 +5,13 @@ from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode as Node
+
 from indexer.content.documents import Block
 from indexer.extract.html.entries import unnumbered
 from indexer.extract.html.items import Heading, Item
+from indexer.extract.html.nodes import ancestors, drop, text_of
 
 _SEPARATOR = re.compile(r" (?:[|·•»—–-]|::) ")
 _CONTENTS = ("contents", "table of contents", "on this page", "in this article")
@@ -115,3 +119,30 @@ def without_site_name(head_title: str) -> str:
     """Return a `<title>` less its last part, which by custom names the site."""
     separators = list(_SEPARATOR.finditer(head_title))
     return head_title[: separators[-1].start()] if separators else head_title
+
+
+def drop_site_heading(body: Node, head_title: str) -> None:
+    """Take out an `<h1>` in the banner that is the end of the `<title>`, if a later heading is its start."""
+    page_name = without_site_name(head_title)
+    site_name = _SEPARATOR.sub("", head_title[len(page_name) :], 1).casefold()
+    if not site_name or site_name == page_name.casefold():
+        return
+    first, *later = body.css("h1, h2")[:_MAX_CANDIDATES] or [body]
+    is_site = first.tag == "h1" and text_of(first).casefold() == site_name
+    is_in_banner = any(around.tag == "header" for around in ancestors(first, 3))
+    if is_site and is_in_banner and any(text_of(node).strip("¶#§ ") == page_name for node in later):
+        drop(first)
+
+
+def find_site_name(tree: LexborHTMLParser) -> str:
+    """Return the first of the breadcrumbs, if the `<title>` starts with it."""
+    title = tree.css_first("title")
+    if title is None or " : " not in title.text():
+        return ""
+    home = tree.css_first("[class*=breadcrumb] a, [id*=breadcrumb] a")
+    return text_of(home) if home is not None else ""
+
+
+def without_prefix(title: str, site_name: str) -> str:
+    """Wikis put the name of the site or space before each title: "Platform : Rotate keys"."""
+    return title.removeprefix(f"{site_name} : ") if site_name else title

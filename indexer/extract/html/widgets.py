@@ -22,7 +22,7 @@ from indexer.extract.html.tabs import label_tabs
 
 _SELF_LINKS = "a[href^='#']"
 _PERMALINK_SIGNS = frozenset("¶#§🔗↩")
-_CONTROLS = "button, input, [hidden], [aria-hidden=true], [style*=none]"
+_CONTROLS = "button, input, [hidden], [aria-hidden=true], [style*=none], [role=tooltip]"
 _DISPLAY_NONE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _DECORATION = re.compile(
     r"""(?:^|\s)(?:
@@ -32,6 +32,7 @@ _DECORATION = re.compile(
     | (?P<language>lang)
     | (?P<source>src|source(?:-?link)?)
     | (?P<extra>viewcode-link|viewcode-back|sr-only|visually-?hidden|screen-reader-text|footnote-backref
+        |ttc|twoslash-popup-container|twoslash-completion-list|tooltip-?text
         |copybtn|copy-?button|katex-html|material-icons|linkcode-link)
     )(?:\s|$)""",
     re.VERBOSE | re.IGNORECASE,
@@ -88,7 +89,7 @@ def _is_decoration(node: Node, role: str) -> bool:
         return node.tag == "a" and text_of(node).lower().strip("[]") in ("source", "src", "view source")
     if role == "language":
         return any(sibling.tag == "pre" for sibling in islice(following(node), 1))
-    return not holds(node, "pre")
+    return "twoslash" in classes(node) or not holds(node, "pre")
 
 
 def _drop_control(node: Node) -> None:
@@ -99,6 +100,7 @@ def _drop_control(node: Node) -> None:
             return  # It is an accordion's question.
     elif node.tag != "input" and not (
         "hidden" in attributes
+        or attributes.get("role") == "tooltip"
         or attributes.get("aria-hidden") == "true"
         or _DISPLAY_NONE.search(attributes.get("style") or "")
     ):

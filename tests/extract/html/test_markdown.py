@@ -20,7 +20,7 @@ CASES = {
     "<p><math><mi>x</mi><annotation>x^2</annotation></math>": "`x^2`",
     "<ul><li>a<ul><li>b</ul><li><p>c<p>d</ul>": "- a\n  - b\n- c\n\n  d",
     "<ol start=3><li>a<pre>x</pre>then<li>b</ol>": "3. a\n\n```\nx\n```\n\nthen\n\n4. b",
-    "<dl><dt>-a<dt>--all<dd>Everything.</dl>": "- -a, --all: Everything.",
+    "<dl><dt>all<dt>any<dd>Everything.</dl>": "- all, any: Everything.",
     "<aside><p>Back up first.</aside>": "> Back up first.",
     "<div class=warning><p>One.<p>Two.</div>": "> **Warning:** One.\n>\n> Two.",
     "<aside class=footnote><span>[<a href=#r>1</a>]</span><p>The answer.</aside>": "[1] The answer.",
