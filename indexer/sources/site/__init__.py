@@ -20,7 +20,7 @@ from indexer.sources.site.responses import Response
 from indexer.sources.site.scope import Filter, Scope
 from indexer.sources.site.session import Session, open_session
 from indexer.sources.site.start import find_start
-from indexer.sources.site.twins import wants_twins
+from indexer.sources.site.twins import is_stub, wants_twins
 from indexer.sources.site.urls import origin_of, same_site, typed_url
 
 log = logging.getLogger(__name__)
@@ -127,4 +127,5 @@ def _twin_of(page: Response, session: Session) -> Response | None:
     if not (page.twin and same_site(page.twin, page.url) and wants_twins(session.config)):
         return None
     twin = session.visitor.page(page.twin)
-    return twin if twin.face_value.kind == "page" and twin.format != "html" else None
+    is_usable = twin.face_value.kind == "page" and twin.format != "html"
+    return twin if is_usable and not is_stub(twin, page) else None

@@ -1,9 +1,14 @@
 """Chooses, among the URLs of one page, the one that is indexed."""
 
+import re
 from collections.abc import Iterable
 
 from indexer.sources.site.responses import Response
 from indexer.sources.site.urls import stem
+
+_SOURCES = ("markdown", "mdx", "notebook", "asciidoc")
+"""A page may offer the file that it was built from, under its own name."""
+_EXTENSION = re.compile(r"\.(?:ipynb|adoc|asciidoc)$")
 
 
 def find_copies(pages: Iterable[Response], start_url: str) -> set[str]:
@@ -23,7 +28,7 @@ def find_copies(pages: Iterable[Response], start_url: str) -> set[str]:
     copies = set()
     for page in ranked:
         claim = (stem(page.url), page.canonical)
-        is_source_of_html = page.format in ("markdown", "mdx") and stem(page.url) in html_stems
+        is_source_of_html = page.format in _SOURCES and stem(_EXTENSION.sub("", page.url)) in html_stems
         if page.traits.text_hash in text_hashes or claim in canonical_claims or is_source_of_html:
             copies.add(page.url)
             continue

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from indexer.content.pages import Failed, Note
+from indexer.projects.copies import may_be_copy
 from indexer.sources.site.comparing import Comparison
 from indexer.sources.site.fetching import MAX_REDIRECTS
 from indexer.sources.site.frontier import Frontier, Trail
@@ -22,7 +23,7 @@ from indexer.sources.site.session import Session
 from indexer.sources.site.start import Start
 from indexer.sources.site.twins import wants_twins
 from indexer.sources.site.urls import origin_of, path_of
-from indexer.sources.site.verdicts import failed, skipped
+from indexer.sources.site.verdicts import Cause, failed, skipped
 
 log = logging.getLogger(__name__)
 
@@ -153,10 +154,13 @@ class Crawl:
         under_way: deque[tuple[Future[Response], Trail]] = deque()
         reported = time.monotonic()
         while True:
+            if not under_way and (not queue or self._room() <= 0):
+                self._frontier.admit_later()
             while queue and len(under_way) < self._room():
                 url, trail = queue.popleft()
                 under_way.append((self._session.pool.submit(self._ask, url), trail))
             if not under_way:
+                self._pass_over_copies()
                 return
             future, trail = under_way.popleft()
             finding = self._record(self._screen.page(future.result()))
@@ -166,6 +170,18 @@ class Crawl:
                 yield Note(
                     f"crawled {len(self._findings):,} addresses, {len(queue) + len(under_way):,} to go"
                 )
+
+    def _pass_over_copies(self) -> None:
+        """A crawl that stops with only translations and old versions to go has missed nothing."""
+        queue = self._frontier.queue
+        if not queue:
+            return
+        pages = [url for url, finding in self._findings.items() if finding.kind == "page"]
+        left_out = self._filter.leaves_out([*pages, *(url for url, _ in queue)])
+        if all(url in left_out for url, _ in queue):
+            for url, _ in queue:
+                self._findings[url] = Finding.unasked(url, skipped(left_out[url], Cause.LEFT_OUT))
+            queue.clear()
 
     def _room(self) -> int:
         """How many requests may be under way. Copies and dead links are no pages, but have a limit too."""
@@ -240,4 +256,6 @@ class Crawl:
             self._frontier.seen.add(url)
             self._findings[url] = Finding.unasked(url, skipped("forbidden by robots.txt"))
         else:
-            self._frontier.add(url, trail, redirected)
+            # What may be a translation or an old version must not use up `max_pages` before the rest.
+            can_wait = may_be_copy(self._scope.inside(url) or "")
+            self._frontier.add(url, trail, redirected, can_wait)

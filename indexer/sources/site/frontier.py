@@ -29,13 +29,15 @@ class Frontier:
 
     def __init__(self, max_pages: int) -> None:
         self.queue: deque[tuple[str, Trail]] = deque()
+        self.later: list[tuple[str, Trail]] = []
+        """These URLs wait until the queue is empty."""
         self.seen: set[str] = set()
         self.cut: dict[str, tuple[str, str]] = {}
         """For each limit that was met, this has the first URL that was left out, and the reason."""
         self._series: Counter[str] = Counter()
         self._max_series = max(MIN_SERIES, max_pages // 200)
 
-    def add(self, url: str, parent: Trail, redirected: bool = False) -> None:
+    def add(self, url: str, parent: Trail, redirected: bool = False, can_wait: bool = False) -> None:
         path = path_of(url)
         if len(url) > MAX_URL_LENGTH or path.count("/") > MAX_SEGMENTS:
             if len(parent.shapes) >= _REPEATS_OF_A_TRAP:  # Else it is one odd link, such as to a playground.
@@ -58,4 +60,9 @@ class Frontier:
             self._series[series] += 1
         self.seen.add(url)
         redirects = parent.redirects + 1 if redirected else 0
-        self.queue.append((url, Trail((*parent.shapes[-_ANCESTORS:], shape), trap, redirects)))
+        waiting = self.later if can_wait else self.queue
+        waiting.append((url, Trail((*parent.shapes[-_ANCESTORS:], shape), trap, redirects)))
+
+    def admit_later(self) -> None:
+        self.queue.extend(self.later)
+        self.later.clear()

@@ -13,6 +13,7 @@ from indexer.sources.site.refusals import recognise
 from indexer.sources.site.responses import Response, Traits
 from indexer.sources.site.urls import path_of, resolve, resolve_all
 from indexer.sources.site.verdicts import PAGE, REDIRECT, Cause, Verdict, failed, skipped
+from indexer.sources.specs import MEDIA_TYPE, may_be_spec
 
 PROBE = "docdelta-no-such-page"
 """Each crawl asks for this path, to learn how the site answers for one that does not exist."""
@@ -61,12 +62,22 @@ def with_validators(response: Response, reply: Reply) -> Response:
 
 def page_format(url: str, reply: Reply) -> Format | None:
     """The format of a reply's body, or None if it is not a page."""
+    path = path_of(url)
+    if MEDIA_TYPE.fullmatch(reply.media_type):
+        # A notebook is served as JSON too. Whether anything else is a spec shows only in its body.
+        return "notebook" if format_of(path, code=False) == "notebook" else "openapi"
     if reply.media_type not in ("", "text/plain", "application/octet-stream"):
         return format_of_media_type(reply.media_type)
-    path = path_of(url)
+    if may_be_spec(path):
+        return "openapi"
     if extension_of(path) or reply.media_type == "application/octet-stream":
         return format_of(path, code=False)
     return "text" if reply.media_type else "html"
+
+
+def as_file(body: bytes) -> Markup:
+    """Describe a file that has no links to follow, and that is a copy of another only if its bytes are."""
+    return Markup(content_hash(body), size=len(body), has_code=True)
 
 
 def refresh_target(url: str, markup: Markup) -> str | None:

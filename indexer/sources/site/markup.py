@@ -19,6 +19,10 @@ _REFRESH = "meta[http-equiv=refresh i]"
 _UNSEEN = ["script", "style", "noscript", "template", "svg"]
 _MAIN = "main, [role=main]"
 _REFRESH_CONTENT = re.compile(r"\s*+([\d.]*)\s*+[;,]\s*+(?:url\s*=\s*)?['\"]?([^'\"]+)", re.I)
+_VIEWER = re.compile(rb"spec-url|SwaggerUI|Redoc\.init")
+_VIEWER_CALL = re.compile(
+    r"""(?:Redoc\.init\(|SwaggerUI\w*\(\s*\{[^{}]{0,2000}?\burl["']?\s*:)\s*["']([^"'\s]{1,2000})["']"""
+)
 _MARKDOWN_LINK = re.compile(
     r"\]\(\s*<?([^\s()<>]+(?:\([^\s()]*\)[^\s()<>]*)?)|^\[[^\]\n]+\]: *<?([^\s>]+)", re.M
 )
@@ -86,6 +90,7 @@ def read_html(data: bytes, charset: str | None) -> Markup:
     base = _attribute(tree, "base[href]", "href")[:_MAX_BASE_LENGTH]
     canonical = _attribute(tree, "link[rel=canonical i]", "href")
     twin = _attribute(tree, "link[rel~=alternate i][type^='text/markdown' i]", "href")
+    spec = _viewed_spec(tree, data)
     refresh = _REFRESH_CONTENT.match(_attribute(tree, _REFRESH, "content"))
     has_scripts = tree.css_first("script:not([type*=json])") is not None
 
@@ -115,13 +120,13 @@ def read_html(data: bytes, charset: str | None) -> Markup:
     return Markup(
         text,
         titles,
-        hrefs,
+        [*hrefs, spec] if spec else hrefs,
         content,
         size=len(main_text),
         mentions_signing_in=asks_to_sign_in,
         base=base,
         canonical=canonical,
-        twin=twin,
+        twin=twin or (spec if is_shell else ""),
         refresh=refresh[2] if refresh and (refreshes_at_once or len(content) < 300) else "",
         has_code=has_code,
         asks_password=asks_password,
@@ -132,8 +137,19 @@ def read_html(data: bytes, charset: str | None) -> Markup:
 def _hrefs(tree: LexborHTMLParser) -> list[str]:
     links = tree.css("a[href], area[href], link[rel=next], link[rel=prev]")
     hrefs = [node.attrs.get("href") for node in links]
-    hrefs += [node.attrs.get("src") for node in tree.css("frame[src]")]
+    hrefs += [node.attrs.get("src") for node in tree.css("frame[src], iframe[src]")]
+    hrefs += [node.attrs.get("data") for node in tree.css("object[data][type='text/html' i]")]
     return [href for href in hrefs if href]
+
+
+def _viewed_spec(tree: LexborHTMLParser, data: bytes) -> str:
+    """The address of the OpenAPI description that Redoc, Swagger UI or a like viewer would load."""
+    if not _VIEWER.search(data):
+        return ""
+    if address := _attribute(tree, "[spec-url]", "spec-url"):
+        return address
+    calls = (_VIEWER_CALL.search(script.text()) for script in tree.css("script:not([src])"))
+    return next((call[1] for call in calls if call), "")
 
 
 def _attribute(tree: LexborHTMLParser, selector: str, name: str) -> str:
@@ -152,7 +168,8 @@ def _addresses_in_main_part(tree: LexborHTMLParser) -> list[str]:
 
 
 def _is_unfilled(tree: LexborHTMLParser) -> bool:
-    if tree.css_first("frame") is not None:
+    # A frame of another site is more often an advertisement or a video than the content.
+    if tree.css_first("frame, iframe[src]:not([src*='//']):not([src^='about:'])") is not None:
         return False
     return tree.body is None or awaits_scripts(tree.body)
 

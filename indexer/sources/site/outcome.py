@@ -14,8 +14,8 @@ from indexer.sources.site.responses import Finding, Response
 from indexer.sources.site.scope import Filter, Scope
 from indexer.sources.site.session import Session
 from indexer.sources.site.start import Start
-from indexer.sources.site.twins import find_twins, wants_twins
-from indexer.sources.site.verdicts import PAGE, Cause, failed
+from indexer.sources.site.twins import find_twins, is_stub, wants_twins
+from indexer.sources.site.verdicts import PAGE, Cause, Verdict, failed, skipped
 from indexer.sources.site.visitor import Visitor
 
 
@@ -26,6 +26,7 @@ def outcome(session: Session, start: Start, crawled: Crawled) -> list[Event]:
     findings = {**crawled.findings, **_settle_twins(crawled.findings, offered, memory)}
     twins = {url: twin.response for url, twin in offered.items() if twin.kind == "page"}
     aside = _set_aside(session, start, findings, twins, stale)
+    twins = {url: twin for url, twin in twins.items() if not is_stub(twin, findings[url].response)}
     contents = {
         url: twins.get(url, finding.response)
         for url, finding in findings.items()
@@ -74,24 +75,30 @@ def _set_aside(
     findings: Mapping[str, Finding],
     twins: Mapping[str, Response],
     stale: list[Finding],
-) -> dict[str, str]:
+) -> dict[str, Verdict]:
     """The pages that are not to be indexed under their own URL, each with the reason."""
     selection = Filter(session.config, start.memory.scope)
     twin_urls = {twin.url for twin in twins.values()}
-    aside: dict[str, str] = {}
+    aside: dict[str, Verdict] = {}
     candidates = [finding.response for finding in stale if start.memory.was_page(finding.url)]
     for url, finding in findings.items():
         if finding.kind != "page":
             continue
         if finding.verdict.cause is Cause.DIRECTORY_INDEX:
-            aside[url] = finding.verdict.reason
+            aside[url] = skipped(finding.verdict.reason)
         elif url in twin_urls:
-            aside[url] = "Markdown twin"
+            aside[url] = skipped(
+                "Markdown twin" if finding.response.format != "openapi" else "shown by a page"
+            )
         elif not selection.includes(url) or selection.excludes(url):
-            aside[url] = "not included"
+            aside[url] = skipped("not included")
         else:
             candidates.append(finding.response)
-    return aside | dict.fromkeys(find_copies(candidates, start.landing.url), "duplicate")
+    for url, reason in selection.leaves_out(page.url for page in candidates).items():
+        if url != start.landing.url:
+            aside[url] = skipped(reason, Cause.LEFT_OUT)
+    candidates = [page for page in candidates if page.url not in aside]
+    return aside | dict.fromkeys(find_copies(candidates, start.landing.url), skipped("duplicate"))
 
 
 def _fetch_missing_bodies(
@@ -118,23 +125,24 @@ def _page_event(session: Session, start: Start, finding: Finding, content: Respo
     return Page(finding.url, content.body_hash, content.format, load, content.charset, memo)
 
 
-def _skipped_event(start: Start, finding: Finding, aside: Mapping[str, str]) -> Skipped:
+def _skipped_event(start: Start, finding: Finding, aside: Mapping[str, Verdict]) -> Skipped:
     response = finding.response
     match finding.kind:
         case "page":
-            reason = aside[finding.url]
+            reason = aside[finding.url].reason
         case "redirect":
             reason = "redirect"
         case "listing":
             reason = "list of pages"
         case _:
             reason = finding.verdict.reason
+    by_default = aside.get(finding.url, finding.verdict).cause is Cause.LEFT_OUT
     is_worth_a_memo = finding.kind in ("page", "listing") or response.etag or response.last_modified
     if not is_worth_a_memo:
-        return Skipped(finding.url, reason)
+        return Skipped(finding.url, reason, by_default=by_default)
     is_start = finding.url == start.landing.url
     memo = start.memory.write(finding, response.body_hash, is_aside=True, is_start=is_start)
-    return Skipped(finding.url, reason, response.body_hash, memo)
+    return Skipped(finding.url, reason, response.body_hash, memo, by_default=by_default)
 
 
 def _rejections(crawled: Crawled, scope: Scope) -> str:

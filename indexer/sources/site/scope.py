@@ -2,11 +2,12 @@
 
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from urllib.parse import unquote
 
 from indexer.config.settings import SourceConfig
+from indexer.projects.copies import find_copies
 from indexer.sources.selection import GENERATED_DIRECTORIES, Globs
 from indexer.sources.site.urls import origin_of, path_of, same_site, target_of
 
@@ -16,7 +17,7 @@ _ROOT_NAME = re.compile(
 )
 _FILE_NAME = re.compile(r"\.(x?html?|php|aspx?|jsp|mdx?|rst|txt|xml|gz)$", re.I)
 _ASSET = re.compile(
-    r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|webm|mov|ogg|wav|woff2?|[ot]tf|eot|pdf|epub|docx?|xlsx?"
+    r"\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|webm|mov|ogg|wav|woff2?|[ot]tf|eot|epub|doc|xlsx?"
     r"|pptx?|zip|tar|t?gz|bz2|xz|zst|7z|jar|whl|deb|rpm|dmg|msi|exe|iso)$|/llms-\w+\.txt$|^/cdn-cgi/",
     re.I,
 )
@@ -100,11 +101,20 @@ class Filter:
     def excludes(self, url: str) -> bool:
         return any(map(self._globs.exclude, self._spellings(url)))
 
-    def _spellings(self, url: str) -> set[str]:
+    def leaves_out(self, urls: Iterable[str]) -> dict[str, str]:
+        """The translations and old versions among `urls` that `include` does not ask for, with the reason."""
+        copies = find_copies(urls).items()
+        return {url: copy.reason for url, copy in copies if not self._restores(url, copy.original)}
+
+    def _restores(self, url: str, original: str) -> bool:
+        pairs = zip(self._spellings(url), self._spellings(original), strict=True)
+        return any(self._globs.restores(*pair) for pair in pairs)
+
+    def _spellings(self, url: str) -> tuple[str, str]:
         rest = self._scope.inside(url)
         rest = target_of(url) if rest is None else rest
         path = unquote(rest.partition("?")[0])
-        return {unquote(rest) or "index.html", path.rstrip("/") + "/" if path else "index.html"}
+        return unquote(rest) or "index.html", path.rstrip("/") + "/" if path else "index.html"
 
 
 def _as_directory(path: str) -> str:

@@ -1,16 +1,29 @@
-"""A twin is the Markdown version of an HTML page. Its bytes are indexed, under the page's URL."""
+"""A twin is the Markdown version of an HTML page. Its bytes are indexed, under the page's URL.
+
+The OpenAPI description that a viewer such as Swagger UI loads is the twin of the viewer's page.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from indexer.config.settings import SourceConfig
-from indexer.sources.site.responses import Finding
+from indexer.sources.site.responses import Finding, Response
 from indexer.sources.site.urls import page_of, path_of, stem
+
+_MENU_CHARACTERS = 80
+"""A page may have this much more than its twin merely for its breadcrumbs and buttons."""
 
 
 def wants_twins(config: SourceConfig) -> bool:
     """A source that has selectors wants the HTML."""
     return config.content is None and not config.remove
+
+
+def is_stub(twin: Response, page: Response) -> bool:
+    """Whether a twin has much less than its page, as when a component builds the page from other data."""
+    if page.is_shell or twin.format == "openapi":
+        return False
+    return 2 * twin.traits.size < page.traits.size - _MENU_CHARACTERS
 
 
 def find_twins(findings: Mapping[str, Finding], stale: Iterable[Finding]) -> dict[str, Finding]:

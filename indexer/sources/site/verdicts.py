@@ -22,6 +22,8 @@ class Cause(Enum):
     STAYED_EMPTY = 6
     """The page was still a shell after it had been rendered."""
     UNREADABLE = 7
+    LEFT_OUT = 8
+    """It is a translation or an old version of another page, and `include` does not ask for it."""
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):

@@ -13,6 +13,7 @@ from indexer.sources.site.browser import Browser, CannotRender, NoBrowser
 from indexer.sources.site.fetching import ATTEMPTS, Fetcher, Reply
 from indexer.sources.site.interpreting import (
     UnknownPathPage,
+    as_file,
     conditions,
     from_status,
     page_format,
@@ -26,6 +27,9 @@ from indexer.sources.site.markup import Markup, read_html, read_text
 from indexer.sources.site.responses import Response
 from indexer.sources.site.urls import TooManyLinks, page_of
 from indexer.sources.site.verdicts import LISTING, PAGE, REDIRECT, Cause, failed, skipped
+from indexer.sources.specs import is_spec
+
+_FILES = ("docx", "notebook", "openapi", "pdf")
 
 log = logging.getLogger(__name__)
 
@@ -93,11 +97,15 @@ class Visitor:
 
     def _read_page(self, url: str, reply: Reply) -> Response:
         format = page_format(url, reply)
+        if format == "openapi" and not is_spec(reply.body):
+            format = None
         if format is None or reply.too_large:
             reason = _larger_than(MAX_PAGE_BYTES) if format else "not a page"
             return with_validators(Response(url, skipped(reason), reply.status), reply)
-        read = read_html if format == "html" else read_text
-        markup = read(reply.body, reply.charset)
+        if format in _FILES:
+            markup = as_file(reply.body)
+        else:
+            markup = (read_html if format == "html" else read_text)(reply.body, reply.charset)
         response = Response(url, PAGE, reply.status, format=format, charset=reply.charset)
         if markup.unreadable:
             return replace(response, face_value=failed(markup.unreadable, Cause.UNREADABLE))
