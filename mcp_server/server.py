@@ -121,12 +121,12 @@ class DocsServer(MCPServer[None]):
 
 
 def _indexed(sources: list[SourceStatus]) -> str:
-    from indexer.text.versions import newest
+    from indexer.text.versions import version_key
 
-    names = [
-        f"{name} {newest(source.version for source in sources if source.name == name)}".strip()
-        for name in sorted({source.name for source in sources})
-    ]
+    # Each source's default comes last, and so is the version that stays.
+    ordered = sorted(sources, key=lambda source: (source.default, version_key(source.version)))
+    versions = {source.name: source.version for source in ordered}
+    names = [f"{name} {version}".strip() for name, version in sorted(versions.items())]
     return f"Indexed: {_listed(names) or 'see list_sources'}."
 
 

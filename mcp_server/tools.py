@@ -14,7 +14,7 @@ from mcp_server.settings import Settings
 from mcp_server.telemetry import Record
 
 Source = Annotated[str | None, Field(description="Only this source")]
-Version = Annotated[str | None, Field(description="This version instead of the newest")]
+Version = Annotated[str | None, Field(description="Such as 7.1.2 or 7.x; by default the one in use")]
 Budget = Annotated[int, Field(description="The most that the answer may take")]
 _QUERY = "An exact name or symbol, a few keywords, or a question. One topic at a time."
 

@@ -12,6 +12,7 @@ from msgspec.structs import asdict, replace
 
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome, size
+from indexer.cli.terminal import Terminal
 from indexer.errors import UsageError
 from indexer.text.lines import printable
 from indexer.text.markdown import escape_markdown, without_leading_headings
@@ -53,7 +54,9 @@ def register(add: AddCommand) -> None:
 
 def _add_scope(command: ArgumentParser) -> None:
     command.add_argument("--source", metavar="NAME", help="only this source")
-    command.add_argument("--version", metavar="V", help="this version (default: each source's newest)")
+    command.add_argument(
+        "--version", metavar="V", help="such as 7.1.2, 7.x or latest (default: each source's newest)"
+    )
 
 
 def _styled(text: str, code: int) -> str:
@@ -103,7 +106,11 @@ def _wrapped(line: str) -> str:
 
 
 def _read(docs: Docs, args: Namespace) -> Outcome:
+    from indexer.search.presenting.wording import cited_source
+
     reading = docs.read(args.url, args.source, args.version)
+    if not reading.exact:
+        Terminal().note(f"From {cited_source(reading.source, reading.version, reading.exact)}.")
     return Outcome(reading, reading.text)
 
 
@@ -118,7 +125,7 @@ def _status(docs: Docs, args: Namespace) -> Outcome:
             f"{index.index}: {kind} {index.generation}, built {age(index.age_seconds)}",
             f"  {size(index.bytes)} in {index.path}" + (f", from {index.remote}" if index.remote else ""),
             f"  model {index.model}",
-            *(f"  {line}" for line in source_lines(index)),
+            *(f"  {line}" for line in source_lines(index, with_parts=True)),
         ]
     data = asdict(status) | (asdict(status.indexes[0]) if len(status.indexes) == 1 else {})
     return Outcome(data, "\n".join(lines + status.warnings), 1 if status.damaged else 0)

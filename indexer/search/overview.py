@@ -10,7 +10,7 @@ from indexer.errors import DocdeltaError
 from indexer.generations.changes import Changes, Kind, read_changes
 from indexer.generations.manifest import SourceInfo
 from indexer.search.opening.shelf import Served, all_damaged
-from indexer.search.results import ChangeList, Fault, IndexStatus, SourceStatus, Status
+from indexer.search.results import ChangeList, Fault, IndexStatus, Origin, SourceStatus, Status
 from indexer.search.sources import Source, Sources
 
 
@@ -54,12 +54,14 @@ def _source_status(source: Source, default: bool) -> SourceStatus:
         version=info.version,
         default=default,
         frozen=info.frozen,
+        previous=info.previous,
         ref=info.ref,
         commit=info.commit,
         pages=info.pages,
         chunks=info.chunks,
         code_pages=info.code_pages,
         failed=len(info.failed),
+        parts=tuple(Origin(part.what, part.origin, part.is_exact) for part in info.parts),
     )
 
 

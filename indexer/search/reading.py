@@ -16,7 +16,7 @@ from indexer.search.anchors import section_from
 from indexer.search.opening.names import Names
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
-from indexer.search.sources import Source, Sources, choose_from
+from indexer.search.sources import Source, Sources, choose_from, default_of
 from indexer.text.addresses import address
 from indexer.text.terms import name_key
 
@@ -86,9 +86,10 @@ def _permalinked(sources: Sources, link: str) -> Iterator[tuple[Sources, str]]:
     locations = {
         source: location
         for source in sources
-        if source.info.permalink and (location := permalinks.location_in(source.info.permalink, link))
+        for prefix in source.permalinks
+        if (location := permalinks.location_in(prefix, link))
     }
-    at_commit = [source for source in locations if link.startswith(source.info.permalink or "")]
+    at_commit = [source for source in locations if link.startswith(source.permalinks)]
     if among := at_commit or list(locations):
         yield Sources(among), locations[among[0]]
 
@@ -105,7 +106,13 @@ def _find(sources: Sources, location: str, matcher: Matcher) -> tuple[Source, in
                 pages.setdefault(source, []).append(number)
     if not pages:
         return None
-    source, *others = Sources(list(pages)).defaults()
+    holders = Sources(list(pages)).defaults()
+    source, *others = [holder for holder in holders if not _is_left_behind(holder, sources)] or holders
+    if _is_left_behind(source, sources):
+        raise NotFound(
+            f"{location} is only in {source.label}, which is no longer in use",
+            f"to read it all the same, name the version {source.version}",
+        )
     if others:
         names = ", ".join(each.name for each in (source, *others))
         raise DocdeltaError(f"several sources have {location}", f"name one of: {names}")
@@ -113,6 +120,11 @@ def _find(sources: Sources, location: str, matcher: Matcher) -> tuple[Source, in
         urls = map(source.served.snapshot().url_of, pages[source])
         raise DocdeltaError(f"{location} could be one of several pages", choose_from(urls))
     return source, pages[source][0]
+
+
+def _is_left_behind(source: Source, among: Sources) -> bool:
+    """Tell whether it is a dependency's previous version, and was not asked for."""
+    return source.info.previous and not default_of(among.by_name()[source.name]).info.previous
 
 
 def _exactly(snapshot: Snapshot, location: str) -> list[int]:
@@ -186,6 +198,7 @@ def _assemble(source: Source, number: int, fragment: str) -> Reading:
         generation=snapshot.generation.id,
         language=page.language,
         outline=_outline(chunks),
+        exact=source.is_exact(page.key),
     )
 
 

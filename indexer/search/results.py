@@ -29,6 +29,8 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     lines: tuple[int, int] | None = None
     permalink: str | None = None
     """This opens the file at the commit that was read, if the repository's host is a known one."""
+    exact: bool = True
+    """It is false for docs of a package that were not found at its version, and may describe another."""
 
     @property
     def is_code(self) -> bool:
@@ -60,6 +62,8 @@ class Reading(Struct, frozen=True, kw_only=True):
     generation: str
     language: str
     outline: list[Heading]
+    exact: bool = True
+    """This means what it does in a hit."""
 
     @property
     def is_code(self) -> bool:
@@ -77,6 +81,14 @@ class Fault(Struct, frozen=True):
         return f"The index {self.index} was left out: {self.error}."
 
 
+class Origin(Struct, frozen=True):
+    """Where a part of a package's docs was found."""
+
+    what: str
+    origin: str
+    exact: bool
+
+
 class SourceStatus(Struct, frozen=True, kw_only=True):
     """One version of one source."""
 
@@ -86,12 +98,15 @@ class SourceStatus(Struct, frozen=True, kw_only=True):
     """The default version answers when none is named."""
     frozen: bool
     """Updates leave a frozen version as it is, because its origin has moved on to a later version."""
+    previous: bool
+    """An upgrade or a downgrade left it behind, and it is kept to compare with."""
     ref: str | None
     commit: str | None
     pages: int
     chunks: int
     code_pages: int
     failed: int
+    parts: tuple[Origin, ...]
 
 
 class IndexStatus(Struct, frozen=True, kw_only=True):

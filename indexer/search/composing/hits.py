@@ -57,8 +57,9 @@ def _make_hit(
         source=source.name,
         version=source.version,
         generation=snapshot.generation.id,
+        exact=source.is_exact(page.key),
     )
-    prefix = source.info.permalink
+    prefix = source.permalink_for(page.key)
     if not page.is_code:
         permalink = prefix and permalinks.to_page(prefix, page.key, first.anchor)
         has_own_url = not hit.url.startswith(page.key) and "://" not in page.key

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from indexer.errors import UsageError
 from indexer.generations.manifest import label
 from indexer.search.presenting.excerpts import excerpt, page_end, standalone
+from indexer.search.presenting.wording import cited_source
 from indexer.search.results import Heading, Hit, Reading, Results
 from indexer.text.markdown import fenced
 
@@ -46,10 +47,10 @@ def place(hit: Hit) -> str:
 
 
 def citation(hit: Hit) -> str:
-    source = label(hit.source, hit.version)
     if hit.lines is None:
         link = hit.url if "://" in hit.url else hit.permalink or hit.url
-        return f"{link} ({source})"
+        return f"{link} ({cited_source(hit.source, hit.version, hit.exact)})"
+    source = label(hit.source, hit.version)
     return f"{source}:{hit.path}:{hit.lines[0]}-{hit.lines[1]} {hit.permalink or ''}".rstrip()
 
 
@@ -130,8 +131,10 @@ def _page_answer(reading: Reading, start: int, end: int, outline_room: int) -> A
     text = reading.text[start:end] if reading.is_code else standalone(reading.text, start, end)
     data: dict[str, Any] = {"url": reading.url, "title": reading.title, "text": text}
     data |= {"source": reading.source, "version": reading.version}
+    if not reading.exact:
+        data["exact"] = False
     parts = [
-        f"{reading.url} ({label(reading.source, reading.version)})",
+        f"{reading.url} ({cited_source(reading.source, reading.version, reading.exact)})",
         fenced(text, reading.language) if reading.is_code else text,
     ]
     if end < len(reading.text):

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import asdict
+import msgspec
 
 from indexer.errors import UsageError
 from indexer.search.presenting.answers import Answer, room_for
@@ -21,7 +21,7 @@ def sources_answer(status: Status, pending: list[str]) -> Answer:
     for index in status.indexes:
         lines += [f"{line} (built {age(index.age_seconds)})" for line in source_lines(index)]
         shared = {key: getattr(index, key) for key in ("index", "generation", "created", "age_seconds")}
-        sources += [asdict(source) | shared for source in index.sources]
+        sources += [msgspec.to_builtins(source) | shared for source in index.sources]
     notes = status.warnings + pending
     text = "\n".join(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
     return Answer(text, {"sources": sources} | ({"notes": notes} if notes else {}))

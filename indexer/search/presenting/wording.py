@@ -8,10 +8,15 @@ from indexer.search.results import UNVERSIONED, ChangeList, IndexStatus, SourceS
 
 MAX_SECTIONS = 6
 COMMIT_CHARS = 12
+INEXACT = "not tied to this version"
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def cited_source(name: str, version: str, exact: bool) -> str:
+    return label(name, version) if exact else f"{label(name, version)}, {INEXACT}"
 
 
 def age(seconds: int) -> str:
@@ -21,7 +26,7 @@ def age(seconds: int) -> str:
     return "just now"
 
 
-def source_lines(index: IndexStatus) -> Iterator[str]:
+def source_lines(index: IndexStatus, *, with_parts: bool = False) -> Iterator[str]:
     """Give a line for each source: the default version with its size, then the others."""
     from indexer.text.versions import version_key
 
@@ -35,10 +40,14 @@ def source_lines(index: IndexStatus) -> Iterator[str]:
         line = f"{label(source.name, source.version)}: {', '.join([*details, *_origin(source)])}"
         others = [_other(other) for other in newest_first if other.name == source.name and not other.default]
         yield f"{line}; also {', '.join(others)}" if others else line
+        for part in source.parts if with_parts else ():
+            yield f"  {part.what}: {part.origin}" + ("" if part.exact else f"; {INEXACT}")
 
 
 def _origin(source: SourceStatus) -> list[str]:
     details = [f"commit {source.commit[:COMMIT_CHARS]}"] if source.commit else []
+    if source.previous:
+        return [*details, "previous"]
     return [*details, "frozen"] if source.frozen else details
 
 
