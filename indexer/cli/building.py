@@ -131,8 +131,8 @@ def _details(report: Report) -> Iterator[str]:
         yield f"  Skipped {len(keys):,} ({reason}): {shown}"
     if report.restorable:
         yield (
-            f"  Of those, {report.restorable:,} are left out by default. "
-            "To index them, name their folder in `include`, or include `**`."
+            f"  Left out by default: {report.restorable:,}. `--include '**'` brings them all back, "
+            "and `--include '*' --include FOLDER` those in one folder."
         )
     yield from _unresolved(report)
     for oddities in report.oddities.values():

@@ -6,11 +6,12 @@ and `1.2` have other meanings, a mark must also be borne out by the pages around
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-from indexer.projects.languages import CODE, DISTINCT, base_of
+from indexer.projects.languages import CODE, DISTINCT, base_of, is_code
 
 TRANSLATION = "translation"
 OLD_VERSION = "old version"
@@ -28,7 +29,7 @@ _FOLDER = re.compile(rf"(?<![^/])(?:(?P<language>{CODE})|{_VERSION})/", re.IGNOR
 # The end of a longer number, as in `0.9.1.md`, is no suffix.
 _SUFFIX = re.compile(rf"(?<=[^/])(?!\.\d)[._@-](?:(?P<language>{CODE})|{_NUMBERED})(?=\.\Z)", re.IGNORECASE)
 _PARAMETER = re.compile(rf"[?&](?:hl|lang|language|locale)=(?P<language>{CODE})(?=&|\Z)", re.IGNORECASE)
-_EXTENSION = re.compile(r"(?<=[^/]\.)[A-Za-z][A-Za-z0-9]{1,7}\Z")
+_MAY_HOLD_MARK = re.compile(rf"\A(?:{CODE}|{_VERSION})\Z|[._@-](?:{CODE}|{_NUMBERED})\.|\?", re.IGNORECASE)
 _INDEX = re.compile(r"(?:(?:_?index|readme)\.)?", re.IGNORECASE)
 
 _HOLDS_COPIES = re.compile(
@@ -92,13 +93,30 @@ def may_be_copy(key: str) -> bool:
 def find_copies(keys: Iterable[str], language: str = "en") -> dict[str, Copy]:
     """Return the copies among `keys`. `language` is the default one."""
     keys = sorted(keys)
-    marks = [mark for key in keys for mark in _marks(key)]
+    marks = _telling_marks(keys, base_of(language))
     if not marks:
         return {}
     pages = _Pages(keys, marks)
     copies = {twin.mark.key: Copy(OLD_VERSION, twin.original) for twin in _old_versions(pages)}
     copies |= {twin.mark.key: Copy(TRANSLATION, twin.original) for twin in _translations(pages, language)}
     return {key: copy._replace(original=_first_original(copy, copies)) for key, copy in copies.items()}
+
+
+def _telling_marks(keys: list[str], default: str) -> list[_Mark]:
+    """Return the marks that may make a copy, and those of the pages around them. `keys` are sorted.
+
+    Most keys have no mark but that of the default language, and share most of their names.
+    """
+    names = set("/".join(keys).split("/"))
+    likely = {name for name in names if _MAY_HOLD_MARK.search(name)}
+    likely -= {name for name in likely if is_code(name) and base_of(name) == default}
+    marks = {key: list(_marks(key)) for key in keys if not likely.isdisjoint(key.split("/"))}
+    others = (mark for own in marks.values() for mark in own if mark.is_language and mark.form == "folder")
+    for start in {mark.before for mark in others if base_of(mark.name) != default}:
+        for key in keys[bisect_left(keys, start) : bisect_left(keys, start + "\U0010ffff")]:
+            if key not in marks:
+                marks[key] = list(_marks(key))
+    return [mark for key in sorted(marks) for mark in marks[key]]
 
 
 def _first_original(copy: Copy, copies: dict[str, Copy]) -> str:
@@ -113,11 +131,16 @@ def _first_original(copy: Copy, copies: dict[str, Copy]) -> str:
 def _stem(key: str) -> str:
     """A key that ends in the dot of its extension, or in a slash, or in its query."""
     if "://" not in key:
-        return _EXTENSION.sub("", key)
+        return _without_extension(key)
     path, question, query = key.partition("?")
     if path.count("/") > 2:
-        path = _EXTENSION.sub("", path)
+        path = _without_extension(path)
     return (path if path.endswith((".", "/")) else path + "/") + question + query
+
+
+def _without_extension(path: str) -> str:
+    start, dot, extension = path.rpartition(".")
+    return start + dot if start and extension.isalnum() and extension[0].isalpha() else path
 
 
 def _marks(key: str) -> Iterator[_Mark]:

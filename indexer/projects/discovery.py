@@ -24,7 +24,7 @@ def nearby_folders(settings: Settings, visited: Iterable[str]) -> set[str]:
 
 
 def find_projects(settings: Settings, folders: Collection[str]) -> list[Project]:
-    """The projects that are configured in `folders`. One with a deeper docs folder comes first."""
+    """The projects that are configured in `folders`."""
     folders = sorted(folders, key=lambda folder: (folder.count("/"), folder))[:MAX_FOLDERS]
     settings.prefetch(path for folder in folders for path in _likely_files(settings, folder))
     by_docs: dict[str, Project] = {}
@@ -37,9 +37,8 @@ def find_projects(settings: Settings, folders: Collection[str]) -> list[Project]
             other_build = Rule.of_paths(
                 UNPUBLISHED, [project.folder] if project.folder != first.folder else []
             )
-            by_docs[project.site.docs] = replace(first, rules=(*first.rules, other_build))
-    projects = _without_doubtful_urls(_with_copies_marked(list(by_docs.values())))
-    return sorted(projects, key=lambda project: -len(project.site.docs))
+            by_docs[project.site.docs] = replace(first, rules=(*first.rules, *other_build))
+    return _without_doubtful_urls(_with_copies_marked(list(by_docs.values())))
 
 
 def _likely_files(settings: Settings, folder: str) -> list[str]:
@@ -62,8 +61,8 @@ def _with_copies_marked(projects: list[Project]) -> list[Project]:
     for key, project in zip(keys, projects, strict=True):
         if copy := copies.get(key):
             is_shared = paths.is_inside(copy.original, project.folder)
-            rule = Rule.of_paths(copy.reason, [project.site.docs if is_shared else project.folder])
-            project = replace(project, rules=(rule, *project.rules), is_copy=True)
+            whole = Rule.of_paths(copy.reason, [project.site.docs if is_shared else project.folder])
+            project = replace(project, rules=(*whole, *project.rules), is_copy=True)
         marked.append(project)
     return marked
 

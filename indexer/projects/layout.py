@@ -3,14 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import partial
 
 from indexer.projects import paths
 from indexer.projects.context import Files
 from indexer.projects.copies import find_copies
 from indexer.projects.discovery import SITE_FOLDERS, find_projects, nearby_folders
 from indexer.projects.languages import base_of, is_code
-from indexer.projects.project import TEMPLATE, UNPUBLISHED, Placement, Project
+from indexer.projects.project import TEMPLATE, UNPUBLISHED, Placement, Project, Rule
 from indexer.projects.settings import Settings
 
 _FIXTURES = re.compile(
@@ -50,10 +49,16 @@ class Layout:
         folders = nearby_folders(settings, [source, *starts])
         folders |= {each for each in configured if not self._is_fixture(paths.join(each, "page.md"))}
         found = find_projects(settings, folders) if folders else []
-        self._owners = {page: owner for page in pages if (owner := _owner(found, page))} if found else {}
+        by_docs = {project.site.docs: project for project in found}
+        self._owners = {page: owner for page in pages if (owner := _owner(by_docs, page))} if found else {}
         used = {id(owner) for owner in self._owners.values()}
         self.projects = [project for project in found if id(project) in used]
         self._homes = {"" if is_repository else _home(project.folder) for project in self.projects}
+        self._tops = {source, *self._homes, *(project.folder for project in self.projects)}
+        self._rules: dict[str, list[tuple[Project, Rule]]] = defaultdict(list)
+        for project in self.projects:
+            for rule in project.rules:
+                self._rules[rule.folder].append((project, rule))
         self.left_out: dict[str, str] = {}
         """The reason for each page."""
         if self.projects:
@@ -67,22 +72,17 @@ class Layout:
         return Placement(page, project.site, " ".join(project.titles.get(page, "").split()))
 
     def _reason(self, page: str) -> str | None:
-        folder = paths.parent(page)
-        is_at_top = folder in (self._source, *self._homes) or any(folder == p.folder for p in self.projects)
-        for project in self.projects:
-            for rule in project.rules:
-                if covered := rule.match(page):
-                    is_kept = covered == page and is_at_top and _ALWAYS_KEPT.fullmatch(paths.name_of(page))
-                    if is_kept or self._is_singled_out(page, covered):
-                        return None
-                    if self._owners.get(page, project) is project or self._owners[page].is_copy:
-                        return rule.reason
-        if page in self._owners:
-            is_kept = is_at_top and _ALWAYS_KEPT.fullmatch(paths.name_of(page))
-            is_left_out = self._is_unlisted(page) and not is_kept and not self._is_singled_out(page, page)
-            return UNPUBLISHED if is_left_out else None
-        is_at_home = any(map(partial(paths.is_inside, page), self._homes))
-        return TEMPLATE if is_at_home and self._is_fixture(page) else None
+        folders, owner = list(paths.upwards(paths.parent(page))), self._owners.get(page)
+        is_kept = folders[0] in self._tops and _ALWAYS_KEPT.fullmatch(paths.name_of(page))
+        for project, rule in (pair for folder in reversed(folders) for pair in self._rules.get(folder, ())):
+            # One project has no say over the pages that another publishes.
+            if (owner is None or owner is project or owner.is_copy) and (covered := rule.match(page)):
+                is_spared = (covered == page and is_kept) or self._is_singled_out(page, covered)
+                return None if is_spared else rule.reason
+        if owner is None:
+            return TEMPLATE if not self._homes.isdisjoint(folders) and self._is_fixture(page) else None
+        is_left_out = self._is_unlisted(page) and not is_kept and not self._is_singled_out(page, page)
+        return UNPUBLISHED if is_left_out else None
 
     def _is_unlisted(self, page: str) -> bool:
         return self._owners[page].lists_all and page not in self._owners[page].titles
@@ -129,8 +129,10 @@ def belongs_to_app(page: str, files: Files) -> bool:
     return any(files.exists(paths.join(home, "package.json")) for home in (folder, *homes))
 
 
-def _owner(projects: list[Project], page: str) -> Project | None:
-    return next((project for project in projects if project.site.holds(page)), None)
+def _owner(by_docs: dict[str, Project], page: str) -> Project | None:
+    """Return the innermost project that would publish a page."""
+    around = filter(None, map(by_docs.get, paths.upwards(paths.parent(page))))
+    return next((project for project in around if project.site.holds(page)), None)
 
 
 def _home(folder: str) -> str:

@@ -11,7 +11,7 @@ FILES = ("pyproject.toml", "setup.cfg", "setup.py", "package.json", "Cargo.toml"
 
 _NOT_A_SITE = re.compile(
     r"(?:www\.)?(?:github\.com|gitlab\.com|bitbucket\.org|codeberg\.org|docs\.rs|crates\.io|pypi\.org"
-    r"|npmjs\.com|localhost|your-docusaurus.*)"
+    r"|npmjs\.com|localhost|0\.0\.0\.0|your-docusaurus.*)"
 )
 _LOOKS_LIKE_DOCS = re.compile(r"//docs?\.|\.(?:readthedocs|rtfd|github|gitlab)\.(?:io|org)\b|/docs?/")
 _SETUP_DOCUMENTATION = re.compile(

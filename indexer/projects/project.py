@@ -88,8 +88,7 @@ class Rule:
     """Files that a project does not publish as current pages, as lines of a .gitignore in `folder`."""
 
     def __init__(self, reason: str, folder: str, lines: Iterable[str]) -> None:
-        self.reason = reason
-        self._folder = folder
+        self.reason, self.folder = reason, folder
         patterns = []
         for line in lines:
             with suppress(ValueError, re.error):
@@ -97,19 +96,23 @@ class Rule:
         self._spec = GitIgnoreSpec(patterns)
 
     @classmethod
-    def of_paths(cls, reason: str, found: Iterable[str]) -> "Rule":
-        """A rule for these files and folders."""
-        return cls(reason, "", ("/" + re.sub(r"([*?[\\])", r"\\\1", path) for path in found if path))
+    def of_paths(cls, reason: str, found: Iterable[str]) -> list["Rule"]:
+        """Make a rule for each of these files and folders."""
+        return [
+            cls(reason, paths.parent(path), ["/" + re.sub(r"([*?[\\])", r"\\\1", paths.name_of(path))])
+            for path in found
+            if path
+        ]
 
     def match(self, path: str) -> str | None:
-        """The outermost folder of `path` that the rule covers, or `path` itself, or None."""
-        if not paths.is_inside(path, self._folder) or not self._covers(path):
+        """Return the outermost folder of `path` that the rule covers, or `path` itself, or None."""
+        if not paths.is_inside(path, self.folder) or not self._covers(path):
             return None
-        folders = [each for each in paths.upwards(paths.parent(path)) if paths.is_inside(each, self._folder)]
+        folders = [each for each in paths.upwards(paths.parent(path)) if paths.is_inside(each, self.folder)]
         return next((each for each in reversed(folders) if each and self._covers(each + "/")), path)
 
     def _covers(self, path: str) -> bool:
-        return self._spec.match_file(paths.relative(path, self._folder))
+        return self._spec.match_file(paths.relative(path, self.folder))
 
 
 @dataclass(frozen=True, kw_only=True)

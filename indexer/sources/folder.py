@@ -171,7 +171,7 @@ class FolderSource:
                     configured.append(parent.key.rstrip("/"))
                 continue
             entry = parent.entries[parent.unvisited.pop()]
-            key = parent.key + to_key(os.fsencode(entry.name))
+            key = parent.key + (entry.name if entry.name.isascii() else to_key(os.fsencode(entry.name)))
             if not entry.is_dir(follow_symlinks=False):
                 if event := self._file(entry, key, parent, key in known):
                     yield event

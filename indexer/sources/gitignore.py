@@ -29,6 +29,7 @@ class _Rules:
             with suppress(ValueError, re.error):  # Git passes over a malformed line too.
                 patterns.append(GitIgnoreSpecPattern(line))
         self._spec = GitIgnoreSpec(patterns)
+        self._has_rules = any(pattern.include is not None for pattern in patterns)
         log.debug("Applying the rules in %s", file)
 
     def _fold(self, text: str) -> str:
@@ -36,6 +37,8 @@ class _Rules:
 
     def ignores(self, path: str) -> bool | None:
         """Return None if no rule matches, which leaves the choice to the next file."""
+        if not self._has_rules:  # Git gives every repository an `info/exclude` of comments.
+            return None
         return self._spec.check_file(self._fold(path[self._prefix_length :])).include
 
 

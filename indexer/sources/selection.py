@@ -68,6 +68,8 @@ def may_hold_secrets(path: str) -> bool:
         return bool(_SECRET_FILE.fullmatch(name + "/"))
     if _SECRET_FILE.fullmatch(name):
         return True
+    if name.startswith("mkdocs."):  # Some sites keep the settings that read variables in `mkdocs.env.yml`.
+        return False
     # Data files and files with no extension are judged as text is.
     is_data = extension_of(name) in ("json", "yaml", "yml") or not format_of(name, code=True)
     rules = _NAME_RULES.get("text" if is_data else format_of(name, code=True) or "text", ())

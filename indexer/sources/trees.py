@@ -1,7 +1,6 @@
 """What every source of files does alike: find its docs projects, leave out copies, and place each page."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
 
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Format, Known, Note, Page, Skipped
@@ -75,8 +74,8 @@ class TreePages:
         )
         # Only Sphinx publishes .txt files as pages.
         format = "rst" if placement.site and page.format == "text" else page.format
-        hash = dependent.hash(self._answers.to_all(known.needs) if known else {})
-        return replace(page, hash=hash, format=format, dependent=dependent)
+        hash = dependent.hash(self._answers.to_all(known.needs) if known and known.needs else {})
+        return Page(page.key, hash, format, page.load, dependent=dependent)
 
     def _documents(self, formats: Mapping[str, Format]) -> Collection[str]:
         keys = [key for key, format in formats.items() if format != "code"]

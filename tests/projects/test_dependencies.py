@@ -132,6 +132,17 @@ def test_git_sends_included_files_in_few_requests(repo, update, indexed, monkeyp
     assert list(map(len, requests)) == [1, 1]  # These are for the commit and for mkdocs.yml.
 
 
+def test_a_repository_that_fails_while_a_page_waits_ends_the_update(repo, docdelta, tiny, monkeypatch):
+    repo.commit({"docs/a.md": including("a.py"), "a.py": "value = 1"})
+    blob, fetch = repo.git("rev-parse", "HEAD:a.py"), Repository._fetch
+
+    def failing(self, wanted, *options):
+        fetch(self, ["0" * 40] if blob in wanted else wanted, *options)
+
+    monkeypatch.setattr(Repository, "_fetch", failing)
+    assert "cannot read the repository" in docdelta("update", repo.url, "--model", tiny, status=1).err
+
+
 def test_the_limit_on_output_grows_with_what_a_page_includes(repo, update, monkeypatch):
     before_building(monkeypatch, "indexer.update.budget.BASE_OUTPUT = 2000")
     repo.commit({"docs/a.md": including("a.py"), "a.py": "".join(f"x{n} = {n}\n" for n in range(2000))})

@@ -51,6 +51,13 @@ def test_the_default_language_of_mkdocs_need_not_be_english(names):
     assert site.urls == {names.split()[0]: "https://kit.test/a/"}
 
 
+def test_zensical_is_read_as_mkdocs():
+    config = "[project]\nsite_url = 'https://kit.test'\n[project.markdown_extensions.pymdownx.snippets]"
+    site = Published({"zensical.toml": config, **pages("docs/a.md")})
+    assert site.urls == {"docs/a.md": "https://kit.test/a/"}
+    assert "pymdownx.snippets" in site.layout.projects[0].site.extensions
+
+
 def test_a_project_that_translates_another_is_left_out_whole():
     site = Published(
         {

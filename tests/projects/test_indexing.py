@@ -45,7 +45,9 @@ def test_a_plain_folder_loses_only_its_copies_and_that_is_no_shrinkage(docdelta,
     write_files(folder, pages("en/a.md"))
     out = docdelta("update", folder).out
     assert indexed().keys() == {"en/a.md", "tests/b.md", "templates/c.md"}
-    assert "Skipped 3 (translation): de/a.md" in out and "`include`" in out
+    assert "Skipped 3 (translation): de/a.md" in out and "--include '**'" in out
+    docdelta("update", folder, "--include", "*", "--include", "fr")
+    assert indexed().keys() == {"en/a.md", "fr/a.md", "tests/b.md", "templates/c.md"}
 
 
 def test_a_project_that_moves_does_not_shrink(repo, update):

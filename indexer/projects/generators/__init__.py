@@ -19,7 +19,7 @@ class Generator(NamedTuple):
 
 
 GENERATORS = {
-    "mkdocs": Generator("MkDocs", ("mkdocs.yml", "mkdocs.yaml")),
+    "mkdocs": Generator("MkDocs", ("mkdocs.yml", "mkdocs.yaml", "zensical.toml")),
     "sphinx": Generator("Sphinx", ("conf.py",)),
     "docusaurus": Generator(
         "Docusaurus", tuple(f"docusaurus.config.{end}" for end in ("ts", "mts", "cts", "js", "mjs", "cjs"))

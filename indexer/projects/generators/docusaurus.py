@@ -98,7 +98,7 @@ def _project(
     others = [paths.join(versioned, name) for name in settings.files.names(versioned)]
     rules = (
         Rule(TRANSLATION, folder, ["/i18n/"]),
-        Rule.of_paths(OLD_VERSION, [each for each in others if each != docs]),
+        *Rule.of_paths(OLD_VERSION, [each for each in others if each != docs]),
         Rule(TEMPLATE, folder, ["/static/**/*.html", "/src/components/", "/src/theme/"]),
         Rule(UNPUBLISHED, docs, ["/" + glob for glob in strings(options, "exclude")] or ["_*"]),
     )

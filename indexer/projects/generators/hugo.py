@@ -110,11 +110,11 @@ def read(settings: Settings, folder: str) -> list[Project]:
     )
     translated = {paths.join(folder, contents[name]) for name in others if contents[name]}
     rules = (
-        Rule.of_paths(TRANSLATION, [each for each in translated if not paths.is_inside(docs + "/", each)]),
+        *Rule.of_paths(TRANSLATION, [each for each in translated if not paths.is_inside(docs + "/", each)]),
         Rule(TRANSLATION, docs, [f"*.{name}.*" for name in others]),
-        Rule.of_paths(OLD_VERSION, _other_versions(settings, docs, params)),
+        *Rule.of_paths(OLD_VERSION, _other_versions(settings, docs, params)),
         Rule(TEMPLATE, folder, ["/archetypes/", "/assets/", "/layouts/", "/themes/", "/static/**/*.html"]),
-        Rule.of_paths(UNPUBLISHED, [paths.join(folder, "public"), *_headless_sections(settings, docs)]),
+        *Rule.of_paths(UNPUBLISHED, [paths.join(folder, "public"), *_headless_sections(settings, docs)]),
     )
     return [Project(folder=folder, site=site, rules=rules, language=language)]
 

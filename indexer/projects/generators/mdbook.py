@@ -45,8 +45,8 @@ def read(settings: Settings, folder: str) -> list[Project]:
         if url and (base := text(html, "site-url")).startswith("/"):
             url = metadata.site_url("/".join(url.split("/")[:3]) + base)
     rules = (
-        Rule.of_paths(TEMPLATE, [paths.join(folder, text(html, "theme") or "theme")]),
-        Rule.of_paths(UNPUBLISHED, [summary]),
+        *Rule.of_paths(TEMPLATE, [paths.join(folder, text(html, "theme") or "theme")]),
+        *Rule.of_paths(UNPUBLISHED, [summary]),
     )
     site = MdBook(docs=docs, url=url)
     language = text(config, "book", "language") or "en"

@@ -1,4 +1,4 @@
-"""MkDocs, from `mkdocs.yml`."""
+"""MkDocs, from `mkdocs.yml`, and its successor Zensical, which has the same settings in TOML."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -76,16 +76,21 @@ def read(settings: Settings, folder: str) -> list[Project]:
     rules = (
         Rule(TRANSLATION, docs, [line for each in languages[1:] for line in (f"/{each}/", f"*.{each}.*")]),
         Rule(TEMPLATE, docs, ["/templates/", *(line for line in unpublished if line.startswith("!"))]),
-        Rule.of_paths(TEMPLATE, [paths.join(folder, custom)] if custom else []),
+        *Rule.of_paths(TEMPLATE, [paths.join(folder, custom)] if custom else []),
         Rule(UNPUBLISHED, docs, unpublished),
         Rule(UNPUBLISHED, docs, ["/" + glob for glob in strings(extensions, "exclude", "glob")]),
-        Rule.of_paths(UNPUBLISHED, [paths.join(folder, text(config, "site_dir") or "site")]),
+        Rule(UNPUBLISHED, paths.join(folder, text(config, "site_dir") or "site"), ["*.html"]),
     )
     return [Project(folder=folder, site=site, titles=_titles(config, docs), rules=rules, language=language)]
 
 
 def _inherited(settings: Settings, path: str) -> dict[str, Any]:
     config = settings.table(path)
+    if path.endswith(".toml"):
+        config = table(config, "project")
+        # TOML reads the dot of `pymdownx.snippets` as a table within a table.
+        extensions = table(config, "markdown_extensions")
+        extensions |= {f"pymdownx.{name}": each for name, each in table(extensions, "pymdownx").items()}
     for _ in range(_MAX_INHERITANCE):
         if not (base := text(config.pop("INHERIT", None))):
             break

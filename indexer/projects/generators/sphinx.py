@@ -93,7 +93,7 @@ def read(settings: Settings, folder: str) -> list[Project]:
     templates = strings(conf, "templates_path") + strings(conf, "html_theme_path")
     folders = [paths.join(folder, each) for each in (*templates, "_templates")]
     rules = (
-        Rule.of_paths(TEMPLATE, [each for each in folders if not paths.is_inside(docs + "/", each)]),
+        *Rule.of_paths(TEMPLATE, [each for each in folders if not paths.is_inside(docs + "/", each)]),
         Rule(UNPUBLISHED, docs, ["/" + glob for glob in strings(conf, "exclude_patterns")]),
         Rule(UNPUBLISHED, paths.parent(docs) if paths.name_of(docs) == "source" else docs, ["/_build/"]),
     )

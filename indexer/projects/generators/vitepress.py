@@ -72,7 +72,7 @@ def read(settings: Settings, folder: str) -> list[Project]:
     others = [name for name in locales if name != "root" and base_of(name) != base_of(language)]
     has_default = "root" in locales or len(others) < len(locales)
     rules = (
-        Rule.of_paths(TRANSLATION, [paths.join(docs, name.strip("/")) for name in others if has_default]),
+        *Rule.of_paths(TRANSLATION, [paths.join(docs, name.strip("/")) for name in others if has_default]),
         Rule(TEMPLATE, docs, ["/public/", r"*\[*\].md"]),
         Rule(UNPUBLISHED, docs, ["/" + glob.removeprefix("./") for glob in strings(config, "srcExclude")]),
     )

@@ -16,10 +16,10 @@ from indexer.sources.selection import lfs_pointer, to_key
 
 LINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
-FIRST_BATCH = 100
+FIRST_BATCH = 200
 GROWTH = 8
 """Each further request for files with one extension asks for this many times more."""
-NARROW_REQUESTS = 6
+NARROW_REQUESTS = 4
 """After this many requests, one takes the files near the missing one whatever their extension."""
 
 _MEDIA = frozenset(
