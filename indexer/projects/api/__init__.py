@@ -6,5 +6,5 @@ and `writing` puts that in Markdown or reStructuredText. None of these knows of 
 `mkdocstrings` and `mkautodoc` choose entries as their generators would, each through a page's `reference`.
 """
 
-VERSION = 2
+VERSION = 3
 """Raise it when the same files would give other text, so that updates resolve their pages again."""

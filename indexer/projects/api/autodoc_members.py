@@ -73,6 +73,8 @@ class Chooser:
 
     def _chosen(self, owner: Definition, listed: list[str]) -> Iterator[tuple[Member, Definition]]:
         wants_all = not listed and ("members" in self._options or "inherited-members" in self._options)
+        if self._config.constructor_is_member and owner.kind == "class":
+            listed = [*listed, "__init__", "__new__"]
         named = {*listed, *self._names("special-members"), *self._names("private-members")}
         excluded = self._names("exclude-members")
         exports = None if "ignore-module-all" in self._options else self._tree.exports(owner)

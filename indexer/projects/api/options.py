@@ -15,6 +15,8 @@ class AutodocOptions:
     class_content: str = "class"
     """A class shows the docstring of the "class", of "init" or of "both"."""
     inherit_docstrings: bool = True
+    constructor_is_member: bool = False
+    """If so, every class shows its `__init__` and `__new__` as methods."""
     docstring_styles: tuple[str, ...] = ()
     """These are the styles that are read besides reStructuredText's own fields: "google" and "numpy"."""
     attributes_are_entries: bool = False
@@ -44,6 +46,7 @@ class AutodocOptions:
             defaults=defaults,
             class_content=str(settings.get("autoclass_content", "class")),
             inherit_docstrings=bool(settings.get("autodoc_inherit_docstrings", True)),
+            constructor_is_member=settings.get("autodoc_class_signature") == "separated",
             docstring_styles=styles,
             attributes_are_entries=has_napoleon and not settings.get("napoleon_use_ivar"),
             also_documented=tuple(

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from indexer.extract.markdown.slugs import anchor_rule
 from indexer.extract.outline import code_span
@@ -37,8 +38,8 @@ def as_markdown(entry: Entry, level: int) -> str:
     A member with nothing to say is a line of the entry that it is in, so that it is never a hit of its own.
     """
     bare = [member for member in entry.members if _is_bare(member)]
-    blocks = [fenced(_declaration(entry), "python")] if entry.signature else []
-    lines = "\n".join(f"- {code_span(_declaration(member))}" for member in bare)
+    blocks = [fenced(declaration(entry), "python")] if entry.signature else []
+    lines = "\n".join(f"- {code_span(declaration(member))}" for member in bare)
     lists = [f"**Members:**\n\n{lines}"] if bare else []
     # Lists that follow a heading of the docstring are about the entry, and so move in front of it.
     later: list[str] = []
@@ -82,9 +83,17 @@ def _is_bare(entry: Entry) -> bool:
     return not (entry.parts or entry.members or is_telling(entry.name + entry.signature))
 
 
-def _declaration(entry: Entry) -> str:
+def declaration(entry: Entry) -> str:
+    """Return the entry's signature with its name and labels, as in `async classmethod buy(shop)`."""
     words = [*entry.labels, *([entry.kind] if entry.kind in ("class", "exception", "property") else [])]
     return " ".join([*words, entry.name + entry.signature])
+
+
+_declaration = declaration
+
+
+def write_parts(parts: Sequence[Part], markup: Literal["markdown", "rst"]) -> str:
+    return "\n\n".join(_blocks(parts, _MARKDOWN if markup == "markdown" else _RST))
 
 
 def _blocks(parts: Sequence[Part], markup: _Markup) -> Iterator[str]:

@@ -112,6 +112,7 @@ def test_a_class_and_its_members_are_sections_with_the_anchors_of_sphinx():
         ([":members:"], {"autodoc_inherit_docstrings": False}, "buy is_hot size"),
         ([":members:"], {"napoleon_include_init_with_doc": True}, "__init__ buy fill is_hot size"),
         ([], {"autodoc_default_options": {"members": True, "undoc-members": False}}, "buy fill is_hot size"),
+        ([":members: buy"], {"autodoc_class_signature": "separated"}, "__init__ buy"),
         ([":no-members:"], {"autodoc_default_options": {"members": True}}, ""),
         ([":members: +buy"], {"autodoc_default_options": {"members": "size"}}, "buy size"),
     ],
