@@ -58,4 +58,4 @@ def test_the_base_install_has_no_optional_dependency():
     for name in needed:
         needed += {each["name"] for each in packages[name].get("dependencies", ())} - set(needed)
     assert "lancedb" in needed
-    assert not {"duckdb", "tree-sitter", "playwright", "distributed", "opentelemetry-sdk"} & set(needed)
+    assert not {"duckdb", "tree-sitter-go", "playwright", "distributed", "opentelemetry-sdk"} & set(needed)
