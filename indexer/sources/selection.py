@@ -6,12 +6,10 @@ from collections.abc import Callable, Collection, Iterable
 from pathspec import GitIgnoreSpec
 
 from indexer.config.settings import SourceConfig
-from indexer.content.formats import extension_of, format_of
-from indexer.content.pages import MAX_PAGE_BYTES, Format, Skipped
+from indexer.content.formats import FORMATS, extension_of, format_of
+from indexer.content.pages import Format, Skipped
 from indexer.errors import DocdeltaError
 from indexer.sources.specs import may_be_spec
-
-MAX_CODE_BYTES = 1_000_000
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid \S+\s+size \d+\s*")
 _LFS_POINTER_BYTES = 200
@@ -91,7 +89,7 @@ def to_key(path: bytes) -> str:
 
 
 def too_large(key: str, format: Format, size: int) -> Skipped | None:
-    limit = MAX_CODE_BYTES if format == "code" else MAX_PAGE_BYTES
+    limit = FORMATS[format].max_bytes
     return Skipped(key, f"larger than {limit // 1_000_000} MB") if size > limit else None
 
 

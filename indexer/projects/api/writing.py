@@ -89,9 +89,6 @@ def declaration(entry: Entry) -> str:
     return " ".join([*words, entry.name + entry.signature])
 
 
-_declaration = declaration
-
-
 def write_parts(parts: Sequence[Part], markup: Literal["markdown", "rst"]) -> str:
     return "\n\n".join(_blocks(parts, _MARKDOWN if markup == "markdown" else _RST))
 

@@ -16,7 +16,7 @@ from indexer.projects.api.definitions import Definition
 from indexer.projects.api.docstrings import read_docstring
 from indexer.projects.api.entries import Style, bases_of, describe
 from indexer.projects.api.tree import Tree
-from indexer.projects.api.writing import _declaration as declaration
+from indexer.projects.api.writing import declaration
 from indexer.projects.context import Files, Unresolved
 
 _STYLES = ("google", "numpy")
