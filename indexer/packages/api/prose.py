@@ -1,12 +1,8 @@
 """Make a comment's Markdown safe to put between the headings of a page."""
 
 import re
-from collections.abc import Sequence
-from typing import Literal
 
 from indexer.extract.markdown.parser import parse_blocks
-from indexer.projects.api.docstrings import Part
-from indexer.projects.api.writing import _MARKDOWN, _RST, _blocks
 from indexer.text.lines import printable
 from indexer.text.markdown import closing_fence, fence_after, fenced
 
@@ -55,7 +51,3 @@ def _lets_a_heading_follow(text: str) -> bool:
     except RecursionError:
         return False
     return kinds.count("heading") == 1 and kinds[-1] == "heading"
-
-
-def write_parts(parts: Sequence[Part], markup: Literal["markdown", "rst"]) -> str:
-    return "\n\n".join(_blocks(parts, _MARKDOWN if markup == "markdown" else _RST))
