@@ -41,8 +41,9 @@ class Bundle:
 
     @classmethod
     def stored(cls, store: Store, ids: Mapping[str, str]) -> "Bundle | None":
-        """Return None if the store has lost one of the files."""
-        places = {path: place for path, id in ids.items() if (place := store.find(id))}
+        """Return None if one of the files is lost or damaged, so that the archive is fetched again."""
+        found = ((path, id, store.find(id)) for path, id in ids.items())
+        places = {path: place for path, id, place in found if place and read_verified(place, id) is not None}
         return cls(places, ids) if len(places) == len(ids) else None
 
     def files(self) -> TreeFiles:

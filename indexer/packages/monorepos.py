@@ -56,7 +56,7 @@ def find_home(settings: Settings, files: Collection[str], wanted: Wanted, addres
 
     # A monorepo's root often has the name of its main package, so a folder of that name comes first.
     likely = sorted(each for each in packages if _words(paths.name_of(each)) <= _words(wanted.name))
-    stated = [address.directory] if address.directory in folders else []
+    stated = [address.directory] if address.directory in folders - {""} else []
     folder = None
     for group in ([*stated, *likely[:MAX_MANIFESTS], ""], sorted(packages)[:MAX_MANIFESTS]):
         settings.prefetch(paths.join(each, name) for each in group for name in names)

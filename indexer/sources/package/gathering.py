@@ -80,16 +80,19 @@ class Gathering:
     _source: Bundle | None = None
     _repositories: dict[Step, Checkout] = field(default_factory=dict)
 
-    def reach(self) -> None:
+    def reach(self, steps: Collection[str]) -> None:
         package = self.package
         about = package.about  # The package's own files are the one step that it cannot do without.
         if package.is_private:
             return
-        self._try("source archive", self._reach_source)
+        if "source archive" in steps:
+            self._try("source archive", self._reach_source)
         # The repository of all `@types` has no guides and no tags, and is very large.
-        if not package.wanted.name.startswith("@types/") and (address := repository_of(about)):
+        address = None if package.wanted.name.startswith("@types/") else repository_of(about)
+        if "repository" in steps and address:
             self._try("repository", lambda: self._reach_repository("repository", address))
-        if not package.wanted.index and (entry := ELSEWHERE.get(str(package.wanted))):
+        entry = None if package.wanted.index else ELSEWHERE.get(str(package.wanted))
+        if "elsewhere" in steps and entry:
             self._try("elsewhere", lambda: self._reach_repository("elsewhere", entry.address))
 
     def collect(self, known: Mapping[str, Known]) -> None:

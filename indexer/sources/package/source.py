@@ -62,13 +62,16 @@ class PackageSource:
             raise TimeLimitReached("the time limit was reached", "run `docdelta update` again to go on")
 
         gathering = Gathering(self._package, self.config, self._stack)
-        gathering.reach()
+        retried = summary.failed if summary else ()
         if summary and self._still_fails(summary, gathering):
             yield from self._conclude(summary, list(memory.replay()), self._problems(gathering))
         else:
+            gathering.reach(PLACES.keys() - retried)
             yield from self._read(gathering, memory, known)
 
     def _still_fails(self, summary: Summary, gathering: Gathering) -> bool:
+        """Try the steps that failed the last time."""
+        gathering.reach(summary.failed)
         for name in summary.lacking:
             self._companions.get(name)
         return {*summary.failed, *summary.lacking} <= {*gathering.failed, *self._companions.unreachable}
