@@ -57,16 +57,20 @@ def after(node):
 def asciidoc(tree, path):
     """Each option, and each variable of a configuration."""
     command = path.stem.replace("git-", "git ", 1)
+    runs = defaultdict(str)  # The terms that share a description are its signature.
+    for term in tree.css("dt.hdlist1"):
+        runs[next((node.mem_id for node in after(term) if node.tag == "dd"), None)] += text(term)
     for term in tree.css("dt.hdlist1"):
         flag = re.match(r"--?[A-Za-z][\w-]*", text(term).replace("[no-]", ""))
         is_variable = re.fullmatch(r"\w+\.[\w.<>*]+", text(term))
         meaning = next((node for node in after(term) if node.tag == "dd"), None)
         if meaning and (flag or is_variable):
-            others = [text(node) for node in after(term)][: [n.tag for n in after(term)].index("dd")]
+            terms = runs[meaning.mem_id]
             name = flag[0].rstrip("-") if flag else text(term)
-            whole = text(term) + "".join(others) + text(meaning)
             qualified = f"{command} {name}" if flag else name
-            yield Entry(name, qualified, text(term), text(meaning.css_first("p")), whole, has_anchor=False)
+            yield Entry(
+                name, qualified, terms, text(meaning.css_first("p")), terms + text(meaning), has_anchor=False
+            )
 
 
 def node(tree, path):

@@ -43,7 +43,7 @@ LANGUAGES = sorted(set(_LANGUAGES.values()))
 FORMATS: dict[Format, FormatRow] = {
     "html": FormatRow(
         reader="indexer.extract.redoc:read_spec_or_html",
-        version=2,
+        version=3,
         extensions=("html", "htm", "xhtml"),
         media_types=("text/html", "application/xhtml+xml"),
         settings=("content", "remove"),

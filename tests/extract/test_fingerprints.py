@@ -65,6 +65,15 @@ RECORDED = {
     ("spec.yaml", '[2,"openapi",[2,2,2]]'): "7b052b58161c8a56",
     ("tabs.mdx", '[2,"mdx",[1,2,2,4]]'): "cfc4e28088bc62ff",
     ("tour.ipynb", '[2,"notebook",[1,2,2]]'): "5d456a84996db3b0",
+    ("api.rst", '[2,"rst",[4,3]]'): "053e1aa4fb991657",
+    ("guide.md", '[2,"markdown",[2,3,4],null]'): "c92f91949ea9020b",
+    ("manual.adoc", '[2,"asciidoc",[1,2,3]]'): "082c3c7a24a85e76",
+    ("manual.html", '[2,"html",[3,2,2],null,[]]'): "061e976af07ee736",
+    ("mdn.md", '[2,"markdown",[2,3,4],"mdn"]'): "3122833f735cdf91",
+    ("notes.txt", '[2,"text",[1,4,2,3],null]'): "b8be758387578054",
+    ("spec.yaml", '[2,"openapi",[2,2,3]]'): "7b052b58161c8a56",
+    ("tabs.mdx", '[2,"mdx",[1,2,3,4]]'): "cfc4e28088bc62ff",
+    ("tour.ipynb", '[2,"notebook",[1,2,3]]'): "5d456a84996db3b0",
     ("the chunker", 4): "0633898efb3f3b69",
 }
 

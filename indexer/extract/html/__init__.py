@@ -10,7 +10,7 @@ from indexer.extract.html.blocks import BlockWalker
 from indexer.extract.html.content import find_content
 from indexer.extract.html.items import Heading
 from indexer.extract.html.links import Site, content_links
-from indexer.extract.html.nodes import holds, text_of
+from indexer.extract.html.nodes import text_of
 from indexer.extract.html.page import PageWalker
 from indexer.extract.html.references.listings import check_listing
 from indexer.extract.html.sections import group
@@ -49,7 +49,7 @@ def extract_html(body: bytes, key: str, charset: str | None, config: SourceConfi
     settle_unseen(tree, page)
     if has_scripts:
         skipping.check_shell(key, page)
-    has_form = holds(page, "input, [id*=search-results]")
+    has_form = skipping.has_search_form(key, page)
     head_title = text_of(head) if (head := tree.css_first("title")) else ""
     site_name = find_site_name(tree)
 

@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborNode as Node
 
 from indexer.extract.html.nodes import classes
 
-_CANDIDATES = "ins, del, .ins, .del, .add, .remove, .added, .removed, [class*=diff-], [data-diff]"
+_CANDIDATES = "ins, del, .ins, .del, [class*=add], [class*=remove], [class*=diff-], [data-diff]"
 _ADDED = re.compile(r"(?:^|\s|diff-)(?:ins|add|added|inserted|plus|\+)(?:-line)?(?:\s|$)")
 _REMOVED = re.compile(r"(?:^|\s|diff-)(?:del|remove|removed|deleted|minus|-)(?:-line)?(?:\s|$)")
 # These noncharacters go before each line of a text that is added or removed, and after it.

@@ -25,6 +25,8 @@ _SUBSCRIPT_OR_VARIABLE = re.compile(r"[\w.]+\[[\w.]+\](?=\(|$)|[A-Z][A-Z\d_]+(?=
 _FLAG = re.compile(r"(?:^|(?<=[\s,|/]))(?:--?[^\W\d][\w.-]*(?<![.-])|-\d\b)")
 _PLACEHOLDER = re.compile(r"<[\w -]+>|\*")
 _SETTING = re.compile(r"[^\W\d](?:[\w.*-]|<[\w -]+>){1,100}")
+_USAGE = re.compile(r"([a-z][a-z-]+)(?: [-<\[(]|$)")
+_ARGUMENTS = re.compile(r" [<\[].*|=.*")
 _MANUAL_TITLE = re.compile(r"([\w.+-]+) ?\([1-8]\w{0,4}\)(?: Manual Page| [—–-] |$)")
 _MAX_LABEL = 80
 
@@ -77,6 +79,7 @@ def heading_names(fragment: str, heading: str, code: str) -> tuple[str, ...]:
 def option_names(term: str) -> tuple[str, ...]:
     """Return the flags that a term lists, or the setting that it is: `core.editor`, `remote.<name>.url`."""
     if not term.startswith("-"):
+        term = _ARGUMENTS.sub("", term)
         is_setting = _SETTING.fullmatch(term) and identifier_names(_PLACEHOLDER.sub("x", term))
         return (term,) if is_setting else ()
     spellings = dict.fromkeys([term.replace("[no-]", ""), term.replace("[no-]", "no-")])
@@ -89,10 +92,15 @@ def command_of(title: str) -> str:
     return match[1] if match else ""
 
 
-def command_options(command: str, names: Iterable[str]) -> list[str]:
-    """Qualify flags by their command. The manual page `git-add` may be that of the subcommand `git add`."""
-    spellings = dict.fromkeys([command, command.replace("-", " ", 1)]) if command else {}
-    return [f"{spelling} {name}" for name in names if name.startswith("-") for spelling in spellings]
+def command_names(command: str, names: Iterable[str], term: str) -> list[str]:
+    """Qualify a term's flags, or the subcommand that it shows, by the command of its manual page.
+
+    The page `git-add` may itself be that of the subcommand `git add`.
+    """
+    usage = _USAGE.match(term)
+    words = [name for name in names if name.startswith("-")] or (usage.groups() if usage else ())
+    spellings = dict.fromkeys([command, command.replace("-", " ", 1)])
+    return [f"{spelling} {word}" for word in words for spelling in spellings]
 
 
 def member_names(owner: Section, heading: str, names: tuple[str, ...]) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ A name such as `sidebar` is never enough. The element's text must look the part 
 
 import re
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from selectolax.lexbor import LexborNode as Node
 
@@ -20,12 +21,14 @@ from indexer.extract.html.nodes import (
     link_size,
     outermost,
     own_size,
+    preceding,
     size,
 )
 from indexer.text.html_limits import MAX_DEPTH
 
 SHORT = 200
 """A menu has at most this many characters outside its links, unless the links have more."""
+_SENTENCE = 50
 _CELL_DEPTH = 16
 _MAX_STEPS = 12
 _FOOTER = 1000
@@ -90,10 +93,9 @@ class _NamedFurniture:
         attributes, tag = node.attributes, node.tag
         role = _role(attributes.get("class") or "")
         if tag == "a":
-            if any(n and n.is_text_node and n.text().strip(" \n\t|") for n in (node.prev, node.next)):
-                return None  # It is part of a sentence.
-            is_step = attributes.get("rel") in ("prev", "next", "edit")
-            return "menu" if is_step else role if role in ("menu", "notice") else None
+            if attributes.get("rel") in ("prev", "next", "edit"):
+                role = "menu"
+            return role if role in ("menu", "notice") and not _is_in_sentence(node) else None
         if role is None and (role := _role(attributes.get("id") or "")) and _is_section(node):
             return None
         if role is None and tag == "aside" and not self._is_declared:
@@ -137,6 +139,10 @@ class _NamedFurniture:
         return own_size(self._root)
 
 
+def _is_in_sentence(link: Node) -> bool:
+    return any(n and n.is_text_node and n.text().strip(" \n\t|") for n in (link.prev, link.next))
+
+
 def _is_section(node: Node) -> bool:
     """Say whether its id comes from a heading, which may well be "Navigation"."""
     if "sect" in classes(node):
@@ -151,17 +157,19 @@ def _explains(node: Node, role: str, own: int, linked: int) -> bool:
         return False
     has_heading = holds(node, "h2, h3, h4")
     if role == "menu":
-        return holds(node, "code, th") or (has_heading and holds(node, "p, dd") and not holds(node, "form"))
+        has_prose = any(has_heading or _is_sentence(part, ".") for part in node.css("p, dd"))
+        return holds(node, "code, th") or (has_prose and not holds(node, "form"))
     return has_heading and holds(node, "code, th")
+
+
+def _is_sentence(node: Node, ending: str) -> bool:
+    return size(node) >= _SENTENCE and node.text().rstrip().endswith(ending)
 
 
 def _is_in_prose(node: Node) -> bool:
     if any(n.tag in _IN_PROSE or "section" in classes(n).split() for n in ancestors(node, 3)):
         return True
-    before = node.prev
-    while before is not None and not before.is_element_node:
-        before = before.prev
-    after = next(following(node), None)
+    before, after = next(preceding(node), None), next(following(node), None)
     return before is not None and after is not None and before.tag in _PROSE and after.tag in _PROSE
 
 
@@ -207,7 +215,7 @@ def _is_menu(node: Node) -> bool:
 
 
 def _remove_page_contents(root: Node, file_name: str) -> bool:
-    """Take out lists that only link to the page's own sections."""
+    """Take out lists that only link to the page's own sections, unless a sentence leads into them."""
 
     def stays_here(link: Node) -> bool:
         return (link.attrs.get("href") or "").partition("#")[0] in ("", file_name)
@@ -216,7 +224,8 @@ def _remove_page_contents(root: Node, file_name: str) -> bool:
     found = False
     for node in outermost([n for link in firsts for n in ancestors(link, 3) if n.tag in ("ul", "ol")]):
         links = list(filter(stays_here, node.css("a[href]")))
-        if len(links) > 2 and sum(map(size, links)) > 0.9 * size(node):
+        is_announced = any(n.tag == "p" and _is_sentence(n, ":") for n in islice(preceding(node), 1))
+        if len(links) > 2 and sum(map(size, links)) > 0.9 * size(node) and not is_announced:
             drop(node)
             found = True
     return found

@@ -47,7 +47,7 @@ class InlineWalker:
                 text = node.text_content or ""
                 if self.pending and not text.isspace():
                     self.settle()
-                self.parts.append(escape(text))
+                self.parts.append(text if text.isspace() else escape(text))
             else:
                 if fragment := node.id:
                     self.meet(fragment)
@@ -77,8 +77,10 @@ class InlineWalker:
     def flush(self) -> None:
         """End the paragraph."""
         parts, linked = self.parts, self._linked
+        if not parts:
+            return
         self.parts, self._linked = [], 0
-        if parts and (len(parts) > 1 or not parts[0].isspace()) and (text := paragraph(parts)):
+        if (len(parts) > 1 or not parts[0].isspace()) and (text := paragraph(parts)):
             share = LINK_SHARE / 2 if text.startswith("See also") else LINK_SHARE
             self.items.append(Block("links" if linked >= share * len(text) else "prose", text))
 

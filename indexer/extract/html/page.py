@@ -6,7 +6,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborNode as Node
 
 from indexer.extract.html import entries, tables
-from indexer.extract.html.blocks import BlockWalker, merge
+from indexer.extract.html.blocks import BlockWalker, bold, merge
 from indexer.extract.html.items import End, Heading, Item
 from indexer.extract.html.links import Site
 from indexer.extract.html.nodes import LEVELS, classes, drop, first_element, following, holds, text_of
@@ -97,10 +97,11 @@ class PageWalker(BlockWalker):
                     names |= dict.fromkeys(entries.entry_names(term.id or anchor, line))
         lines = [line for lines in signatures for line in lines]
         is_code = bool(names) or any(holds(term, "code, .sig") for term in named)
-        signature = "\n".join(code_span(line) if is_code else f"**{line}**" for line in lines)
+        signature = "\n".join(code_span(line) if is_code else bold(line) for line in lines)
         self._base += _ENTRY_STEP
         label = entries.label(lines[0], list(names))
-        names |= dict.fromkeys(entries.command_options(self._command, names))
+        if self._command:
+            names |= dict.fromkeys(entries.command_names(self._command, names, lines[0]))
         self._open(Heading(self._base, label, anchor, fragments, tuple(names), signature))
         items = self.gather(meanings)
         self.items += items

@@ -39,4 +39,6 @@ def group(title: Heading, items: list[Item]) -> list[Section]:
 
 
 def _aliases(fragments: list[str], anchor: str) -> tuple[str, ...]:
+    if not fragments or fragments == [anchor]:
+        return ()
     return tuple(fragment for fragment in fragments if fragment != anchor and not is_generated(fragment))

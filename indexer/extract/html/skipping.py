@@ -63,6 +63,10 @@ def check_shell(key: str, body: Node) -> None:
         )
 
 
+def has_search_form(key: str, body: Node) -> bool:
+    return bool(_SEARCH.search(path_of(key))) and holds(body, "input, [id*=search-results]")
+
+
 def check_content(key: str, items: list[Item], links: int, *, has_form: bool) -> None:
     blocks = [item for item in items if isinstance(item, Block)]
     headings = [item for item in items if isinstance(item, Heading)]

@@ -108,7 +108,9 @@ def _outranks(later: _Candidate, first: _Candidate, head_title: str) -> bool:
 
 def _is_named(heading: Heading, head_title: str) -> bool:
     """Say whether the `<title>` is the heading, with at most a site's name beside it."""
-    before, found, after = unnumbered(head_title).casefold().partition(unnumbered(heading.text).casefold())
+    before, found, after = (
+        unnumbered(head_title).replace("`", "").casefold().partition(unnumbered(heading.text).casefold())
+    )
     is_whole = not after or _SEPARATOR.match(after) or after.startswith((": ", " ("))
     return bool(
         found and is_whole and (not before or before.endswith(": ") or _SEPARATOR.search(before[-4:]))
@@ -127,10 +129,11 @@ def drop_site_heading(body: Node, head_title: str) -> None:
     site_name = _SEPARATOR.sub("", head_title[len(page_name) :], 1).casefold()
     if not site_name or site_name == page_name.casefold():
         return
+    page_name = page_name.replace("`", "")
     first, *later = body.css("h1, h2")[:_MAX_CANDIDATES] or [body]
     is_site = first.tag == "h1" and text_of(first).casefold() == site_name
     is_in_banner = any(around.tag == "header" for around in ancestors(first, 3))
-    if is_site and is_in_banner and any(text_of(node).strip("¶#§ ") == page_name for node in later):
+    if is_site and is_in_banner and any(text_of(node).startswith(page_name) for node in later):
         drop(first)
 
 

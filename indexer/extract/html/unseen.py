@@ -13,6 +13,7 @@ from indexer.extract.html.nodes import (
     drop,
     element,
     holds,
+    outermost,
     replace,
     size,
     text_of,
@@ -22,7 +23,7 @@ from indexer.text.html_tree import parse
 _UNSEEN = (
     "script, style, noscript, template, svg, iframe, select, textarea, canvas, dialog, audio, video, rt, rp"
 )
-_STAND_INS = "input, [data-cfemail], td i:empty, td span:empty, td [aria-hidden=true]:not(svg)"
+_ICONS = "i:empty, span:empty:not([id]), [aria-hidden=true]:not(svg)"
 _SPOKEN = ".sr-only, .visually-hidden, .screen-reader-text"
 _YES = re.compile(r"(?:^|[\s_-])(?:check|checkmark|tick|yes)(?:$|[\s_-])")
 _NO = re.compile(r"[_-](?:times|x|xmark|cross|close|no)(?:$|\s|-circle|-mark|-lg)")
@@ -37,8 +38,10 @@ def settle_unseen(tree: LexborHTMLParser, body: Node) -> None:
     unseen = body.css(_UNSEEN)
     if _reveal(tree, body, [node for node in unseen if node.tag in ("template", "noscript")]):
         unseen = body.css(_UNSEEN)
-    for node in body.css(_STAND_INS):
-        if text := _meaning(node):
+    stand_ins = body.css("input, [data-cfemail]")
+    icons = [icon for table in outermost(body.css("table")) for icon in table.css(_ICONS)]
+    for node in (*stand_ins, *icons):
+        if node.parent is not None and (text := _meaning(node)):
             _put_text(tree, node, text)
     for node in unseen:
         if node.tag == "svg" and (text := _icon_meaning(node)):

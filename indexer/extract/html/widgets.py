@@ -30,7 +30,7 @@ _DECORATION = re.compile(
     | (?P<numbers>\S*(?:line-?nos?|line-?num|gutter|ln-numbers)\S*|lnt?)
     | (?P<line>(?:\S+-)?line)
     | (?P<language>lang)
-    | (?P<source>src|source(?:-?link)?)
+    | (?P<source>src(?:link)?|source(?:-?link)?)
     | (?P<extra>viewcode-link|viewcode-back|sr-only|visually-?hidden|screen-reader-text|footnote-backref
         |ttc|twoslash-popup-container|twoslash-completion-list|tooltip-?text
         |copybtn|copy-?button|katex-html|material-icons|linkcode-link)

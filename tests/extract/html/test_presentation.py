@@ -42,7 +42,12 @@ def test_a_cell_says_what_its_icon_shows(article, cell, text):
     assert article(f"<table><tr><th>A<th>B<tr><td>a<td>{cell}</table>").endswith(f"| a | {text} |")
 
 
+LONG = "This sentence is long enough to be a part of the manual"
+OWN_LINKS = "".join(f'<li><a href="#{name}">{name}</a>' for name in "abc")
 CASES = {
+    f'<div class="sidebarblock"><p>{LONG}; see <a href="a">A</a>.</div>': f"{LONG}; see A.",
+    f"<p>{LONG}:<ul>{OWN_LINKS}</ul>": f"{LONG}:\n\n- a\n- b\n- c",
+    f"<p>Text.<ul>{OWN_LINKS}</ul>": "Text.",
     "<ul><li><input type=checkbox checked disabled> A<li><input type=checkbox disabled> B": (
         "- [x] A\n- [ ] B"
     ),
@@ -74,7 +79,8 @@ def test_the_site_s_name_is_no_title(read, markdown):
     versions = "".join(f'<li><a href="https://example.org/{n}/">Release {n}.x</a>' for n in range(30))
     page = (
         "<title>Calls | Net 2 Manual</title><div><header><h1>Net 2 manual</h1>"
-        f"<ul><li>Net 2{versions}</ul></header><div><h2>Calls</h2><p>Dial.</div></div>"
+        f"<ul><li>Net 2{versions}</ul></header>"
+        "<div><h2>Calls<a class=srclink href=s>[src]</a></h2><p>Dial.</div></div>"
     )
     assert markdown(page) == "# Calls\n\nDial."
     wiki = '<title>Ops : Calls</title><ol id="breadcrumbs"><li><a href="./">Ops</a></ol>'

@@ -147,6 +147,7 @@ def test_doxygen_members_are_entries_whether_listed_or_described(entries):
         ("-U&lt;n&gt;, --unified[=&lt;n&gt;]", ("-U", "--unified")),
         ("remote.&lt;name&gt;.url", ("remote.<name>.url",)),
         ("NET_TRACE", ("NET_TRACE",)),
+        ("set_mode &lt;mode&gt;", ("set_mode",)),
         ("Timeouts", None),
         ('<a href="other.html">DialOptions</a>', None),
     ],
@@ -163,6 +164,14 @@ def test_a_manual_s_options_are_qualified_by_its_command_and_keep_their_values(r
     option = read(page).sections[-1]
     assert option.names == ("--mode", "net-dial --mode", "net dial --mode")
     assert option.blocks[-1].text == "- very_fast: No retries."
+
+
+def test_a_manual_s_subcommands_and_arguments_are_entries(read):
+    page = "<h1>net(1)</h1><dl><dt>dial [-q] &lt;host&gt;<dd>Dials.<dt>&lt;host&gt;<dd>A name.</dl>"
+    assert [(s.names, s.blocks[0].text) for s in read(page).sections[1:]] == [
+        (("net dial",), "**dial [-q] \\<host>**"),
+        ((), "**\\<host>**"),
+    ]
 
 
 def test_an_asciidoc_admonition_is_no_table(article):

@@ -9,27 +9,29 @@ from collections.abc import Callable
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.extract.html.nodes import holds
+from indexer.extract.html.nodes import classes
 from indexer.extract.html.references import asciidoc, doxygen, javadoc, members, rustdoc, typedoc
 from indexer.extract.html.references.reference import Entries, Reference
 
-_GENERATORS: dict[str, Callable[[Reference], None]] = {
-    ".code-header, .structfield, .item-decl, rustdoc-toolbar": rustdoc.rewrite,
-    ".headertitle, .memproto": doxygen.rewrite,
-    ".tsd-page-title, .tsd-signature": typedoc.rewrite,
-    ".type-signature, .member-signature, .memberSummary, .summary-table": javadoc.rewrite,
-    ".sectionbody, .admonitionblock": asciidoc.rewrite,
+_GENERATORS: dict[tuple[str, ...], Callable[[Reference], None]] = {
+    ("code-header", "structfield", "rustdoc-breadcrumbs", "docblock"): rustdoc.rewrite,
+    ("headertitle", "memproto"): doxygen.rewrite,
+    ("tsd-page-title", "tsd-signature"): typedoc.rewrite,
+    ("type-signature", "member-signature", "memberSummary", "summary-table"): javadoc.rewrite,
+    ("admonitionblock",): asciidoc.rewrite,
 }
-_ANY_GENERATOR = ", ".join(_GENERATORS)
+"""A page with one of these classes is that generator's."""
+_TELLING = "div, h4, table, .structfield"
+"""Only these elements are asked for their classes, since most elements are `<span>` in code."""
 
 
 def find_entries(tree: LexborHTMLParser, body: Node) -> Entries:
     """Rewrite the page, and return what its headings define."""
     reference = Reference(tree, body)
-    if holds(body, _ANY_GENERATOR):
-        for markup, rewrite in _GENERATORS.items():
-            if holds(body, markup):
-                rewrite(reference)
-                break
+    present = {name for names in set(map(classes, body.css(_TELLING))) for name in names.split()}
+    for names, rewrite in _GENERATORS.items():
+        if not present.isdisjoint(names):
+            rewrite(reference)
+            break
     members.mark(reference)
     return reference.entries

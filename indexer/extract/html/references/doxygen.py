@@ -134,7 +134,7 @@ def _rewrite_description(reference: Reference, item: Node, owner: str, enumerati
     else:
         last = _LAST_NAME.search(text_of(declared)[-200:])
         name = last[1] if last else text_of(declared)
-    scope = re.search(rf"([\w:.]{{1,200}})(?:::|\.){re.escape(name)}$", text_of(declared))
+    scope = re.search(rf"([\w:.]{{1,200}})(?:::|\.){re.escape(name)}(?!\w)", text_of(declared))
     owner = scope[1] if scope else owner
     labels = ", ".join(map(text_of, prototype.css(".mlabel")))
     drop_all(prototype, ".mlabel")

@@ -42,7 +42,7 @@ def _is_written_by(name: str, tree: LexborHTMLParser, body: bytes) -> bool:
 
 def _is_source_listing(tree: LexborHTMLParser) -> bool:
     """It is named after a file, has an anchor for each line, and says nothing else."""
-    title = tree.css_first("title")
+    title = tree.css_first("title") or tree.css_first(".headertitle")
     if title is None or tree.body is None or not _FILE_TITLE.search(title.text()):
         return False
     if not any(holds(code, _FIRST_LINE) for code in tree.css("pre, .fragment")[:2]):

@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode as Node
 
-from indexer.extract.html.nodes import ancestors, classes, drop, drop_all, element, replace, text_of
+from indexer.extract.html.nodes import ancestors, classes, drop, drop_all, element, holds, replace, text_of
 from indexer.extract.html.references.members import find_title
 from indexer.extract.html.references.reference import Entry, Reference, one_line
 
@@ -16,6 +16,8 @@ _CONTROLS = "summary.hideme, a.tooltip, a.src, a.srclink, a.anchor, #copy-path, 
 
 def rewrite(reference: Reference) -> None:
     body = reference.body
+    if not holds(body, ".code-header, .structfield, .main-heading"):
+        return  # Other generators have a `docblock` too.
     reference.separator, reference.is_generated = "::", True
     reference.namespace = [text_of(link) for link in body.css(".rustdoc-breadcrumbs a")]
     drop_all(body, f"{_CONTROLS}, .rustdoc-breadcrumbs")

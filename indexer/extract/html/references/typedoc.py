@@ -18,6 +18,8 @@ def rewrite(reference: Reference) -> None:
         del term.attrs["id"]  # It only leads to the entry's own page.
     for description in body.css(_DESCRIPTIONS):
         reference.keep_in_one_section(description)
+    for badge in body.css(".tsd-tag"):
+        badge.insert_after(" ")
     for code in body.css("pre > code[class]"):
         if classes(code).isalpha():
             code.attrs["data-language"] = classes(code)
