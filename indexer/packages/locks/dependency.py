@@ -1,0 +1,63 @@
+"""What a project's files say of one dependency."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from indexer.errors import DocdeltaError
+from indexer.packages.names import Registry
+
+_PUBLIC_HOSTS = ("pypi.org", "pypi.python.org", "registry.npmjs.org", "registry.yarnpkg.com")
+
+PATH = "a path"
+URL = "a URL"
+WORKSPACE = "this workspace"
+UNKNOWN_INDEX = "an index whose address is not known"
+
+
+@dataclass(frozen=True)
+class Dependency:
+    registry: Registry
+    name: str
+    """It is the name under which the package is published."""
+    folder: Path
+    """This is the folder of the project, or of the workspace's member, that names it."""
+    range: str = ""
+    pinned: tuple[str, ...] = ()
+    """A lock file may have a version for each platform. The likeliest comes first."""
+    pinned_in: str = ""
+    """This is the name of the file that pins it."""
+    missing_from: str = ""
+    """This is the name of a lock file that ought to pin it, and does not."""
+    alias: str = ""
+    """npm can install a package under another name."""
+    indexes: tuple[str | None, ...] = (None,)
+    """These may be asked for it, in this order. None stands for the one that the user has configured."""
+    private: str = ""
+    """If no registry may hear of it, this says where it comes from, as `PATH` does."""
+    is_optional: bool = False
+    """It is left out unless it is pinned or installed."""
+
+    @property
+    def package(self) -> str:
+        return f"{self.registry}:{self.name}"
+
+
+def index_at(address: str) -> str | None:
+    """A file that names the public registry leaves the user free to reach it through a mirror."""
+    try:
+        return None if urlsplit(address).hostname in _PUBLIC_HOSTS else address
+    except ValueError:
+        return address
+
+
+def require_whole(lock: Path, dependencies: Sequence[Dependency], command: str) -> None:
+    """A lock file that was emptied or cut short may still parse, and would unpin what it has lost."""
+    needed = [each for each in dependencies if not each.is_optional and not each.private]
+    missing = [each for each in needed if each.missing_from]
+    if len(missing) * 2 > len(needed):
+        raise DocdeltaError(
+            f"{lock} is cut short or out of date: it lacks {len(missing)} of {len(needed)} dependencies",
+            f"restore it, or run `{command}`",
+        )

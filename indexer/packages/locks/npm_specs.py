@@ -1,0 +1,59 @@
+"""What `package.json` may have in place of a version, and what a lock file says that it came to."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, index_at
+
+VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]*)?")
+
+_PATH = re.compile(r"(?:file|link|portal|exec):|[./\\]|~/|[a-zA-Z]:[/\\]|[^:]*\.(?:tgz|tar\.gz|tar)$")
+
+
+def split_name(text: str) -> tuple[str, str]:
+    """Split `@scope/name@rest` into the name and the rest."""
+    name, _, rest = text[1:].partition("@")
+    return text[:1] + name, rest
+
+
+def parse_spec(name: str, spec: str, folder: Path, file: str) -> Dependency:
+    spec = spec.strip()
+    if spec.startswith("patch:"):
+        spec = split_name(unquote(spec.removeprefix("patch:").partition("#")[0]))[1]
+    dependency = Dependency("npm", name, folder)
+    if spec.startswith("npm:"):
+        spec = spec.removeprefix("npm:")
+        # Yarn writes `npm:^1.2.3` for a plain range, too.
+        if re.match(r"@|[^\s<>=^~]+@|(?!v?\d|[xX]$|latest$)[a-zA-Z]", spec):
+            published, spec = split_name(spec)
+            dependency = replace(dependency, name=published, alias=name if name != published else "")
+    if spec.startswith("workspace:"):
+        return replace(dependency, private=WORKSPACE)
+    if _PATH.match(spec):
+        return replace(dependency, private=PATH)
+    if spec.startswith(("jsr:", "catalog:")):
+        return replace(dependency, private=UNKNOWN_INDEX)
+    if ":" in spec or "/" in spec:
+        return replace(dependency, private=URL)
+    if VERSION.fullmatch(version := spec.lstrip("=v")):
+        return replace(dependency, range=version, pinned=(version,), pinned_in=file)
+    return replace(dependency, range=spec)
+
+
+def pinned_at(dependency: Dependency, version: str, archive: str, lock: Path) -> Dependency:
+    """Take the version and the archive's address that a lock file gives. The latter may be empty."""
+    if dependency.private:
+        return dependency
+    if not VERSION.fullmatch(version):
+        return replace(dependency, missing_from=lock.name)
+    dependency = replace(dependency, pinned=(version,), pinned_in=lock.name)
+    if not archive:
+        return dependency
+    # Registries keep archives under the package's name. GitHub's has a form of its own.
+    name = re.escape(dependency.name).replace("/", "(?:/|%2f)").replace("@", "(?:@|%40)")
+    forms = rf"(https?://.+?)/(?:{name}/-/|download/{name}/)"
+    if registry := re.match(forms, archive, re.IGNORECASE):
+        return replace(dependency, indexes=(index_at(registry[1]),))
+    return replace(dependency, private=PATH if _PATH.match(archive) else URL)

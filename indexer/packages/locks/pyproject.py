@@ -1,0 +1,244 @@
+"""`pyproject.toml`: the standard tables, and those of uv, Poetry and PDM."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, field
+
+from indexer.config.dependency_files import PYTHON_LOCKS, PYTHON_MANIFEST
+from indexer.errors import NotFound
+from indexer.packages.locks import requirements, workspaces
+from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, require_whole
+from indexer.packages.locks.files import damaged, find_file, read_text, read_toml
+from indexer.packages.locks.python_locks import COMMANDS, PythonLock
+from indexer.packages.locks.specifiers import from_indexes, parse_requirement
+from indexer.packages.names import normalise
+
+_Table = dict[str, Any]
+_Tables = _Table | list[_Table]
+_ORIGINS = {"workspace": WORKSPACE, "path": PATH, "file": PATH, "git": URL, "url": URL}
+
+
+class _Project(Struct, rename="kebab"):
+    name: str = ""
+    dependencies: list[str] = []
+    optional_dependencies: dict[str, list[str]] = {}
+    dynamic: list[str] = []
+
+
+class _Index(Struct):
+    name: str = ""
+    url: str = "https://pypi.org/simple"
+    priority: str = "primary"
+
+
+class _Workspace(Struct):
+    members: list[str] = []
+    exclude: list[str] = []
+
+
+class _Uv(Struct, rename="kebab"):
+    dev_dependencies: list[str] = []
+    sources: dict[str, _Tables] = {}
+    index: list[_Index] = []
+    workspace: _Workspace | None = None
+
+
+class _PoetryGroup(Struct):
+    dependencies: dict[str, str | _Tables] = {}
+
+
+class _Poetry(_PoetryGroup, rename="kebab"):
+    name: str = ""
+    dev_dependencies: dict[str, str | _Tables] = {}
+    group: dict[str, _PoetryGroup] = {}
+    source: list[_Index] = []
+
+    @property
+    def groups(self) -> list[dict[str, str | _Tables]]:
+        return [
+            self.dependencies,
+            self.dev_dependencies,
+            *(each.dependencies for each in self.group.values()),
+        ]
+
+
+class _Pdm(Struct, rename="kebab"):
+    dev_dependencies: dict[str, list[str]] = {}
+    source: list[_Index] = []
+
+
+class _Tool(Struct):
+    uv: _Uv = field(default_factory=_Uv)
+    poetry: _Poetry = field(default_factory=_Poetry)
+    pdm: _Pdm = field(default_factory=_Pdm)
+
+
+class _File(Struct, rename="kebab"):
+    project: _Project = field(default_factory=_Project)
+    dependency_groups: dict[str, list[str | _Table]] = {}
+    tool: _Tool = field(default_factory=_Tool)
+
+
+def read(path: Path) -> list[Dependency]:
+    """`path` is the manifest or a lock file."""
+    folder, is_lock = path.parent, path.name.lower() in PYTHON_LOCKS
+    root = folder if is_lock else root_of(folder)
+    lock_path = (
+        path if is_lock else next(filter(None, (find_file(root, name) for name in PYTHON_LOCKS)), None)
+    )
+    lock = PythonLock.read(lock_path) if lock_path else None
+    manifest = find_file(folder, PYTHON_MANIFEST) if is_lock else path
+    if manifest:
+        dependencies = _of_workspace(manifest, root, lock)
+    elif lock and lock.members:
+        dependencies = [each for member in lock.members for each in lock.direct(member)]
+    elif lock and path.name.lower() == "pylock.toml":
+        # It describes an environment, as the output of `pip freeze` does.
+        dependencies = [Dependency("pypi", name, folder) for name in lock.packages]
+    else:
+        raise NotFound(
+            f"{path} does not say which dependencies are direct", f"put its {PYTHON_MANIFEST} beside it"
+        )
+
+    if lock:
+        dependencies = [lock.pin(dependency) for dependency in dependencies]
+        require_whole(lock.path, dependencies, COMMANDS.get(lock.path.name.lower(), "pip lock ."))
+    elif compiled := find_file(root, "requirements.txt"):
+        pins = requirements.pins(compiled)
+        dependencies = [requirements.constrained(each, pins.get(each.name)) for each in dependencies]
+    return dependencies
+
+
+def root_of(folder: Path) -> Path:
+    return workspaces.root_of(folder, _patterns_at)
+
+
+def is_project(path: Path) -> bool:
+    """Some folders have the file only for the settings of a tool."""
+    return bool(re.search(r"^\[(?:project|tool\.poetry|dependency-groups)\b", read_text(path), re.MULTILINE))
+
+
+def _patterns_at(folder: Path) -> tuple[Path, list[str]] | None:
+    path = find_file(folder, PYTHON_MANIFEST)
+    workspace = read_toml(path, _File).tool.uv.workspace if path else None
+    if path is None or workspace is None:
+        return None
+    return path, [*workspace.members, *(f"!{pattern}" for pattern in workspace.exclude)]
+
+
+def _of_workspace(manifest: Path, root: Path, lock: PythonLock | None) -> list[Dependency]:
+    """A root stands for all of its members, and a member only for itself."""
+    files = {manifest.parent: (manifest, read_toml(manifest, _File))}
+    declared = _patterns_at(root)
+    for folder in (root, *workspaces.members(root, declared[1], PYTHON_MANIFEST)) if declared else ():
+        if folder not in files and (path := find_file(folder, PYTHON_MANIFEST)):
+            files[folder] = path, read_toml(path, _File)
+    own = {normalise("pypi", file.project.name or file.tool.poetry.name) for _, file in files.values()}
+
+    dependencies = []
+    for folder, (path, file) in files.items():
+        if manifest.parent not in (root, folder):
+            continue
+        try:
+            listed = [*_standard(path, file), *_of_poetry(path, file.tool.poetry)]
+        except ValueError as error:
+            raise damaged(path, str(error).partition("\n")[0]) from error
+        if "dependencies" in file.project.dynamic and not file.tool.poetry.dependencies:
+            listed += _dynamic(folder, lock)
+        for dependency in listed:
+            if dependency.name in own:
+                dependencies.append(replace(dependency, private=WORKSPACE))
+            else:
+                dependencies.append(_with_source(dependency, file.tool, files[root][1].tool))
+    return dependencies
+
+
+def _standard(path: Path, file: _File) -> Iterator[Dependency]:
+    for text in file.project.dependencies:
+        yield parse_requirement(text, path, path.parent)
+    groups: list[Sequence[str | _Table]] = [
+        *file.project.optional_dependencies.values(),
+        *file.dependency_groups.values(),
+        *file.tool.pdm.dev_dependencies.values(),
+        file.tool.uv.dev_dependencies,
+    ]
+    for group in groups:
+        for entry in group:
+            # A table includes another group, which is read anyway, and `-e` is PDM's way to name a path.
+            if isinstance(entry, str) and not entry.startswith("-e"):
+                yield replace(parse_requirement(entry, path, path.parent), is_optional=True)
+
+
+def _dynamic(folder: Path, lock: PythonLock | None) -> list[Dependency]:
+    """The build would have to be run to list them, so other files stand in."""
+    if lock and folder in lock.members:
+        return lock.direct(folder)
+    path = find_file(folder, "requirements.txt")
+    return requirements.read(path) if path else []
+
+
+def _of_poetry(path: Path, poetry: _Poetry) -> Iterator[Dependency]:
+    for group in poetry.groups:
+        for name, value in group.items():
+            if name.lower() != "python":
+                tables = [{"version": value}] if isinstance(value, str) else _as_list(value)
+                wanted = _poetry_range(str(tables[0].get("version", ""))) if len(tables) == 1 else ""
+                is_optional = group is not poetry.dependencies or any(each.get("optional") for each in tables)
+                yield replace(parse_requirement(name + wanted, path, path.parent), is_optional=is_optional)
+
+
+def _poetry_range(text: str) -> str:
+    """Write Poetry's `^1.2`, `~1.2` and `1.2` in the standard way, which has nothing for alternatives."""
+    if "|" in text:
+        return ""
+    clauses = []
+    for operator, version in re.findall(r"([<>=!~^]*)\s*v?(\d[\w.*+!-]*)", text):
+        if operator not in ("^", "~"):
+            clauses.append(("==" if operator in ("", "=") else operator) + version)
+            continue
+        version = version.removesuffix(".*")
+        numbers = [int(number) for number in re.findall(r"\d+", re.split(r"[^\d.]", version)[0])]
+        fixed = min(2, len(numbers))
+        if operator == "^":
+            fixed = next((at for at, number in enumerate(numbers, 1) if number), len(numbers))
+        limit = [*numbers[: fixed - 1], numbers[fixed - 1] + 1]
+        clauses += [f">={version}", "<" + ".".join(map(str, limit))]
+    return ",".join(clauses)
+
+
+def _with_source(dependency: Dependency, own: _Tool, root: _Tool) -> Dependency:
+    """Apply what the tools' tables say of where the package comes from."""
+    poetry = own.poetry
+    tables: list[_Table] = []
+    groups: list[Mapping[str, str | _Tables]] = [root.uv.sources | own.uv.sources, *poetry.groups]
+    for group in groups:
+        for name, value in group.items():
+            if not isinstance(value, str) and normalise("pypi", name) == dependency.name:
+                tables += _as_list(value)
+
+    addresses = {each.name.lower(): each.url for each in (*root.uv.index, *own.uv.index, *poetry.source)}
+    addresses.setdefault("pypi", _Index().url)
+    for table in tables:
+        if origin := next((origin for key, origin in _ORIGINS.items() if table.get(key)), None):
+            return replace(dependency, private=origin)
+    for table in tables:
+        if index := str(table.get("index") or table.get("source") or "").lower():
+            if index not in addresses:
+                return replace(dependency, private=UNKNOWN_INDEX)
+            return from_indexes(dependency, [addresses[index]])
+
+    general = [each for each in (*poetry.source, *own.pdm.source) if each.priority != "explicit"]
+    if not general:
+        return dependency
+    # As in Poetry, a primary source takes the place of PyPI.
+    has_pypi = not any(each.priority in ("primary", "default") for each in poetry.source)
+    ordered = sorted(general, key=lambda each: each.url == addresses["pypi"])
+    return from_indexes(dependency, [*(each.url for each in ordered), *([None] if has_pypi else [])])
+
+
+def _as_list(tables: _Tables) -> list[_Table]:
+    return tables if isinstance(tables, list) else [tables]

@@ -1,0 +1,78 @@
+"""Python's requirements, such as `httpx[socks]>=0.28; python_version >= "3.11"`."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from packaging.markers import Marker
+from packaging.requirements import Requirement
+
+from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, Dependency, index_at
+from indexer.packages.locks.files import read_text
+from indexer.packages.names import normalise
+from indexer.text.versions import VersionKey, version_key
+
+_PYTHON = re.compile(r"^(?:version(?:_info)?\s*=\s*|\w+[-@])?(\d+\.\d+)(\.\d+)?", re.MULTILINE)
+_NEWEST_PYTHON = "3.99.0"
+
+
+def parse_requirement(text: str, file: Path, folder: Path) -> Dependency:
+    """Raises `ValueError`. One that is for another platform counts as optional."""
+    requirement = Requirement(text.strip())
+    name = normalise("pypi", requirement.name)
+    is_optional = requirement.marker is not None and not holds(str(requirement.marker), folder)
+    dependency = Dependency("pypi", name, folder, str(requirement.specifier), is_optional=is_optional)
+    if requirement.url:
+        return replace(dependency, private=origin_of(requirement.url))
+    exact = [
+        each.version
+        for each in requirement.specifier
+        if each.operator in ("==", "===") and not each.version.endswith("*")
+    ]
+    return replace(dependency, pinned=(exact[0],), pinned_in=file.name) if exact else dependency
+
+
+def origin_of(location: str) -> str:
+    return URL if "://" in location and not location.startswith("file:") else PATH
+
+
+def from_indexes(dependency: Dependency, addresses: Iterable[str | None]) -> Dependency:
+    """An address that is a folder, or that has a variable in it, leaves only the installed files."""
+    indexes = []
+    for address in addresses:
+        # The environment is never read, since the file may be a stranger's.
+        plain = address and re.sub(r"(?<=://)[^/]*\$[^/]*@", "", address)
+        if plain is not None and ("$" in plain or not re.match(r"https?://", plain, re.IGNORECASE)):
+            return replace(dependency, private=dependency.private or UNKNOWN_INDEX)
+        indexes.append(plain and index_at(plain))
+    return replace(dependency, indexes=tuple(dict.fromkeys(indexes)))
+
+
+def likeliest_first(versions: Iterable[tuple[str, list[str]]], folder: Path) -> list[str]:
+    """Order versions that come with their markers: those for this platform first, and then the newest."""
+    versions = list(versions)
+    if len(versions) > 1:
+
+        def rank(pair: tuple[str, list[str]]) -> tuple[bool, VersionKey]:
+            return not pair[1] or any(holds(marker, folder) for marker in pair[1]), version_key(pair[0])
+
+        versions.sort(key=rank, reverse=True)
+    return list(dict.fromkeys(version for version, _ in versions))
+
+
+def holds(marker: str, folder: Path) -> bool:
+    """Whether a marker fits this platform and the project's Python. One that cannot be judged does."""
+    python = _python_of(folder)
+    environment = {"python_full_version": python, "python_version": python.rpartition(".")[0]}
+    with suppress(ValueError, KeyError):
+        return Marker(marker).evaluate(environment)
+    return True
+
+
+def _python_of(folder: Path) -> str:
+    for name in (".venv/pyvenv.cfg", "venv/pyvenv.cfg", ".python-version"):
+        if (folder / name).is_file() and (match := _PYTHON.search(read_text(folder / name))):
+            return match[1] + (match[2] or ".0")
+    return _NEWEST_PYTHON
