@@ -4,12 +4,17 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from indexer.config.project import Project, find_project
-from indexer.config.settings import SourceConfig
+from indexer.api.scope import Scope, scope_of, working_scope
+from indexer.config.dependency_files import project_folder
+from indexer.config.parents import upwards
+from indexer.config.project import Project, load_project
+from indexer.config.settings import SourceConfig, to_name
 from indexer.errors import DocdeltaError, NotFound, UsageError
-from indexer.generations.home import IndexLike, all_indexes, home, index_of, locate
+from indexer.generations.holdings import holdings_of
+from indexer.generations.home import IndexLike, all_indexes, home, index_of, index_of_folder, locate
 from indexer.generations.index import Index
 from indexer.generations.ownership import belongs, owner_for
 from indexer.generations.state import Owner
@@ -30,7 +35,7 @@ class Origin:
 class Choice:
     named: tuple[Index, ...]
     config: str | None
-    """The config that was named. Without one, the working directory's is looked for at each call."""
+    """The config that was named. Without one, the working directory's project is looked for at each call."""
 
     @classmethod
     def of(
@@ -41,24 +46,30 @@ class Choice:
         return cls(tuple(named), os.fspath(config) if config else None)
 
     def project(self) -> Project | None:
-        return find_project(self.config)
+        return load_project(Path(self.config)) if self.config else working_scope().config
+
+    def scope(self) -> Scope:
+        """Return what applies to a reader. Indexes that are named are its own."""
+        if self.named:
+            return Scope(own=self.named)
+        return Scope(self.project()) if self.config else working_scope()
 
     def indexes(self) -> list[Index]:
-        """Return the indexes that are named, or else the config's, or else every index in the home."""
-        if self.named:
-            return list(self.named)
-        project = self.project()
-        return [index_of(project)] if project else all_indexes()
+        """Return the indexes that are named, or else those of the working directory's scope."""
+        return list(self.named) or self.scope().indexes()
 
     def some_indexes(self) -> list[Index]:
         if indexes := self.indexes():
             return indexes
+        if advice := self.scope().advice():
+            raise NotFound("there is no index for this folder", advice)
         raise NotFound(
             f"there is no index in {home()}", "run `docdelta update SOURCE` or `docdelta download`"
         )
 
     def one_index(self) -> Index:
-        indexes = self.some_indexes()
+        """In a project that has an index, a writer means that one."""
+        indexes = self.scope().own or self.some_indexes()
         if len(indexes) > 1:
             raise UsageError(f"choose an index with --index: {', '.join(index.name for index in indexes)}")
         return indexes[0]
@@ -72,8 +83,13 @@ class Choice:
         if self.named:
             index, project = self.one_index(), None if source else self.project()
             return index, project if project and _applies(project, index) else None
-        if project := self.project():
-            return index_of(project), project
+        scope = self.scope()
+        if source and source.dependencies and not self.config:
+            return _for_dependencies(project_folder(Path(source.dependencies)), scope.config)
+        if scope.config:
+            return index_of(scope.config), scope.config
+        if source and source.package and len(scope.own) == 1:
+            return scope.own[0], None
         return _index_for(source, overrides) if source else self.one_index(), None
 
     def for_publish(self, remote: str | None) -> tuple[str, Project | None]:
@@ -115,9 +131,24 @@ def _applies(project: Project, index: Index) -> bool:
     return belongs(index, project) and any(info.declared_name in names for info in active.manifest.sources)
 
 
+def _for_dependencies(folder: Path, working: Project | None) -> tuple[Index, Project | None]:
+    """The project that has the file decides, wherever the command is run."""
+    scope = scope_of(folder)
+    if own := [index for index in scope.own if folder in holdings_of(index).folders]:
+        return own[0], None
+    if scope.config:
+        return index_of(scope.config), scope.config
+    if working and working.path.parent == Path.cwd() and Path.cwd() in upwards(folder):
+        return index_of(working), working
+    return (scope.own[0] if scope.own else index_of_folder(folder)), None
+
+
 def _index_for(source: SourceConfig, overrides: dict[str, Any]) -> Index:
     """The index named after the source, unless it is in one from before it was renamed or moved."""
-    named = locate(overrides.get("name") or source.name)
+    name = overrides.get("name") or source.name
+    named = locate(to_name(name) if source.package else name)
+    if holdings_of(named).is_for_a_project:
+        named = locate(f"{named.name}-docs")
     if named.path.exists():
         return named
     for index in all_indexes():

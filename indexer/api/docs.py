@@ -5,11 +5,13 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
+from indexer.api.advising import AdvisingShelf
 from indexer.api.choosing import Choice
 from indexer.errors import UsageError, os_errors
 from indexer.generations import maintenance
 from indexer.generations.home import IndexLike
 from indexer.search.library import Library
+from indexer.search.results import Status
 from indexer.system.observer import Observer
 
 if TYPE_CHECKING:
@@ -34,10 +36,17 @@ class Docs(Library):
         observer: Observer | None = None,
         idle_seconds: float = 0,
     ) -> None:
-        """`index` is a name or a path. Without it, the config's index is used, or else every index."""
+        """`index` is a name or a path. Without it, the working directory's project decides."""
         self.choice = Choice.of(index, config)
         self._observer = observer or Observer()
         super().__init__(self.choice.indexes, idle_seconds)
+        self.shelf: AdvisingShelf = AdvisingShelf(self.choice)
+
+    def status(self, *, verify: bool = False, allow_empty: bool = False) -> Status:
+        """Describe each index, and say what to run if the indexes of projects are left out."""
+        status = super().status(verify=verify, allow_empty=allow_empty)
+        self.shelf.advise(status.warnings)
+        return status
 
     def update(
         self,
@@ -97,7 +106,7 @@ class Docs(Library):
                 source=given,
                 overrides=overrides,
                 clear_exclude=clear_exclude,
-                named_after_source=not (self.choice.named or project),
+                named_after_source=not (self.choice.named or project or (given and given.dependencies)),
                 model=os.fspath(model) if model else (project.config.model if project else None),
                 dry_run=dry_run,
                 allow_shrink=allow_shrink,

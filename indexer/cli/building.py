@@ -8,7 +8,7 @@ from typing import Any
 
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome, positive
-from indexer.update.report import Report
+from indexer.update.report import DependencyReport, Report
 
 EXAMPLES = 3
 MAX_ODDITIES = 10
@@ -117,6 +117,7 @@ def _outcome(report: Report) -> Outcome:
         f"  Chunks: {chunks.total:,} in all, {cost}",
         f"  Time:   {report.seconds:,.1f} s",
         *_details(report),
+        *_dependencies(report.dependencies),
     ]
     return Outcome(report, "\n".join(lines), 3 if report.failures and not report.dry_run else 0)
 
@@ -138,11 +139,26 @@ def _details(report: Report) -> Iterator[str]:
     for oddities in report.oddities.values():
         for oddity, count in list(oddities.items())[:MAX_ODDITIES]:
             yield f"  Noticed {count:,} × {oddity}"
-    failures = [failure for failed in report.failures.values() for failure in sorted(failed.items())]
+    unread = {(each.name, each.reason) for each in report.dependencies}
+    failures = [failure for failed in report.failures.values() for failure in sorted(failed.items() - unread)]
     for key, reason in failures[:MAX_FAILURES]:
         yield f"  Failed {key}: {reason}"
     if len(failures) > MAX_FAILURES:
         yield f"  and {len(failures) - MAX_FAILURES:,} more; --json lists them all"
+
+
+def _dependencies(reports: list[DependencyReport]) -> Iterator[str]:
+    """Those that share a fate, as all do when a registry is down, share a line."""
+    together: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for each in reports:
+        name = f"{each.name} {each.version}".strip()
+        if each.outcome == "indexed":
+            yield f"  {name} ({each.basis}{each.previous and f'; previously {each.previous}'})"
+            yield from (f"    {note.removeprefix(name + ': ')}" for note in each.notes)
+        else:
+            together[each.outcome, each.reason].append(name)
+    for (outcome, reason), names in sorted(together.items(), reverse=True):
+        yield f"  {outcome.capitalize()} {', '.join(names)}" + (f": {reason}" if reason else "")
 
 
 def _unresolved(report: Report) -> Iterator[str]:

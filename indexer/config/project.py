@@ -28,9 +28,7 @@ class Project:
 
     @property
     def index_names(self) -> tuple[str, str]:
-        """The name of its index, and the one that it takes if that is another's."""
-        name = self.config.name or ""
-        return name, f"{name}-{hashlib.sha256(os.fsencode(self.path)).hexdigest()[:6]}"
+        return index_names(self.config.name or "", self.path)
 
     def holds(self, path: Path) -> bool:
         """Whether a path is in the config's repository, or if it has none, in its folder."""
@@ -55,11 +53,9 @@ def _is_inside(path: Path, folder: Path) -> bool:
     return path.is_relative_to(folder) and ".git" not in map(str.lower, path.relative_to(folder).parts)
 
 
-def find_project(path: str | Path | None = None) -> Project | None:
-    """The config that is named, or else the working directory's, if it has one."""
-    if path is None and not Path(CONFIG_NAME).is_file():
-        return None
-    return load_project(Path(path or CONFIG_NAME))
+def index_names(name: str, config: Path) -> tuple[str, str]:
+    """The name of a config's index, and the one that it takes if that is another's."""
+    return name, f"{name}-{hashlib.sha256(os.fsencode(config)).hexdigest()[:6]}"
 
 
 def load_config(path: Path) -> Config:
@@ -82,6 +78,8 @@ def load_project(path: Path) -> Project:
     def anchored(source: SourceConfig) -> SourceConfig:
         if source.folder is not None:
             return replace(source, folder=absolute(source.folder))
+        if source.dependencies is not None:
+            return replace(source, dependencies=absolute(source.dependencies))
         if source.git is not None and is_local(source.git) and "file:" not in source.git:
             return replace(source, git=absolute(source.git.removeprefix("git+")))
         return source

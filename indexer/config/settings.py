@@ -1,10 +1,13 @@
 """`docdelta.toml` as typed settings."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
-from msgspec.structs import force_setattr, replace
+from msgspec.structs import fields, force_setattr, replace
+
+from indexer.config.dependency_files import EXAMPLES, manifest_name, project_folder
 
 DEFAULT_MODEL = "ibm-granite/granite-embedding-small-english-r2"
 NAME = re.compile(r"\w[\w.+-]*\Z")
@@ -14,7 +17,7 @@ PACKAGE = re.compile(r"(?P<registry>(?i:pypi|npm)):(?P<name>@?[^@\[<>=!~\s]*)(?:
 VARIABLE_PREFIX = "DOCDELTA_"
 
 Positive = Annotated[int, Meta(gt=0)]
-SourceKind = Literal["folder", "git", "site", "package"]
+SourceKind = Literal["folder", "git", "site", "package", "dependencies"]
 _KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 
 
@@ -22,12 +25,13 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     """One `[[sources]]` table. Exactly one of the settings that `SourceKind` names is set."""
 
     name: str = ""
-    """Only a package may go without, and is then named after itself."""
+    """Only a package or a file of dependencies may go without, and is then named after itself."""
     version: str = ""
     folder: str | None = None
     git: str | None = None
     site: str | None = None
     package: str | None = None
+    dependencies: str | None = None
     ref: str | None = None
     tags: str | None = None
     keep_tags: Positive | None = None
@@ -50,6 +54,8 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             raise ValueError(f"a source needs exactly one of {', '.join(f'`{kind}`' for kind in _KINDS)}")
         if self.package is not None:
             self._check_package(self.package)
+        if self.dependencies is not None:
+            self._check_dependencies(Path(self.dependencies))
         if not self.name:
             raise ValueError("a source needs a `name`")
         if not SOURCE_NAME.match(self.name):
@@ -81,6 +87,18 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         if not self.name:
             is_python = match["registry"].lower() == "pypi"
             force_setattr(self, "name", python_name(match["name"]) if is_python else match["name"])
+
+    def _check_dependencies(self, path: Path) -> None:
+        allowed = ("name", "dependencies", "include", "exclude", "license")
+        for setting in fields(self):
+            if setting.name not in allowed and getattr(self, setting.name) not in (setting.default, {}):
+                raise ValueError(f"`{setting.name}` is not for a file of dependencies")
+        if not self.dependencies:  # A generation does not record the path.
+            return
+        if (manifest := manifest_name(path)) is None:
+            raise ValueError(f"`dependencies` takes {EXAMPLES}, and not {path.name!r}")
+        if not self.name:
+            force_setattr(self, "name", to_name(f"{project_folder(path).name}-{manifest}"))
 
     @property
     def kind(self) -> SourceKind:

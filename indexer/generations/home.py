@@ -5,9 +5,10 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from indexer.config.project import Project
-from indexer.config.settings import NAME
+from indexer.config.project import CONFIG_NAME, Project, index_names
+from indexer.config.settings import NAME, to_name
 from indexer.errors import UsageError
+from indexer.generations.holdings import holdings_of
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
 from indexer.generations.ownership import belongs
@@ -38,3 +39,11 @@ def index_of(project: Project) -> Index:
     """The index with the config's name, unless that is another's. Then the config gets one of its own."""
     plain, qualified = map(locate, project.index_names)
     return plain if not qualified.path.exists() and belongs(plain, project) else qualified
+
+
+def index_of_folder(folder: Path) -> Index:
+    """The index for a project that has no config. A config that is put there later finds the same one."""
+    plain, qualified = map(locate, index_names(to_name(folder.name), folder / CONFIG_NAME))
+    held = holdings_of(plain)
+    is_free = held.is_unused or (folder in held.folders and not held.has_owner)
+    return plain if is_free and not qualified.path.exists() else qualified

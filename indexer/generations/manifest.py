@@ -68,6 +68,8 @@ class SourceInfo(Struct, frozen=True, kw_only=True):
     ref: str | None = None
     commit: str | None = None
     permalink: str | None = None
+    package: str = ""
+    """A package's registry and name, such as `pypi:httpx`."""
     parts: tuple[Part, ...] = ()
     """Where a package's pages came from."""
     pages: int = 0

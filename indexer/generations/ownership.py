@@ -6,6 +6,7 @@ from pathlib import Path
 from indexer.config.project import Project, load_project
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, Refused
+from indexer.generations.holdings import holdings_of
 from indexer.generations.index import Generation, Index
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import Owner, State
@@ -26,6 +27,9 @@ def belongs(index: Index, project: Project) -> bool:
         state, active = index.state(), index.active()
     except DocdeltaError:
         return True  # Whatever is done with it next meets the damage, and names it.
+    if state.followed and not state.owner:
+        # It is the index of a project's folder, which only a config in that folder may go on with.
+        return project.path.parent in holdings_of(index).folders
     if active is None:
         return True
     if state.owner and state.owner.path == str(project.path):
@@ -86,6 +90,11 @@ def require_consent(index: Index, generation: Generation, project: Project, remo
         if source.declared not in declared or not source.from_config:
             raise Refused(
                 f"{project.path} does not declare {source.label}, which would go to {remote}", remedy
+            )
+        if source.package and not stays_inside:
+            # Its files may have come from an environment outside the project, or from a private registry.
+            raise Refused(
+                f"{project.path} would send {source.label}, which may be private, to {remote}", remedy
             )
         path = state.paths.get(source.declared)
         if path and not stays_inside and not project.holds(Path(path)):

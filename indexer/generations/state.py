@@ -31,6 +31,8 @@ class State(Struct, kw_only=True):
     """The location of each local source, by its declared label."""
     settings: dict[str, dict[str, Any]] = {}
     """Each source's settings as they were last given on this machine, by its declared label."""
+    followed: list[str] = []
+    """The labels of the files of dependencies that were named on the command line."""
     exclusions: dict[str, tuple[str, ...]] = {}
     """What `--exclude` has named, by source. No rollback, download or config takes these back."""
 
@@ -55,6 +57,8 @@ class State(Struct, kw_only=True):
 
     def describe(self, source: SourceInfo) -> str:
         """A source's name with its origin, so that agreeing to one folder is not agreeing to the next."""
+        if source.package:
+            return f"{source.package} {self.paths.get(source.declared, '')}"
         return f"{source.declared_name} {source.address or self.paths.get(source.declared, '')}"
 
     def note_published(self, remote: str, generation: str, sources: Iterable[SourceInfo]) -> None:

@@ -9,6 +9,7 @@ from indexer.content.pages import Source, Workspace
 
 KINDS: dict[SourceKind, str] = {
     "package": "indexer.sources.package",
+    "dependencies": "indexer.sources.dependencies",
     "git": "indexer.sources.git",
     "site": "indexer.sources.site_kind",
     "folder": "indexer.sources.folder",

@@ -12,7 +12,7 @@ from indexer.generations.cache import Cache, Entry, read_cache
 from indexer.generations.index import Generation
 from indexer.generations.manifest import FORMAT, SourceInfo
 from indexer.generations.state import State
-from indexer.update.report import PageCounts
+from indexer.update.report import DependencyReport, PageCounts
 from indexer.update.scan import Outcomes, Scan, text_hashes
 from indexer.update.settings import Target, recorded
 
@@ -31,6 +31,7 @@ class Draft:
                 merged = self.cache[name] | entries
                 self.cache[name] = {key: entry for key, entry in merged.items() if entry is not None}
         self.scans: dict[str, Scan] = {}
+        self.dependencies: list[DependencyReport] = []
         self.has_retired_source = False
         self.withheld: set[tuple[str, str]] = set()
         """The labels and keys of removed pages that the new generation must not name."""
@@ -44,6 +45,9 @@ class Draft:
         held, given = self.sources.get(name), recorded(config)
         keys = ("preset", "content", "remove")
         return held is not None and any(held.config.get(key) != given.get(key) for key in keys)
+
+    def parent_sources(self) -> Iterable[SourceInfo]:
+        return self._parent_sources.values()
 
     def declared_as(self, declared: str) -> list[SourceInfo]:
         return [info for info in self.sources.values() if info.declared == declared]
@@ -65,7 +69,11 @@ class Draft:
 
     def keep(self, target: Target) -> None:
         """Give new settings to a source that is not read. Its pages stay, but for those now excluded."""
-        for old in self.declared_as(target.label):
+        self.hand_over(self.declared_as(target.label), target)
+
+    def hand_over(self, infos: Iterable[SourceInfo], target: Target) -> None:
+        """Put versions that are not read under a declaration, whose exclusions then hold for them."""
+        for old in infos:
             info = replace(
                 old, config=recorded(target.config), from_config=target.from_config, frozen=target.frozen
             )
@@ -73,7 +81,17 @@ class Draft:
             if info.config != old.config:
                 self.exclude(info.label, target.config)
 
+    def leave_behind(self, infos: list[SourceInfo], name: str, target: Target) -> None:
+        """Of a package's versions that are no longer wanted, keep those that were in use last."""
+        own = [info for info in infos if info.name == name]
+        last = [info for info in own if not info.previous] or own
+        self.drop(info.label for info in infos if info not in last)
+        self.hand_over([replace(info, previous=True) for info in last], target)
+
     def exclude(self, name: str, config: SourceConfig) -> None:
+        if config.kind == "dependencies":  # Its globs choose packages, not pages.
+            return
+
         from indexer.sources.excluding import excluded_keys
 
         known = {
@@ -169,6 +187,8 @@ def _visible(sources: dict[str, SourceInfo], cache: Cache) -> object:
             info.config,
             info.from_config,
             info.frozen,
+            info.previous,
+            info.parts,
             info.ref,
             info.commit is None,
             info.failed.keys(),

@@ -23,7 +23,7 @@ def freeze(targets: list[Target], new: set[str]) -> list[Target]:
 
 def _share_origin(first: Target, second: Target) -> bool:
     one, other = first.config, second.config
-    if one.name != other.name or one.tags or other.tags or not one.location:
+    if one.name != other.name or one.tags or other.tags or not one.location or one.package:
         return False
     # Versions that live side by side, such as `v1/` and `v2/`, are told apart by what they include.
     side_by_side = one.include and other.include and set(one.include).isdisjoint(other.include)

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from indexer.errors import DocdeltaError, Refused
 from indexer.generations.manifest import SourceInfo
 from indexer.text.versions import version_key
+from indexer.update.report import DependencyReport
 from indexer.update.scan import Scan, count_pages
 from indexer.update.settings import Target
 
@@ -48,3 +49,12 @@ def nothing_to_index(target: Target, scans: list[Scan]) -> DocdeltaError:
         f"{target.label} has no page to index{f' (skipped: {skipped})' if skipped else ''}",
         "check its location, `include` and `exclude`",
     )
+
+
+def no_dependency_read(reports: list[DependencyReport]) -> DocdeltaError:
+    failed = [report for report in reports if report.outcome == "failed"]
+    if not reports:
+        return DocdeltaError("every dependency is excluded", "check `include` and `exclude`")
+    first = (failed or reports)[0]
+    others = f" and {len(reports) - 1:,} more" if len(reports) > 1 else ""
+    return DocdeltaError(f"no dependency could be read ({first.name}{others}): {first.reason}")

@@ -16,7 +16,7 @@ from pathlib import Path
 from indexer.errors import DocdeltaError, NotFound
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
-from indexer.generations.manifest import FORMAT
+from indexer.generations.manifest import FORMAT, label
 from indexer.sources.credentials import authorize
 from indexer.system.observer import Observer
 from indexer.text import terms
@@ -71,17 +71,20 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         draft = run.draft
         own = [info for info in draft.sources.values() if name in (info.name, info.declared_name)]
         labels = [info.label for info in own if version in (None, info.version)]
-        if not labels:
+        if not labels and name not in index.state().followed:
             wanted = name if version is None else f"{name}@{version}"
             raise NotFound(
                 f"{index.name} has no source {wanted}", f"it has: {', '.join(draft.sources) or 'none'}"
             )
+        if any("dependencies" in info.config and info.name == name for info in own):
+            observer.note(f"{name} returns at the next update, unless its file is given `--exclude {name}`")
         restate(draft, run.spool)
         draft.retire(labels)
         report = _finish(run, choose_model(Request(), draft.parent), Request(), observer)
         unfinished.finish(index, labels)
         if len(labels) == len(own):
             remembering.forget_exclusions(index, name)
+            remembering.stop_following(index, name)
         return report
 
 
@@ -151,6 +154,11 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         for key in sorted(key for key, entry in scan.entries.items() if entry.unresolved)
         for kind, target in scan.entries[key].unresolved
     ]
+    unread = {
+        label(each.name, each.version): {each.name: each.reason}
+        for each in draft.dependencies
+        if each.outcome == "failed"
+    }
     return Report(
         index=run.index.name,
         generation=generation.id if generation else None,
@@ -161,10 +169,11 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         chunks=ChunkCounts(chunks, embedded, reused=chunks - embedded),
         tokens_embedded=tokens,
         seconds=round(time.monotonic() - run.started, 2),
-        failures={name: scan.failed for name, scan in scans if scan.failed},
+        failures={name: scan.failed for name, scan in scans if scan.failed} | unread,
         skipped={name: scan.skipped for name, scan in scans if scan.skipped},
         oddities={name: dict(scan.oddities.most_common()) for name, scan in scans if scan.oddities},
         restorable=sum(len(scan.by_default) for _, scan in scans),
         unresolved=dict(Counter(item.kind for item in unresolved).most_common()),
         unresolved_items=unresolved,
+        dependencies=draft.dependencies,
     )

@@ -11,13 +11,16 @@ from indexer.generations.state import State
 from indexer.sources import public_location
 from indexer.text.versions import version_key
 from indexer.update.freezing import freeze
+from indexer.update.labelling import with_label
 from indexer.update.recognising import find_held
 from indexer.update.request import Request
 from indexer.update.settings import (
     Target,
     add_exclusions,
     origin_of,
+    package_of,
     restore,
+    restore_followed,
     with_location,
     with_own_exclusions,
     with_settings,
@@ -46,17 +49,29 @@ def make_plan(request: Request, parent: Generation | None, state: State) -> Plan
             held[info.declared] = restore(info, state)
         except DocdeltaError as error:
             unreadable[info.declared_name] = error
+    held |= {name: restore_followed(name, state) for name in state.followed if name not in held}
 
     if request.source is not None:
-        plan = _for_source(request, request.source, held, parent, state)
+        request, given = with_label(request, request.source, list(held.values()), parent)
+        plan = _for_source(request, given, held, parent, state)
         if error_there := unreadable.get(plan.read[0].config.name):
             raise error_there
-        return plan
+        if given.kind != "dependencies":
+            return plan
+        taken = (plan.read[0].label, *(plan.renamed or ()))
+        return _with_files(plan, [target for target in held.values() if target.label not in taken])
     if request.project and request.project.config.sources:
-        return _for_config([with_own_exclusions(one, state) for one in request.project.config.sources], held)
+        plan = _for_config([with_own_exclusions(one, state) for one in request.project.config.sources], held)
+        return _with_files(plan, plan.keep)
     if unreadable:
         raise next(iter(unreadable.values()))
     return _for_recorded(held)
+
+
+def _with_files(plan: Plan, others: list[Target]) -> Plan:
+    """An index's files of dependencies are always read together."""
+    files = [target for target in others if target.config.dependencies]
+    return replace(plan, read=[*plan.read, *files], keep=[each for each in plan.keep if each not in files])
 
 
 def _for_recorded(held: dict[str, Target]) -> Plan:
@@ -197,6 +212,8 @@ def _sharing(sibling: Target, request: Request) -> Target:
 def _is_same_place(held: SourceConfig, given: SourceConfig) -> bool:
     """A local source that came by download has no path, and adopts the one given."""
     adopts = not held.location and held.kind == given.kind and not public_location(given)
+    if held.package and given.package:
+        return package_of(held) == package_of(given) and held.version == given.version
     return adopts or origin_of(held) == origin_of(given)
 
 

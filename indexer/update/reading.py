@@ -1,11 +1,8 @@
 """Read the sources of a plan into a draft."""
 
-import logging
-from collections import Counter
 from contextlib import closing
-from dataclasses import dataclass
 
-from indexer.content.pages import Source, Workspace
+from indexer.content.pages import Workspace
 from indexer.errors import DocdeltaError, Refused, TimeLimitReached, Unreachable
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo, label
@@ -14,93 +11,115 @@ from indexer.system.observer import Observer
 from indexer.update import unfinished
 from indexer.update.builder import Builder
 from indexer.update.draft import Draft
-from indexer.update.guards import guard_pages, guard_tags, nothing_to_index
+from indexer.update.guards import guard_tags, no_dependency_read, nothing_to_index
 from indexer.update.plan import Plan
+from indexer.update.reader import Reader
 from indexer.update.request import Request
-from indexer.update.scan import Outcomes, Scan, Scanner, count_pages
-from indexer.update.settings import Target, recorded
+from indexer.update.scan import Outcomes, count_pages
+from indexer.update.settings import Target, package_of
 from indexer.update.spool import Spool
-
-log = logging.getLogger(__name__)
 
 
 def read_sources(
     index: Index, plan: Plan, draft: Draft, spool: Spool, request: Request, observer: Observer
 ) -> None:
     """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool."""
+
+    def workspace(target: Target) -> Workspace:
+        folder = None if request.dry_run else unfinished.folder_of(index, target.label)
+        return Workspace(folder, request.deadline, request.allow_shrink)
+
     for note in plan.notes:
         observer.note(note)
     for target in plan.keep:
         draft.keep(target)
+    declared = [target for target in (*plan.read, *plan.keep) if target.from_config]
+    retiring = set()
+    if plan.is_whole_config:
+        retiring = {info.declared for info in draft.sources.values() if info.from_config}
+        retiring -= {target.label for target in declared}
+
+    files = [target for target in plan.read if target.config.kind == "dependencies"]
+    if files:
+        from indexer.update.dependencies import list_dependencies, read_listing
+
+        listing = list_dependencies(files, list(draft.sources.values()), request.allow_shrink)
+        essential = plan.read[:1] if request.source else plan.read
+        if all(target.label in listing.errors for target in essential):
+            raise listing.errors[essential[0].label]
+
     with closing(Builder()) as builder:
-        reader = _Reader(draft, builder, spool, observer)
-        for target in plan.read:
-            folder = None if request.dry_run else unfinished.folder_of(index, target.label)
+        reader = Reader(draft, builder, spool, observer, retiring)
+        for target in (target for target in plan.read if target not in files):
             try:
-                reader.read(target, Workspace(folder, request.deadline, request.allow_shrink))
+                if target.config.kind == "package":
+                    _read_package(reader, target, workspace(target), is_named=request.source is not None)
+                else:
+                    _read(reader, target, workspace(target))
             except (TimeLimitReached, Unreachable):
                 raise
             except DocdeltaError:
                 # The next run must ask the source again, not replay the answers that were refused.
-                if folder:
+                if not request.dry_run:
                     unfinished.abandon(index, target.label)
                 raise
-    if plan.is_whole_config:
-        declared = [target for target in (*plan.read, *plan.keep) if target.from_config]
-        _drop_undeclared(draft, declared, request.allow_shrink)
+        if files:
+            read_listing(listing, reader, workspace(files[0]))
+    _drop_undeclared(draft, declared, retiring, request.allow_shrink)
+    if files and not draft.sources and draft.parent is None:
+        raise no_dependency_read(draft.dependencies)
 
 
-@dataclass(frozen=True)
-class _Reader:
-    draft: Draft
-    builder: Builder
-    spool: Spool
-    observer: Observer
+def _read(reader: Reader, target: Target, workspace: Workspace) -> None:
+    """Scan every version that a declared source has now, and drop those that it no longer has."""
+    draft = reader.draft
+    former = draft.declared_as(target.label)
+    outcomes: dict[str, Outcomes] = {}
+    read: list[SourceInfo] = []
+    with open_sources(target.config, workspace) as sources:
+        for source in sources:
+            if source.config.name not in outcomes:
+                outcomes[source.config.name] = draft.outcomes(source.config.name)
+            scan = reader.scan(source, target, outcomes[source.config.name])
+            read.append(reader.add(source, target, scan, workspace))
 
-    def read(self, target: Target, workspace: Workspace) -> None:
-        """Scan every version that a declared source has now, and drop those that it no longer has."""
-        draft = self.draft
-        former = draft.declared_as(target.label)
-        outcomes: dict[str, Outcomes] = {}
-        read: list[SourceInfo] = []
-        with open_sources(target.config, workspace) as sources:
-            for source in sources:
-                if source.config.name not in outcomes:
-                    outcomes[source.config.name] = draft.outcomes(source.config.name)
-                scan = self._scan(source, target, outcomes[source.config.name])
-                info = _describe(source, target, scan)
-                if not workspace.allow_shrink:
-                    has_new_settings = draft.has_new_settings(info.label, target.config)
-                    guard_pages(info.label, scan, has_new_settings, draft.is_migrating)
-                draft.add(info, scan)
-                read.append(info)
+    scans = [draft.scans[info.label] for info in read]
+    # A source that had pages may end up with none, which the guard has judged.
+    if not (former and scans) and not any(count_pages(scan.entries) for scan in scans):
+        raise nothing_to_index(target, scans)
+    if not workspace.allow_shrink:
+        guard_tags(target, former, read)
+    draft.drop(info.label for info in former if info.label not in draft.scans)
 
-        scans = [draft.scans[info.label] for info in read]
-        # A source that had pages may end up with none, which the guard has judged.
-        if not (former and scans) and not any(count_pages(scan.entries) for scan in scans):
-            raise nothing_to_index(target, scans)
-        if not workspace.allow_shrink:
-            guard_tags(target, former, read)
-        draft.drop(info.label for info in former if info.label not in draft.scans)
 
-    def _scan(self, source: Source, target: Target, outcomes: Outcomes) -> Scan:
+def _read_package(reader: Reader, target: Target, workspace: Workspace, is_named: bool) -> None:
+    """Two declarations, such as `x@2` and `x@2.1.0`, may come to one version. A named one takes it over."""
+    draft, package = reader.draft, package_of(target.config)
+    with open_sources(target.config, workspace) as [source]:
         name = label(source.config.name, source.config.version)
-        held = self.draft.sources.get(name)
-        is_anothers = held and held.declared != target.label and not target.from_config
-        if name in self.draft.scans or is_anothers:
-            raise DocdeltaError(f"two sources are both called {name}", "give one of them another name")
-        # A crawler can make nothing of a folder's keys, if a config has changed the kind of its source.
-        is_other_kind = held is not None and source.config.kind not in held.config
-        scanner = Scanner(source, self.draft.cache.get(name, {}), outcomes)
-        scan = scanner.run(self.builder, self.spool, self.observer, from_scratch=is_other_kind)
-        log.info("%s has %d pages, and %d failed", name, count_pages(scan.entries), len(scan.failed))
-        return scan
+        kept = reader.kept_as_package(name, target, package)
+        if (
+            kept is None
+            or is_named
+            or (target.from_config and not kept.from_config and name not in draft.scans)
+        ):
+            scan = reader.scan(source, target, draft.outcomes(source.config.name), package)
+            if not count_pages(scan.entries) and not scan.before:
+                raise nothing_to_index(target, [scan])
+            reader.add(source, target, scan, workspace, package)
+
+    former = draft.declared_as(target.label)
+    if name not in {info.label for info in draft.parent_sources() if not info.previous}:
+        # The version in a config has changed, and with it the label that the config declares.
+        former += [info for info in draft.sources.values() if info.declared in reader.retiring]
+    left = [info for info in former if info.label != name and info.package == package]
+    draft.leave_behind(left, source.config.name, target)
+    draft.drop(info.label for info in draft.declared_as(target.label) if info.package != package)
 
 
-def _drop_undeclared(draft: Draft, declared: list[Target], allow_shrink: bool) -> None:
+def _drop_undeclared(draft: Draft, declared: list[Target], retiring: set[str], allow_shrink: bool) -> None:
     """Drop what an earlier config declared and this one doesn't. A new version may replace an old one."""
-    labels = {target.label for target in declared}
-    gone = [info for info in draft.sources.values() if info.from_config and info.declared not in labels]
+    gone = [info for info in draft.sources.values() if info.from_config and info.declared in retiring]
     successors = {info.name: target.config for target in declared for info in draft.declared_as(target.label)}
     for info in gone:
         if info.name in successors:
@@ -112,19 +131,3 @@ def _drop_undeclared(draft: Draft, declared: list[Target], allow_shrink: bool) -
                 f"the config no longer has the source {info.name}", "to remove it, pass --allow-shrink"
             )
     draft.retire([info.label for info in gone])
-
-
-def _describe(source: Source, target: Target, scan: Scan) -> SourceInfo:
-    return SourceInfo(
-        name=source.config.name,
-        version=source.config.version,
-        config=recorded(target.config),
-        from_config=target.from_config,
-        # A version that has turned out to have a tag of its own shares no branch with a later one.
-        frozen=target.frozen and source.ref == target.ref,
-        ref=source.ref,
-        commit=source.commit,
-        permalink=source.permalink,
-        skipped=dict(Counter(scan.skipped.values())),
-        failed=scan.failed,
-    )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from indexer.config.dependency_files import manifest_of
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Known, Page
 from indexer.generations.cache import read_cache
@@ -39,6 +40,8 @@ def _exists(config: SourceConfig) -> bool:
 
 def _matches(target: Target, given: SourceConfig, generation: Generation) -> bool:
     """Whether most of the target's pages are at the given location, unchanged."""
+    if given.dependencies:
+        return manifest_of(Path(given.dependencies)).name == manifest_of(Path(target.config.location)).name
     cache = read_cache(generation)
     entries = {
         key: entry

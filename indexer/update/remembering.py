@@ -16,6 +16,9 @@ def remember_choices(index: Index, plan: Plan, request: Request) -> None:
     state = index.state()
     for target in (*plan.read, *plan.keep):
         remember(state, target.config)
+    files = [target for target in plan.read if target.config.kind == "dependencies"]
+    if files:
+        state.followed = sorted(target.label for target in files if not target.from_config)
     if request.project:
         state.owner = owner_for(request.project) or state.owner
     if request.named_after_source and index.pointer() is None:
@@ -34,6 +37,13 @@ def forget_exclusions(index: Index, source: str) -> None:
     state = index.state()
     if source in state.exclusions:
         del state.exclusions[source]
+        index.save_state(state)
+
+
+def stop_following(index: Index, file: str) -> None:
+    state = index.state()
+    if file in state.followed:
+        state.followed.remove(file)
         index.save_state(state)
 
 

@@ -1,6 +1,9 @@
 """What an update says it did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
+
+from indexer.generations.parts import Part
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,24 @@ class UnresolvedItem:
     """This is what the page asked for. It is empty if the page was built on another machine."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class DependencyReport:
+    name: str
+    """It is the name of its source, or of a file of dependencies that could not be read."""
+    version: str = ""
+    package: str = ""
+    outcome: Literal["indexed", "left out", "failed", "removed"]
+    basis: str = ""
+    """This says where the version comes from, such as "pinned in uv.lock"."""
+    previous: str = ""
+    """The version before its last upgrade or downgrade."""
+    reason: str = ""
+    """This says why it failed or was left out. Either way it keeps what it had."""
+    parts: tuple[Part, ...] = ()
+    notes: list[str] = field(default_factory=list)
+    """These say in words what was found and where."""
+
+
 @dataclass(frozen=True)
 class Report:
     index: str
@@ -54,3 +75,4 @@ class Report:
     unresolved: dict[str, int]
     """This counts, by kind, what could not be resolved in the sources that were read."""
     unresolved_items: list[UnresolvedItem]
+    dependencies: list[DependencyReport]

@@ -5,15 +5,18 @@ A manifest may come from anyone, so it never chooses a path or a credential. Tho
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
+from indexer.config.dependency_files import manifest_of
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
+from indexer.packages.names import parse_location
 from indexer.sources import public_location
 from indexer.sources.sealing import seal, unseal
 
@@ -37,8 +40,15 @@ class Target:
 
 def origin_of(config: SourceConfig) -> tuple[str, str]:
     """The user that SSH signs in as is no part of it."""
+    if config.dependencies:
+        return config.kind, str(manifest_of(Path(config.dependencies)))
     location = re.sub(r"^ssh://[^/@]*@", "ssh://", public_location(config) or config.location)
     return config.kind, location.rstrip("/")
+
+
+def package_of(config: SourceConfig) -> str:
+    """Return a package's registry and name, without its version. It is empty for another kind of source."""
+    return str(parse_location(config.package)) if config.package else ""
 
 
 def with_settings(config: SourceConfig, settings: dict[str, Any]) -> SourceConfig:
@@ -94,7 +104,14 @@ def restore(info: SourceInfo, state: State) -> Target:
     if is_local:
         config = replace(config, **{config.kind: state.paths.get(info.declared, "")})
     config = with_own_exclusions(config, state)
-    return Target(config, info.from_config, info.frozen, None if config.tags else info.ref or config.ref)
+    is_several = config.tags or info.package
+    return Target(config, info.from_config, info.frozen, None if is_several else info.ref or config.ref)
+
+
+def restore_followed(name: str, state: State) -> Target:
+    """A file of dependencies has no source of its own while other files name all that it does."""
+    info = SourceInfo(name=name, version="", config=state.settings.get(name, {}))
+    return restore(info, state)
 
 
 def _parse(info: SourceInfo, settings: dict[str, Any]) -> SourceConfig:

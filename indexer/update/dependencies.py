@@ -1,0 +1,189 @@
+"""Read the dependencies of all of an index's files together, since two files may name one package."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from indexer.content.pages import Source, Workspace
+from indexer.errors import DocdeltaError, NotFound, Refused, TimeLimitReached, os_errors
+from indexer.generations.manifest import SourceInfo, label
+from indexer.packages.locks import Dependency, read_dependencies
+from indexer.packages.locks.dependency import WORKSPACE
+from indexer.packages.locks.settling import Need, settle
+from indexer.packages.names import Wanted
+from indexer.sources.dependencies import chosen, open_dependency
+from indexer.system.observer import Advance, Observer
+from indexer.text.lines import one_line
+from indexer.update.draft import Draft
+from indexer.update.guards import nothing_to_index
+from indexer.update.reader import Reader
+from indexer.update.report import DependencyReport
+from indexer.update.scan import count_pages
+from indexer.update.settings import Target
+
+
+@dataclass
+class Listing:
+    """What the files say. They are read before any source, so that a damaged one costs nothing."""
+
+    named_by: dict[Dependency, Target] = field(default_factory=dict)
+    excluded: set[str] = field(default_factory=set)
+    read: set[str] = field(default_factory=set)
+    """These are the labels of the files that could be read."""
+    errors: dict[str, DocdeltaError] = field(default_factory=dict)
+
+
+def list_dependencies(targets: list[Target], held: list[SourceInfo], allow_shrink: bool) -> Listing:
+    listing = Listing()
+    for target in targets:
+        path = Path(target.config.location)
+        try:
+            with os_errors():
+                if not path.exists() and not target.from_config:
+                    raise NotFound(f"{path} is gone", f"restore it, or run `docdelta remove {target.label}`")
+                listed = read_dependencies(path)
+            if not listed and not any(info.declared == target.label for info in held):
+                raise NotFound(f"{path} names no dependency", "name the file that does")
+            if not listed and not allow_shrink:
+                raise Refused(
+                    f"{path} no longer names any dependency", "if that is right, pass --allow-shrink"
+                )
+        except DocdeltaError as error:
+            listing.errors[target.label] = error
+            continue
+        wanted = chosen(target.config, listed)
+        listing.read.add(target.label)
+        listing.excluded |= {each.package for each in {*listed} - {*wanted}}
+        for dependency in wanted:
+            listing.named_by.setdefault(dependency, target)
+    return listing
+
+
+def read_listing(listing: Listing, reader: Reader, workspace: Workspace) -> None:
+    """One dependency that fails keeps what it had, and does not stop the others."""
+    draft = reader.draft
+    for name, error in listing.errors.items():
+        draft.dependencies.append(DependencyReport(name=name, outcome="failed", reason=one_line(str(error))))
+    held = [info for info in draft.sources.values() if "dependencies" in info.config]
+    # The packages of a file that cannot be read now are left as they are, whatever the others say.
+    untouched = {info.package for info in held if info.declared not in {*listing.read, *reader.retiring}}
+    settled = settle(listing.named_by, {info.package: info.version for info in held if not info.previous})
+    names = _source_names(settled, reader)
+    targets = {(each.package, each.folder): target for each, target in reversed(listing.named_by.items())}
+
+    for package, needs in settled.items():
+        former = [info for info in held if info.package == package]
+        owners = [targets[package, need.dependency.folder] for need in needs]
+        reports = [
+            _read(need, names[package], target, reader, workspace)
+            for need, target in zip(needs, owners, strict=True)
+        ]
+        if package not in untouched:
+            _tidy(draft, former, needs, reports, owners[0])
+        before = [info for info in draft.sources.values() if info.package == package and info.previous]
+        draft.dependencies += [
+            replace(each, previous=before[0].version if before else "") for each in reports
+        ]
+
+    gone = [info for info in held if info.package not in settled and info.declared in listing.read]
+    draft.retire([info.label for info in gone if info.package in listing.excluded])
+    draft.drop(info.label for info in gone if info.package not in listing.excluded)
+    draft.dependencies += [
+        DependencyReport(name=info.name, version=info.version, package=info.package, outcome="removed")
+        for info in gone
+        if not info.previous
+    ]
+
+
+def _tidy(
+    draft: Draft, former: list[SourceInfo], needs: list[Need], reports: list[DependencyReport], target: Target
+) -> None:
+    """Settle what becomes of the versions of a package that were not read this time."""
+    if all(report.outcome == "indexed" for report in reports):
+        now = {label(report.name, report.version) for report in reports}
+        draft.leave_behind([info for info in former if info.label not in now], reports[0].name, target)
+    elif all(need.dependency.private == WORKSPACE for need in needs):
+        draft.drop(info.label for info in former)
+    else:
+        draft.hand_over([info for info in former if info.label not in draft.scans], target)
+
+
+def _source_names(settled: dict[str, list[Need]], reader: Reader) -> dict[str, str]:
+    """A package has its registry in front only if another source has its name too."""
+    plain = {package: package.partition(":")[2] for package in settled}
+    uses = Counter(plain[package] for package, needs in settled.items() if needs[0].attempts)
+    others = [
+        info
+        for info in reader.draft.sources.values()
+        if "dependencies" not in info.config and info.declared not in reader.retiring
+    ]
+
+    def clashes(package: str, name: str) -> bool:
+        return uses[name] > 1 or any(info.name == name and info.package != package for info in others)
+
+    return {package: package if clashes(package, name) else name for package, name in plain.items()}
+
+
+def _read(need: Need, name: str, target: Target, reader: Reader, workspace: Workspace) -> DependencyReport:
+    package = need.dependency.package
+    report = DependencyReport(name=name, version=need.version, package=package, outcome="left out")
+    if not need.attempts:
+        return replace(report, reason=need.basis)
+    notes = _Notes(reader.observer)
+    report = replace(report, basis=need.basis, notes=notes.lines)
+    try:
+        with os_errors():
+            info = _read_from_first_index(need, name, target, replace(reader, observer=notes), workspace)
+    except TimeLimitReached:
+        raise
+    except DocdeltaError as error:
+        return replace(report, outcome="failed", reason=one_line(str(error)))
+    if info is None:
+        return replace(report, reason="it has no README, guides or declarations")
+    return replace(report, outcome="indexed", version=info.version, parts=info.parts)
+
+
+def _read_from_first_index(
+    need: Need, name: str, target: Target, reader: Reader, workspace: Workspace
+) -> SourceInfo | None:
+    """The next index is asked only if this one has answered that it lacks the package."""
+
+    def attempt(wanted: Wanted) -> SourceInfo | None:
+        with open_dependency(wanted, name, workspace) as source:
+            return _take(source, str(wanted), target, reader, workspace)
+
+    for wanted in need.attempts[:-1]:
+        with suppress(NotFound):
+            return attempt(wanted)
+    return attempt(need.attempts[-1])
+
+
+def _take(
+    source: Source, package: str, target: Target, reader: Reader, workspace: Workspace
+) -> SourceInfo | None:
+    if kept := reader.kept_as_package(label(source.config.name, source.config.version), target, package):
+        return kept
+    scan = reader.scan(source, target, reader.draft.outcomes(source.config.name), package)
+    if count_pages(scan.entries):
+        return reader.add(source, target, scan, workspace, package)
+    if scan.failed:
+        raise nothing_to_index(Target(source.config), [scan])
+    return None
+
+
+class _Notes(Observer):
+    """It keeps a package's notes for the report, where they stand beside its version."""
+
+    def __init__(self, observer: Observer) -> None:
+        self._observer = observer
+        self.lines: list[str] = []
+
+    @contextmanager
+    def progress(self, description: str, unit: str) -> Iterator[Advance]:
+        with self._observer.progress(description, unit) as advance:
+            yield advance
+
+    def note(self, text: str) -> None:
+        self.lines.append(text)
