@@ -29,6 +29,8 @@ MAX_CALLS = 8
 MAX_ARGUMENT_CHARS = 10_000
 """This holds for any text but SQL, which has a limit of its own."""
 MAX_ERROR_CHARS = 2000
+MARKDOWN_CLIENTS = ("claude-code", "codex-mcp-client", "visual studio code")
+"""Given both forms, clients whose names start so show their model only the JSON, with its code escaped."""
 log = logging.getLogger(__name__)
 _HINTS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
@@ -86,6 +88,8 @@ class DocsServer(MCPServer[None]):
         try:
             result = await super().call_tool(name, given, context)
             outcome = "ok"
+            if isinstance(result, CallToolResult) and context and _shows_only_structure(context):
+                result.structured_content = None
             return result
         except ToolError as error:
             message = str(error)
@@ -118,6 +122,13 @@ class DocsServer(MCPServer[None]):
         with suppress(DocdeltaError, OSError):
             return self._library.status(allow_empty=True)
         return Status([], [], [])
+
+
+def _shows_only_structure(context: Context[None, Any]) -> bool:
+    """A request over HTTP belongs to no session, so it may name its client only in a header."""
+    hello = context.session.client_params
+    name = hello.client_info.name if hello else (context.headers or {}).get("user-agent", "")
+    return name.casefold().startswith(MARKDOWN_CLIENTS)
 
 
 def _indexed(sources: list[SourceStatus]) -> str:

@@ -26,15 +26,19 @@ class Session:
 
 
 @contextmanager
-def connect(target):
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(Client(target)) as client:
+def connect(target, **options):
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(target, **options)) as client,
+    ):
         yield Session(portal, client)
 
 
-def stdio(*arguments, env=None):
+def stdio(*arguments, env=None, **options):
     command = ["-m", "mcp_server", *map(str, arguments)]
     return connect(
-        StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ) | (env or {}))
+        StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ) | (env or {})),
+        **options,
     )
 
 
