@@ -13,7 +13,7 @@ from indexer.embedding.engine import Engine
 from indexer.embedding.workers import embed_locally
 from indexer.errors import NotIndexable, Unreadable
 from indexer.extract import extract
-from indexer.search.results import Hit
+from indexer.search.results import Hit, Results
 from indexer.sources import open_sources
 from indexer.text.markdown import without_link_targets
 
@@ -79,7 +79,8 @@ class PlainHybrid:
 
         vector = self.engine.embed([query])[0][0]
         rows = self.table.search(query_type="hybrid").vector(vector).text(MatchQuery(query, "text")).limit(5)
-        return [
+        hits = [
             Hit(url=row["url"], title="", headings=[], text=row["text"], source="", version="", generation="")
             for row in rows.to_arrow().select(["url", "text"]).to_pylist()
         ]
+        return Results(hits, confident=True, warnings=[])

@@ -36,7 +36,7 @@ def main():
 
     def search(query):
         found[query] = library.search(query)
-        return found[query].hits
+        return found[query]
 
     searches = {"docdelta": search}
     if not args.no_baseline:

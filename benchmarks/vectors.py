@@ -42,9 +42,7 @@ def main():
     everything = tokens(whole)
 
     def report(name, texts):
-        scores = [
-            evaluate(lambda query: library.search(query).hits, read_queries(path)) for path in args.queries
-        ]
+        scores = [evaluate(lambda query: library.search(query), read_queries(path)) for path in args.queries]
         share = sum(len(engine.tokenize(text)) for text in set(texts)) / everything
         print(
             f"{name}: {share:.0%} of the tokens,",

@@ -152,7 +152,8 @@ def _changes(docs: Docs, args: Namespace) -> Outcome:
 
 
 def _eval(docs: Docs, args: Namespace) -> Outcome:
-    from indexer.search.evaluation import DEPTH, evaluate, read_queries
+    from indexer.search.evaluation import DEPTH, evaluate, mean_of, read_queries
+    from indexer.search.presenting.scores import score_table
 
     files: list[Path] = []
     for path in args.queries:
@@ -163,22 +164,11 @@ def _eval(docs: Docs, args: Namespace) -> Outcome:
     sets = {file.stem if unique else str(file): read_queries(file) for file in files}
     docs.warm_up()
     scores = {
-        name: evaluate(lambda query: docs.search(query, args.source, args.version, DEPTH).hits, queries)
+        name: evaluate(lambda query: docs.search(query, args.source, args.version, DEPTH), queries)
         for name, queries in sets.items()
     }
-    mean = sum(score.mrr_at_5 for score in scores.values()) / len(scores)
-    lines = [
-        f"{'set':<20}{'queries':>8}{'MRR@5':>8}{'misses':>8}{'first':>8}{'answers':>9}{'median':>10}{'p95':>10}"
-    ]
-    for name, score in scores.items():
-        answered = "-" if score.answer_rate is None else f"{score.answer_rate:.0%}"
-        lines.append(
-            f"{name:<20}{score.queries:>8}{score.mrr_at_5:>8.3f}{score.misses_at_5:>8}{score.first_hit_rate:>8.0%}"
-            f"{answered:>9}{score.median_ms:>7.1f} ms{score.p95_ms:>7.1f} ms"
-        )
-    return Outcome(
-        {"sets": scores, "mean_mrr_at_5": round(mean, 4)}, "\n".join([*lines, f"{'mean':<28}{mean:>8.3f}"])
-    )
+    mean = mean_of(score.mrr_at_5 for score in scores.values())
+    return Outcome({"sets": scores, "mean_mrr_at_5": mean}, score_table(scores, mean))
 
 
 def _sql(docs: Docs, args: Namespace) -> Outcome:

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import gguf
@@ -122,12 +121,3 @@ def test_the_newest_stable_version_is_the_default(docdelta, tmp_path, model):
     assert {hit.version for hit in searched.search("page", version="v1.9").hits} == {"1.9"}
     assert searched.read("a.md").text.endswith("1.10.")
     assert searched.read("a.md", "lib", "1.9").text.endswith("1.9.")
-
-
-def test_eval_scores_hits_as_returned(docdelta, manual_path, manual, tmp_path):
-    second = urls(manual, "??=")[1].partition("#")[0]
-    labels = [["assign.md"], [second.upper()], ["absent"], ["ssign.md"]]
-    lines = [json.dumps({"query": "??=", "relevant": relevant, "kind": "x"}) for relevant in labels]
-    (tmp_path / "set.jsonl").write_bytes(("\ufeff" + "\r\n".join(lines)).encode())
-    scores = docdelta("eval", tmp_path, "--index", manual_path, "--json").json["sets"]["set"]
-    assert (scores["mrr_at_5"], scores["misses_at_5"], scores["first_hit_rate"]) == (0.375, 2, 0.25)

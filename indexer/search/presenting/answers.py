@@ -15,6 +15,7 @@ from indexer.search.results import Heading, Hit, Reading, Results
 from indexer.text.markdown import fenced
 
 CHARS_PER_TOKEN = 4
+DEFAULT_TOKENS = 2000
 MIN_TOKENS = 50
 MAX_TOKENS = 250_000
 """A larger budget counts as this one."""
