@@ -7,15 +7,16 @@ from dataclasses import dataclass
 
 from indexer.content.formats import LANGUAGES
 from indexer.errors import NotFound, UsageError
+from indexer.search.aiming import Aim, aim
 from indexer.search.composing.hits import compose
-from indexer.search.composing.merging import merge
+from indexer.search.composing.merging import Rated, merge
 from indexer.search.opening.models import Models
 from indexer.search.opening.scope import Scope
 from indexer.search.opening.shelf import Served
 from indexer.search.query import Query
 from indexer.search.ranking.scoring import score
 from indexer.search.results import Fault, Results
-from indexer.search.sources import Sources
+from indexer.search.sources import Source, Sources
 from indexer.text import terms
 
 log = logging.getLogger(__name__)
@@ -56,22 +57,36 @@ class Pipeline:
         if filters.code and not any(source.info.code_pages for source in sources):
             raise NotFound("no source code is indexed", "update a source with --code, or `code = true`")
         chosen = sources.narrow(filters.source, filters.version).defaults()
+        chosen.sort(key=lambda source: served.index(source.served))
+        # In code, a library's name is a word like any other.
+        aimed = Aim(query, chosen, []) if filters.code else aim(query, chosen, sources.members)
 
-        hits_by_index, warnings = [], [fault.warning for fault in faults]
-        for index in served:
-            own = {source.info.name: source for source in chosen if source.served is index}
-            if not own:
-                continue
+        found = self._find(aimed.query, filters, limit, aimed.sources)
+        if not _is_confident(found) and len(aimed.sources) < len(chosen):
+            # The name may have been a detail of a question about another library.
+            wider = self._find(query, filters, limit, chosen)
+            found = wider if _is_confident(wider) or not found else found
+        log.debug("found %d hits in %.1f ms", len(found), (time.perf_counter() - started) * 1000)
+
+        warnings = [fault.warning for fault in faults]
+        for index in dict.fromkeys(source.served for source in chosen):
             if index.generation.manifest.terms != self._terms_identity:
                 warnings.append(_other_terms_warning(index))
+        return Results([rated.hit for rated in found], _is_confident(found), warnings + aimed.notes)
+
+    def _find(self, query: Query, filters: Filters, limit: int, sources: list[Source]) -> list[Rated]:
+        hits_by_index = []
+        for index in dict.fromkeys(source.served for source in sources):
+            own = {source.info.name: source for source in sources if source.served is index}
             scope = filters.scope(frozenset((name, source.version) for name, source in own.items()))
             if scored := score(query, index, scope, self._models, self._pool):
                 log.debug("scored %d chunks of %s", len(scored.rows), index.name)
                 hits_by_index.append(compose(query, scored, own, limit))
+        return merge(hits_by_index, limit)
 
-        merged = merge(hits_by_index, limit)
-        log.debug("found %d hits in %.1f ms", len(merged), (time.perf_counter() - started) * 1000)
-        return Results([rated.hit for rated in merged], any(rated.confident for rated in merged), warnings)
+
+def _is_confident(found: list[Rated]) -> bool:
+    return any(rated.confident for rated in found)
 
 
 def _other_terms_warning(index: Served) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from indexer.generations.manifest import SourceInfo
 
@@ -27,7 +28,7 @@ def _loosely(spellings: Callable[[str], list[str]]) -> Callable[[str, SourceInfo
         registry, name = _without_registry(info.name)
         if asked_registry and asked_registry != (registry or _without_registry(info.setting("package"))[0]):
             return False
-        return bool(_letters(asked)) and _letters(asked) in map(_letters, spellings(name))
+        return bool(letters(asked)) and letters(asked) in map(letters, spellings(name))
 
     return fits
 
@@ -37,8 +38,15 @@ def _without_registry(name: str) -> tuple[str, str]:
     return (found[1].lower(), name[found.end() :]) if found else ("", name)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return "".join(_WORD.findall(text.casefold()))
+
+
+@lru_cache(maxsize=4096)
+def spellings_of(name: str) -> frozenset[str]:
+    """Return the letters of each way in which a source's name may be written."""
+    bare = _without_registry(name)[1]
+    return frozenset(map(letters, (name, bare, *_short_names(bare), *_family_names(bare)))) - {""}
 
 
 def _short_names(name: str) -> list[str]:

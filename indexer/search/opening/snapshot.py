@@ -2,10 +2,10 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +22,10 @@ from indexer.search.opening.scope import Scope
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
+T = TypeVar("T")
 
-KEPT_VIEWS = 8
+KEPT_VIEWS = 24
+KEPT_FINDINGS = 1024
 MAX_PRELOADED_ROWS = 300_000
 RELEASE_NOTES = re.compile(r"(?i)\b(change[ _-]?log|release[ _-]?(notes|log|history)|what.?s[ _-]?new)\b")
 _RELEASE_PATH = r"(?i)(^|/)(releases?(/|[_-]v?\d)|(changes|releases|news)\.[a-z]+$)"
@@ -81,6 +83,7 @@ class Snapshot:
         """This counts the pages that link to each page."""
 
         self._views: dict[Scope, View] = {}
+        self._findings: dict[Hashable, object] = {}
         self._chunks: Chunks | None = None
         self._loading = threading.Lock()
         self._to_preload = len(listed) <= MAX_PRELOADED_ROWS
@@ -107,6 +110,15 @@ class Snapshot:
             recent = list(self._views.items())[-KEPT_VIEWS:]
             self._views = dict([*recent, (scope, view)])
         return view
+
+    def remembered(self, find: Callable[..., T], *arguments: Hashable) -> T:
+        """Return `find(self, *arguments)`, which is worked out once while it is among the recent ones."""
+        findings, key = self._findings, (find, arguments)
+        if key not in findings:
+            if len(findings) >= KEPT_FINDINGS:
+                findings = self._findings = {}
+            findings[key] = find(self, *arguments)
+        return cast(T, findings[key])
 
     @cached_property
     def names(self) -> Names:
