@@ -26,8 +26,8 @@ class Scope:
     config: Project | None = None
     own: tuple[Index, ...] = ()
     """Without a config, these follow the dependencies of the project."""
-    manifest: Path | None = None
-    """Without either, this is the file that would give the project an index."""
+    unindexed: tuple[Path, ...] = ()
+    """Without either, these are the folders that were looked in, nearest first."""
 
     def indexes(self) -> list[Index]:
         """Return the config's index, or else the project's own and those that are for no project."""
@@ -49,8 +49,8 @@ class Scope:
 
     def advice(self) -> str:
         """Say what to run where a project's docs may be wanted and are not served."""
-        if self.manifest:
-            command = f"docdelta update {shlex.quote(str(self.manifest))}"
+        if manifest := _manifest_to_name(self.unindexed):
+            command = f"docdelta update {shlex.quote(str(manifest))}"
             return f"to index this project's dependencies, run `{command}`"
         if names := ", ".join(index.name for index in self.withheld()[:MAX_NAMED]):
             return (
@@ -67,13 +67,11 @@ def working_scope() -> Scope:
     if Path(CONFIG_NAME).is_file():
         return Scope(load_project(Path(CONFIG_NAME)))
     scope = scope_of(folder)
-    if scope != Scope():
+    if not scope.unindexed or not _is_repository(scope.unindexed[-1]):
         return scope
     # The top of a repository may have no manifest, and speaks for the projects further down.
-    folders = list(upwards(folder))
-    if not _is_repository(folders[-1]):
-        return scope
-    return Scope(own=_following(lambda each: folder in upwards(each)))
+    below = _following(lambda each: folder in upwards(each))
+    return Scope(own=below) if below and not _manifest_to_name(scope.unindexed) else scope
 
 
 def scope_of(folder: Path) -> Scope:
@@ -90,7 +88,7 @@ def scope_of(folder: Path) -> Scope:
                 return Scope(own=own)
             break
         passed.append(each)
-    return Scope(manifest=_manifest_to_name(passed))
+    return Scope(unindexed=tuple(passed))
 
 
 def _following(is_wanted: Callable[[Path], bool]) -> tuple[Index, ...]:
@@ -141,14 +139,19 @@ def _first_project(folders: list[Path]) -> Path | None:
 
 
 def _stands_alone(manifest: Path) -> bool:
-    from indexer.packages.locks import package_json, pyproject
+    from indexer.packages.locks import names_dependencies, workspace_root
 
-    reader = pyproject if manifest.name == PYTHON_MANIFEST else package_json
     with suppress(DocdeltaError):
-        return bool(reader.is_project(manifest) and reader.root_of(manifest.parent) == manifest.parent)
+        return names_dependencies(manifest) and workspace_root(manifest) == manifest.parent
     return True
 
 
-def _manifest_to_name(folders: list[Path]) -> Path | None:
-    found = _manifests(folders, PYTHON_MANIFEST, NPM_MANIFEST, "requirements.txt")
-    return found[0] if found else None
+def _manifest_to_name(folders: Iterable[Path]) -> Path | None:
+    for manifest in _manifests(folders, PYTHON_MANIFEST, NPM_MANIFEST, "requirements.txt"):
+        from indexer.packages.locks import names_dependencies
+
+        with suppress(DocdeltaError):
+            if not names_dependencies(manifest):
+                continue
+        return manifest
+    return None

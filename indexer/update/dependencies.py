@@ -37,7 +37,8 @@ class Listing:
 
 def list_dependencies(targets: list[Target], held: list[SourceInfo], allow_shrink: bool) -> Listing:
     listing = Listing()
-    for target in targets:
+    # A package belongs to the first file that names it, whichever of them was asked for.
+    for target in sorted(targets, key=lambda each: each.label):
         path = Path(target.config.location)
         try:
             with os_errors():

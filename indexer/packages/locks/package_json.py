@@ -61,9 +61,8 @@ def root_of(folder: Path) -> Path:
     return folder if _lock_in(folder) else workspaces.root_of(folder, _patterns_at)
 
 
-def is_project(path: Path) -> bool:
-    """Some folders have the file only to say what kind of module their scripts are."""
-    return bool(read_json(path, _File).all)
+def names_dependencies(path: Path) -> bool:
+    return bool(read_json(path, _File).all or _workspace_at(path.parent))
 
 
 def _lock_in(folder: Path) -> Path | None:

@@ -12,7 +12,7 @@ from indexer.config.dependency_files import PYTHON_LOCKS, PYTHON_MANIFEST
 from indexer.errors import NotFound
 from indexer.packages.locks import requirements, workspaces
 from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, require_whole
-from indexer.packages.locks.files import damaged, find_file, read_text, read_toml
+from indexer.packages.locks.files import damaged, find_file, read_toml
 from indexer.packages.locks.python_locks import COMMANDS, PythonLock
 from indexer.packages.locks.specifiers import from_indexes, parse_requirement
 from indexer.packages.names import normalise
@@ -117,9 +117,11 @@ def root_of(folder: Path) -> Path:
     return workspaces.root_of(folder, _patterns_at)
 
 
-def is_project(path: Path) -> bool:
-    """Some folders have the file only for the settings of a tool."""
-    return bool(re.search(r"^\[(?:project|tool\.poetry|dependency-groups)\b", read_text(path), re.MULTILINE))
+def names_dependencies(path: Path) -> bool:
+    file = read_toml(path, _File)
+    project, uv = file.project, file.tool.uv
+    standard = (project.dependencies, project.optional_dependencies, file.dependency_groups)
+    return any((*standard, "dependencies" in project.dynamic, uv.workspace, *file.tool.poetry.groups))
 
 
 def _patterns_at(folder: Path) -> tuple[Path, list[str]] | None:

@@ -1,20 +1,18 @@
 import pytest
 
-from tests.support.stand_in_registry import StandInRegistry
+from tests.support.registries import Registry, isolate
 
 
 @pytest.fixture
 def registry(monkeypatch, tmp_path_factory):
-    with StandInRegistry() as registry:
-        for name, value in registry.environment(tmp_path_factory.mktemp("user")).items():
-            if value is None:
-                monkeypatch.delenv(name)
-            else:
-                monkeypatch.setenv(name, value)
-        registry.pypi("alpha", "1.0", "1.1", "2.0")
-        registry.pypi("beta", "1.0", "2.0")
-        registry.npm("alpha", "5.0.0")
-        registry.npm("@web/kit", "1.0.0")
+    isolate(monkeypatch, tmp_path_factory.mktemp("user"))
+    with Registry() as registry:
+        registry.make_default(monkeypatch)
+        for name, versions in {"alpha": ("1.0", "1.1", "2.0"), "beta": ("1.0", "2.0")}.items():
+            for version in versions:
+                registry.add_python(name, version)
+        registry.add_npm("alpha", "5.0.0")
+        registry.add_npm("@web/kit", "1.0.0")
         yield registry
 
 

@@ -5,14 +5,17 @@ import json
 import pytest
 
 from tests.support.docs import active, contents, files_under, write
-from tests.support.site import Answer
-from tests.support.stand_in_registry import StandInRegistry, metadata, npm_files, npm_project, uv_project
+from tests.support.lock_files import npm_project, uv_project
+from tests.support.registries import Registry, npm_files, python_files
 
 
 def test_both_files_go_into_one_index_and_an_unchanged_lock_asks_nothing(update, held, registry, tmp_path):
     write(tmp_path, uv_project(alpha="1.0", beta="1.0") | npm_project({"@web/kit": "1.0.0"}))
     said = update("pyproject.toml").out
-    assert "alpha 1.0 (pinned in uv.lock)\n    README from the registry's archive" in said
+    assert (
+        "alpha 1.0 (pinned in uv.lock)\n    README and API reference (1 page) from the registry's archive"
+        in said
+    )
     index = update("package-lock.json", "--json").json["index"]
     assert held("--index", index) == {"alpha@1.0", "beta@1.0", "@web/kit@1.0.0"}
     assert not any(str(tmp_path).encode() in data for data in files_under(active(index).path).values())
@@ -76,13 +79,14 @@ def test_damage_loses_nothing(update, held, tmp_path):
 
 
 def test_installed_files_are_enough(update, held, registry, tmp_path):
-    registry.routes.clear()
-    registry.fallback = Answer(fault="drop")
+    registry.go_down()
+    write(
+        tmp_path / ".venv/lib/python3.12/site-packages",
+        python_files("alpha", "1.1") | python_files("beta", "1.0"),
+    )
     files = {
         "requirements.txt": "alpha>=1\nbeta==1.0\ngamma==1\ndelta==1\n",
         "package.json": json.dumps({"devDependencies": {"kit": "npm:@web/kit@^1"}}),
-        ".venv/lib/python3.12/site-packages/alpha-1.1.dist-info/METADATA": metadata("alpha", "1.1"),
-        ".venv/lib/python3.12/site-packages/beta-1.0.dist-info/METADATA": metadata("beta", "1.0"),
         **{f"node_modules/kit/{name}": text for name, text in npm_files("@web/kit", "1.0.0").items()},
     }
     update(write(tmp_path, files) / "package.json")
@@ -91,9 +95,9 @@ def test_installed_files_are_enough(update, held, registry, tmp_path):
 
 
 def test_a_private_name_never_reaches_the_public_registry(update, held, registry, tmp_path):
-    with StandInRegistry() as corp:
-        corp.pypi("secret-b", "1.0")
-        corp.pypi("secret-c", "1.0")
+    with Registry() as corp:
+        corp.add_python("secret-b", "1.0")
+        corp.add_python("secret-c", "1.0")
         specs = {"secret-d": "file:../d", "secret-e": "corp/e", "secret-f": "workspace:*"}
         files = {
             "requirements.txt": f"--extra-index-url {corp.url('/simple')}\n"
@@ -117,6 +121,7 @@ def test_two_files_may_name_one_package(docdelta, update, held, tmp_path):
     write(tmp_path, {"requirements.txt": "alpha==1.0\nbeta==1.0", "requirements-dev.txt": "alpha==1.0"})
     update("requirements.txt")
     update("requirements-dev.txt")
+    assert not update("requirements.txt", "--json").json["changed"]
     write(tmp_path, {"requirements.txt": "beta==1.0"})
     update()
     assert held() == {"alpha@1.0", "beta@1.0"}
@@ -150,7 +155,7 @@ def test_versions_of_a_package_are_one_source_in_one_index(update, held, registr
     for location in ("pypi:alpha@1", "pypi:Alpha@2", "pypi:alpha@2.0", "pypi:alpha", "npm:alpha"):
         assert update(location, "--json").json["index"] == "alpha"
     assert not update("--json").json["changed"]
-    registry.pypi("alpha", "3.0")
+    registry.add_python("alpha", "3.0")
     update("pypi:alpha")
     assert held() == {"alpha@1.1", "(alpha@2.0)", "alpha@3.0", "npm:alpha@5.0.0"}
     assert update("npm:@web/kit", "--json").json["index"] == "web-kit"

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tests.support.docs import write
+from tests.support.lock_files import npm_project, uv_project
 from tests.support.mcp import stdio
-from tests.support.stand_in_registry import npm_project, uv_project
 
 
 @pytest.fixture
@@ -57,6 +57,7 @@ def test_members_and_the_top_of_a_repository(update, held, go, tmp_path):
         "package.json": '{"workspaces": ["ui"]}',
         "ui/package.json": '{"dependencies": {"@web/kit": "*"}}',
     }
+    write(tmp_path / "repo", {"pyproject.toml": "[tool.ruff]"})
     (tmp_path / "repo/.git").mkdir(parents=True)
     update(write(tmp_path / "repo/web", files) / "package.json")
     update(write(tmp_path / "repo/api", uv_project(alpha="1.0")) / "uv.lock")
