@@ -8,8 +8,8 @@ from indexer.errors import Unreadable
 from indexer.extract.nesting import join
 from indexer.extract.rst.blocks import Renderer
 from indexer.extract.rst.parser import parse
-from indexer.packages.api.prose import write_parts
 from indexer.projects.api.docstrings import Part, Text
+from indexer.projects.api.writing import write_parts
 from indexer.text.markdown import fenced
 
 _RST = re.compile(r":[a-z]++:`|^ *+\.\. [\w:-]+::|::$|^ *+:\w[^:\n]*+:(?:\s|$)|`_\b", re.MULTILINE)

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 
 from indexer.extract.outline import code_span
-from indexer.packages.api.prose import write_parts
 from indexer.projects.api.definitions import Parameter
 from indexer.projects.api.docstrings import PARAMETERS, Code, Listing, Part, Text
+from indexer.projects.api.writing import write_parts
 from indexer.text.markdown import fence_after
 
 _MARGIN = re.compile(r"^[ \t]*+(?:\*(?!\*)|//++) ?", re.MULTILINE)
