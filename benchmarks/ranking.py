@@ -14,8 +14,9 @@ from benchmarks.baselines import PlainHybrid
 from benchmarks.common import Targets, open_library
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.generations.manifest import MODEL
+from indexer.search.budget import CHARS_PER_TOKEN
 from indexer.search.evaluation import evaluate, read_queries
-from indexer.search.presenting.answers import CHARS_PER_TOKEN, search_answer
+from indexer.search.presenting.answers import search_answer
 
 
 def main():

@@ -33,7 +33,8 @@ def build_server(library: Library, background: Background, settings: Settings, r
     ) -> Answer:
         """Search current documentation, offline. Call it before you rely on memory for an API, option or
         behaviour of anything indexed. Returns the best sections, each with its URL."""
-        return search_answer(library.search(query, source, version, limit), query, max_tokens)
+        results = library.search(query, source, version, limit, max_tokens=max_tokens)
+        return search_answer(results, query, max_tokens)
 
     @tool
     def read_docs(

@@ -10,7 +10,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from indexer.errors import DocdeltaError
-from indexer.search.presenting.answers import CHARS_PER_TOKEN, DEFAULT_TOKENS, search_answer
+from indexer.search.budget import CHARS_PER_TOKEN, DEFAULT_TOKENS
+from indexer.search.presenting.answers import search_answer
 from indexer.search.results import Hit, Results
 from indexer.text.addresses import address
 from indexer.text.decoding import decode_unicode

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 from indexer.errors import UsageError
 from indexer.generations.index import Index
+from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
 from indexer.search.opening.shelf import Shelf
 from indexer.search.overview import changes_of, status_of
@@ -64,10 +65,12 @@ class Library:
         code: bool = False,
         language: str | None = None,
         path: str | None = None,
+        max_tokens: int = DEFAULT_TOKENS,
     ) -> Results:
         """Find the sections that answer a query: in documentation, or with `code` in source files.
 
-        Without a `version`, each source's newest stable one is searched. `path` is a glob.
+        Without a `version`, each source's newest stable one is searched. `path` is a glob. Hits take in
+        further likely sections while they fit in `max_tokens`, but no section is cut to fit.
         """
         from indexer.search.pipeline import Filters
         from indexer.search.query import parse_query
@@ -75,7 +78,8 @@ class Library:
         if not 1 <= limit <= MAX_LIMIT:
             raise UsageError(f"the limit must be from 1 to {MAX_LIMIT}")
         filters = Filters(source, version, code, language, path)
-        return self.shelf.consistently(partial(self._pipeline.search, parse_query(query), filters, limit))
+        search = partial(self._pipeline.search, parse_query(query), filters, limit, room_for(max_tokens))
+        return self.shelf.consistently(search)
 
     def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
         """Read a page, or with `#anchor` one section of it with its subsections."""

@@ -50,7 +50,7 @@ class Pipeline:
         self._terms_identity = terms.identity()
 
     def search(
-        self, query: Query, filters: Filters, limit: int, served: list[Served], faults: list[Fault]
+        self, query: Query, filters: Filters, limit: int, room: int, served: list[Served], faults: list[Fault]
     ) -> Results:
         started = time.perf_counter()
         sources = Sources.of(served)
@@ -61,10 +61,10 @@ class Pipeline:
         # In code, a library's name is a word like any other.
         aimed = Aim(query, chosen, []) if filters.code else aim(query, chosen, sources.members)
 
-        found = self._find(aimed.query, filters, limit, aimed.sources)
+        found = self._find(aimed.query, filters, limit, room, aimed.sources)
         if not _is_confident(found) and len(aimed.sources) < len(chosen):
             # The name may have been a detail of a question about another library.
-            wider = self._find(query, filters, limit, chosen)
+            wider = self._find(query, filters, limit, room, chosen)
             found = wider if _is_confident(wider) or not found else found
         log.debug("found %d hits in %.1f ms", len(found), (time.perf_counter() - started) * 1000)
 
@@ -72,16 +72,19 @@ class Pipeline:
         for index in dict.fromkeys(source.served for source in chosen):
             if index.generation.manifest.terms != self._terms_identity:
                 warnings.append(_other_terms_warning(index))
-        return Results([rated.hit for rated in found], _is_confident(found), warnings + aimed.notes)
+        hits = [rated.hit for rated in found]
+        return Results(hits, _is_confident(found), warnings + aimed.notes, bool(found) and found[0].is_name)
 
-    def _find(self, query: Query, filters: Filters, limit: int, sources: list[Source]) -> list[Rated]:
+    def _find(
+        self, query: Query, filters: Filters, limit: int, room: int, sources: list[Source]
+    ) -> list[Rated]:
         hits_by_index = []
         for index in dict.fromkeys(source.served for source in sources):
             own = {source.info.name: source for source in sources if source.served is index}
             scope = filters.scope(frozenset((name, source.version) for name, source in own.items()))
             if scored := score(query, index, scope, self._models, self._pool):
                 log.debug("scored %d chunks of %s", len(scored.rows), index.name)
-                hits_by_index.append(compose(query, scored, own, limit))
+                hits_by_index.append(compose(query, scored, own, limit, room, filters.code))
         return merge(hits_by_index, limit)
 
 

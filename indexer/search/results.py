@@ -42,6 +42,8 @@ class Results(Struct, frozen=True):
     confident: bool
     """It is false when even the best hit has little to do with the query."""
     warnings: list[str]
+    named: bool = False
+    """It is true when the query is a name that the first hit defines."""
 
 
 class Heading(Struct, frozen=True):

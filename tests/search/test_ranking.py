@@ -69,10 +69,8 @@ def test_a_hit_that_only_announces_its_section_goes_on_into_it(docdelta, tmp_pat
     docdelta("update", write(tmp_path / "tools", {"tools.md": page}), "--model", model)
     searched = library("tools")
     (hit,) = searched.search("tidies", limit=1).hits
-    assert (hit.url, hit.text) == (
-        "tools.md#vacuum",
-        f"## Vacuum\n\nTidies up.\n\n### Usage\n\n{usage.strip()}",
-    )
+    assert hit.url == "tools.md#vacuum"
+    assert hit.text.startswith(f"## Vacuum\n\nTidies up.\n\n### Usage\n\n{usage.strip()}")
     assert searched.search("rebuilds", limit=1).hits[0].text == "## Reindex\n\nRebuilds."
     assert sum("### Usage" in hit.text for hit in searched.search("vacuum usage", limit=10).hits) == 1
 

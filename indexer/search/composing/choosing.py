@@ -1,48 +1,171 @@
-"""Choose the chunks of each hit, so that neither one page nor one text fills the answer."""
+"""Choose the chunks of each hit: the likeliest that fit the budget, in no more hits than were asked for."""
 
-from collections.abc import Hashable
+from dataclasses import dataclass
 
 import numpy as np
 
+from indexer.search.composing.outlines import Outline
 from indexer.search.opening.snapshot import Integers
 from indexer.search.query import plain_words
 from indexer.search.ranking.scoring import Scored
 from indexer.text.markdown import without_leading_headings
 
-REPEAT_PENALTY = 2.0
+REPEAT_PENALTY = 0.3
 """A chunk loses this much for each better one on its page."""
+CODE_REPEAT_PENALTY = 2.0
+DOUBT = 8.0
+"""A chunk that scores this far under the best is too unlikely to lengthen a hit."""
+MAX_REFUSED = 6
+"""Once the hits are all there, the choice ends after so many chunks that found no room."""
 COPY_CHARS = 60
 """Shorter texts, such as "None.", are alike by chance, and do not count as copies."""
+STUB_CHARS = 250
+"""Less than this often only announces what follows."""
+CITATION_CHARS = 250
+"""A hit takes about this much besides its text."""
+JOINT_CHARS = 40
+"""A further chunk in a hit takes about this much besides its own text."""
 
 
-def choose_sections(scored: Scored, limit: int) -> list[list[int]]:
-    """Return the positions of each hit's chunks, best first. The chunks of one section share a hit."""
-    originals: dict[Hashable, list[int]] = {}
-    copies: dict[Hashable, list[int]] = {}
-    seen_bodies = set()
-    for position in _spread_over_pages(scored, per_page=max(2, limit * 2 // 5)):
-        chunk = scored.chunk(position)
-        section = (int(scored.pages[position]), chunk.anchor, *chunk.headings)
-        # A copy of a section may stand under other headings.
-        body = plain_words(without_leading_headings(chunk.text))
-        if len(body) >= COPY_CHARS and body in seen_bodies:
-            copies.setdefault(section, []).append(position)
-        else:
-            originals.setdefault(section, []).append(position)
-        seen_bodies.add(body)
-        if len(originals) == limit:
+@dataclass
+class Choice:
+    """What one hit will hold."""
+
+    position: int
+    """This is the candidate that earned the hit its place."""
+    page: int
+    outline: Outline
+    ordinals: list[int]
+    """The first is that candidate's."""
+
+
+def choose(scored: Scored, limit: int, room: int, is_code: bool) -> list[Choice]:
+    """Return the hits, best first. Beyond `room` characters, a hit gets only the chunk that earned it."""
+    chooser = _Chooser(scored, limit, room, is_code)
+    for position in _spread_over_pages(scored, CODE_REPEAT_PENALTY if is_code else REPEAT_PENALTY):
+        if chooser.is_done(position):
             break
-    only_copies = [positions for section, positions in copies.items() if section not in originals]
-    return [*originals.values(), *only_copies][:limit]
+        chooser.consider(position)
+    return [*chooser.choices, *chooser.held_back][:limit]
 
 
-def _spread_over_pages(scored: Scored, per_page: int) -> list[int]:
-    """Order the positions by score, with a page's later chunks held back, and those beyond its share last."""
+class _Chooser:
+    def __init__(self, scored: Scored, limit: int, room: int, is_code: bool) -> None:
+        self.choices: list[Choice] = []
+        self.held_back: list[Choice] = []
+        """These take any places that are left: copies, and chunks of pages that have had their share."""
+        self._scored, self._chunks = scored, scored.snapshot.chunks
+        self._limit, self._room = limit, room
+        # A hit in code cites one range of lines, so nothing is likely enough to lengthen it.
+        self._floor = np.inf if is_code else scored.scores.max() - DOUBT
+        self._is_code = is_code
+        self._taken: set[int] = set()
+        self._bodies: set[str] = set()
+        self._refused = 0
+
+    def is_done(self, position: int) -> bool:
+        is_spent = self._refused >= MAX_REFUSED or not self._is_likely(position)
+        return is_spent and len(self.choices) == self._limit
+
+    def consider(self, position: int) -> None:
+        row, page = int(self._scored.rows[position]), int(self._scored.pages[position])
+        if row in self._taken:
+            return
+        outline = Outline.of(self._scored.snapshot, page)
+        new = Choice(position, page, outline, [outline.rows.index(row)])
+        on_page = [choice for choice in self.choices if choice.page == page]
+        host = next((each for each in on_page if self._belongs(new, each)), None)
+        has_had_share = len(on_page) >= max(2, self._limit * 2 // 5)
+        is_wanted = self._is_likely(position) and self._fits(row)
+
+        if self._is_copy(row):
+            self._hold_back(new, host)
+        elif host is None and not has_had_share and len(self.choices) < self._limit:
+            self._open(new)
+        elif not is_wanted:
+            self._refused += 1
+            self._hold_back(new, host)
+        elif host := host or self._shared_hit(on_page):
+            host.ordinals += new.ordinals
+            self._pay(row, JOINT_CHARS)
+            self._go_on(host)
+        elif self._free_a_place():
+            self._open(new)
+
+    def _is_likely(self, position: int) -> bool:
+        return bool(self._scored.scores[position] >= self._floor)
+
+    def _fits(self, row: int) -> bool:
+        return bool(self._chunks.sizes[row] + JOINT_CHARS <= self._room)
+
+    def _belongs(self, new: Choice, host: Choice) -> bool:
+        """A chunk belongs to the hit of its section, and if it is likely, to that of a section around it."""
+        ordinal, best = new.ordinals[0], host.ordinals[0]
+        if self._is_likely(new.position):
+            return new.outline.is_within(ordinal, best)
+        return new.outline.is_same_section(ordinal, best)
+
+    def _is_copy(self, row: int) -> bool:
+        # A copy of a section may stand under other headings.
+        body = plain_words(without_leading_headings(self._chunks.text(row)))
+        is_copy = len(body) >= COPY_CHARS and body in self._bodies
+        self._bodies.add(body)
+        return is_copy
+
+    def _hold_back(self, new: Choice, host: Choice | None) -> None:
+        if host is None:
+            self.held_back.append(new)
+            self._taken.add(new.outline.rows[new.ordinals[0]])
+
+    def _shared_hit(self, on_page: list[Choice]) -> Choice | None:
+        """The first hit is never shared, so that it cites the very section that is best."""
+        return on_page[-1] if on_page and on_page[-1] is not self.choices[0] else None
+
+    def _free_a_place(self) -> bool:
+        """Let the last two hits that are on one page share a hit."""
+        for place in range(len(self.choices) - 1, 1, -1):
+            later = self.choices[place]
+            if host := self._shared_hit([each for each in self.choices[:place] if each.page == later.page]):
+                host.ordinals += self.choices.pop(place).ordinals
+                self._room += CITATION_CHARS - JOINT_CHARS
+                return True
+        return False
+
+    def _open(self, new: Choice) -> None:
+        self.choices.append(new)
+        self._pay(new.outline.rows[new.ordinals[0]], CITATION_CHARS)
+        if not self._is_code:
+            self._go_on(new)
+
+    def _pay(self, row: int, overhead: int) -> None:
+        self._taken.add(row)
+        self._room -= int(self._chunks.sizes[row]) + overhead
+
+    def _go_on(self, choice: Choice) -> None:
+        """Add what the newest chunk announces: the rest of a stub, or the example that comes next."""
+        outline, start = choice.outline, choice.ordinals[-1]
+        last, length = start, int(self._chunks.sizes[outline.rows[start]])
+        while outline.is_within(last + 1, start) and (row := outline.rows[last + 1]) not in self._taken:
+            is_announced = length < STUB_CHARS or (
+                outline.is_same_section(last, last + 1)
+                and _announces(self._chunks.text(outline.rows[last]), self._chunks.text(row))
+            )
+            if not is_announced or not self._fits(row):
+                break
+            last, length = last + 1, length + int(self._chunks.sizes[row])
+            choice.ordinals.append(last)
+            self._pay(row, 0)
+
+
+def _announces(text: str, following: str) -> bool:
+    return text.endswith(":") or (following.startswith("```") and not text.endswith("```"))
+
+
+def _spread_over_pages(scored: Scored, penalty: float) -> list[int]:
+    """Order the positions by score, with a page's later chunks held back a little."""
     order = np.argsort(-scored.scores, kind="stable")
-    repeats = _count_earlier(scored.pages[order])
-    adjusted = scored.scores[order] - REPEAT_PENALTY * repeats
-    is_over_share = repeats >= per_page
-    positions: list[int] = order[np.lexsort((-adjusted, is_over_share))].tolist()
+    adjusted = scored.scores[order] - penalty * _count_earlier(scored.pages[order])
+    positions: list[int] = order[np.argsort(-adjusted, kind="stable")].tolist()
     return positions
 
 

@@ -1,58 +1,49 @@
 """Make scored chunks into hits that can be read and cited."""
 
+import re
 from collections.abc import Mapping
 
 from msgspec.structs import replace
 
 from indexer.search import permalinks
-from indexer.search.anchors import continues
-from indexer.search.composing.choosing import choose_sections
+from indexer.search.budget import room_for_a_name
+from indexer.search.composing.choosing import Choice, choose
 from indexer.search.composing.merging import Rated, rate
-from indexer.search.opening.chunks import Chunk
+from indexer.search.composing.outlines import Outline
+from indexer.search.opening.chunks import Chunks
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.query import Query
 from indexer.search.ranking.scoring import Scored
 from indexer.search.results import GAP, Hit
 from indexer.search.sources import Source
 
-CHUNKS_IN_A_HIT = 2
-STUB_CHARS = 250
-"""Less than this often only announces what follows."""
+_OPENING_LINE = re.compile(r"(?:#+ .*\n+(?=#))*(?!```|~~~|\|)(.{1,200})$", re.MULTILINE)
 
 
-def compose(query: Query, scored: Scored, sources: Mapping[str, Source], limit: int) -> list[Rated]:
+def compose(
+    query: Query, scored: Scored, sources: Mapping[str, Source], limit: int, room: int, is_code: bool
+) -> list[Rated]:
     """Return the best hits of one index. `sources` has those in the scope, by their names in the index."""
-    sections = choose_sections(scored, limit)
-    taken = {int(scored.rows[position]) for positions in sections for position in positions}
-    rated = []
-    for positions in sections:
-        best = positions[0]
-        rows = scored.rows[positions].tolist()
-        hit = _make_hit(scored.snapshot, sources, int(scored.pages[best]), rows, taken)
-        rated.append(rate(hit, query, scored, best))
-    return rated
+    if scored.is_name(int(scored.scores.argmax())):
+        room = room_for_a_name(room, limit)
+    return [
+        rate(_make_hit(scored.snapshot, sources, choice), query, scored, choice.position)
+        for choice in choose(scored, limit, room, is_code)
+    ]
 
 
-def _make_hit(
-    snapshot: Snapshot, sources: Mapping[str, Source], number: int, chosen: list[int], taken: set[int]
-) -> Hit:
-    """`chosen` has rows of one section of page `number`, best first. `taken` has the rows of every hit."""
-    page, page_rows = snapshot.page(number), snapshot.rows_of(number).tolist()
+def _make_hit(snapshot: Snapshot, sources: Mapping[str, Source], choice: Choice) -> Hit:
+    page, outline, ordinals = snapshot.page(choice.page), choice.outline, sorted(choice.ordinals)
     source = sources[page.source]
-    # A hit in code cites one range of lines, so it has one chunk.
-    count = 1 if page.is_code else CHUNKS_IN_A_HIT
-    ordinals = sorted(page_rows.index(row) for row in chosen[:count])
-    first = snapshot.chunks[page_rows[ordinals[0]]]
-    text = first.text
-    for ordinal in ordinals[1:]:
-        text += "\n\n" if ordinal - 1 in ordinals else f"\n\n{GAP}\n\n"
-        text += snapshot.chunks[page_rows[ordinal]].text
-    if not page.is_code:
-        text = _extend_stub(text, first, snapshot, page_rows[ordinals[-1] + 1 :], taken)
+    headings, anchor = outline.enclosing(ordinals[0], ordinals[-1])
+    if page.is_code:
+        text = snapshot.chunks.text(outline.rows[ordinals[0]])
+    else:
+        text = _join(snapshot.chunks, outline, ordinals, headings)
     hit = Hit(
-        url=snapshot.url_of(number, first.anchor),
+        url=snapshot.url_of(choice.page, anchor),
         title=page.title,
-        headings=first.headings,
+        headings=list(headings),
         text=text,
         source=source.name,
         version=source.version,
@@ -61,7 +52,7 @@ def _make_hit(
     )
     prefix = source.permalink_for(page.key)
     if not page.is_code:
-        permalink = prefix and permalinks.to_page(prefix, page.key, first.anchor)
+        permalink = prefix and permalinks.to_page(prefix, page.key, anchor)
         has_own_url = not hit.url.startswith(page.key) and "://" not in page.key
         return replace(hit, path=page.key if has_own_url else "", permalink=permalink)
     first_line = page.lines[ordinals[0]]
@@ -70,14 +61,21 @@ def _make_hit(
     return replace(hit, language=page.language, path=page.key, lines=lines, permalink=permalink)
 
 
-def _extend_stub(text: str, first: Chunk, snapshot: Snapshot, following: list[int], taken: set[int]) -> str:
-    """Let a short text go on into its section and subsections. The rows that it uses join `taken`."""
-    for row in following:
-        if len(text) >= STUB_CHARS or row in taken:
-            break
-        chunk = snapshot.chunks[row]
-        if not continues(chunk, first.headings, first.anchor):
-            break
-        text += "\n\n" + chunk.text
-        taken.add(row)
-    return text
+def _join(chunks: Chunks, outline: Outline, ordinals: list[int], cited: list[str]) -> str:
+    """Put the chunks in the page's order, with a mark wherever text is left out."""
+    parts: list[str] = []
+    previous = -1
+    for ordinal in ordinals:
+        if parts and previous != ordinal - 1:
+            parts.append(GAP)
+        start = outline.section_start(ordinal)
+        headings = outline.places[ordinal].headings
+        # Without its heading, the middle of a section would seem to be about what stands above it.
+        if previous < start < ordinal and headings and (parts or headings != cited):
+            opening = _OPENING_LINE.match(chunks.text(outline.rows[start]))
+            parts += [opening[1] if opening else headings[-1], GAP]
+        parts.append(chunks.text(outline.rows[ordinal]))
+        previous = ordinal
+    if outline.is_same_section(previous, previous + 1):
+        parts.append(GAP)
+    return "\n\n".join(parts)

@@ -27,6 +27,8 @@ class Rated:
     """It runs from 0 to 1."""
     confident: bool
     """This says whether the hit is stronger than chance would make one."""
+    is_name: bool
+    """This says whether the query is a name that the hit defines."""
 
 
 def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
@@ -45,7 +47,7 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     strength = 0.8 * max(0.55 * meaning + 0.45 * words, 0.7 * name) + 0.2 * name
     # The more chunks there are, the stronger the best of them is by chance alone.
     by_chance = max(CHANCE * math.sqrt(2 * math.log(len(scored.snapshot.chunks))), LEAST_CHANCE)
-    return Rated(hit, strength, strength >= by_chance)
+    return Rated(hit, strength, strength >= by_chance, scored.is_name(position))
 
 
 def merge(hits_by_index: list[list[Rated]], limit: int) -> list[Rated]:

@@ -5,16 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from indexer.generations.table import ChunkTable
 from indexer.generations.vectors import Vectors
 
 
-class Chunk(NamedTuple):
+class Place(NamedTuple):
+    """Where a chunk stands in the outline of its page."""
+
     headings: list[str]
     anchor: str
-    text: str
+    outer: list[str]
+    """These are the anchors of the parents that are only a heading, which the chunk starts with."""
 
 
 class Chunks:
@@ -27,9 +31,12 @@ class Chunks:
         rows_in: Callable[[pa.Table | pa.RecordBatch], NDArray[np.int64]],
     ) -> None:
         # The texts stay in the table's order, since sorting them would hold two copies at once.
-        texts = table.read(Chunk._fields)
-        self._columns = [texts[name] for name in Chunk._fields]
+        texts = table.read([*Place._fields, "text"])
+        self._texts = texts["text"]
+        self._places = [texts[name].combine_chunks() for name in Place._fields]
         self._stored_at = np.argsort(rows_in(texts))
+        self.sizes: NDArray[np.int32] = pc.utf8_length(self._texts).to_numpy()[self._stored_at]
+        """This has the length of each text."""
 
         stored = np.empty((len(texts), dimensions), np.int8)
         for batch in table.scan(["vector"]):
@@ -39,6 +46,10 @@ class Chunks:
     def __len__(self) -> int:
         return len(self._stored_at)
 
-    def __getitem__(self, row: int) -> Chunk:
-        stored_at = int(self._stored_at[row])
-        return Chunk(*(column[stored_at].as_py() for column in self._columns))
+    def text(self, row: int) -> str:
+        text: str = self._texts[int(self._stored_at[row])].as_py()
+        return text
+
+    def places(self, rows: NDArray[np.int64]) -> list[Place]:
+        stored_at = pa.array(self._stored_at[rows])
+        return list(map(Place, *(column.take(stored_at).to_pylist() for column in self._places)))

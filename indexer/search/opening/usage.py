@@ -27,7 +27,7 @@ def subject_of(snapshot: Snapshot, scope: Scope) -> str:
     sample = pages[:: max(len(pages) // SAMPLED_PAGES, 1)].tolist()
     counts: Counter[str] = Counter()
     for page in sample:
-        text = "\n".join(snapshot.chunks[row].text for row in snapshot.rows_of(page)[:SAMPLED_CHUNKS])
+        text = "\n".join(snapshot.chunks.text(row) for row in snapshot.rows_of(page)[:SAMPLED_CHUNKS])
         counts.update(sorted({word.casefold() for word in _PROPER_NOUN.findall(_CODE.sub("`", text))}))
     least = max(SUBJECT_SHARE * len(sample), LEAST_SUBJECT_PAGES)
     return next((word for word, count in counts.most_common(1) if count >= least), "")
@@ -41,5 +41,5 @@ def is_ordinary(snapshot: Snapshot, scope: Scope, word: str) -> bool:
     rows = np.sort(snapshot.rows_in(snapshot.table.match("terms", wanted, len(view.page_of))))
     sample = rows[view.page_of[rows] >= 0][:SAMPLED_USES]
     plainly = re.compile(rf"[a-z,] {re.escape(word)}(?:[,.]?\s|[.]?$)")
-    uses = sum(bool(plainly.search(_CODE.sub("`", snapshot.chunks[row].text))) for row in sample)
+    uses = sum(bool(plainly.search(_CODE.sub("`", snapshot.chunks.text(row)))) for row in sample)
     return uses > ORDINARY_SHARE * len(sample)

@@ -9,17 +9,15 @@ from msgspec.structs import replace
 
 from indexer.errors import UsageError
 from indexer.generations.manifest import label
+from indexer.search.budget import room_for, room_for_a_name
 from indexer.search.presenting.excerpts import excerpt, page_end, standalone
 from indexer.search.presenting.wording import cited_source
-from indexer.search.results import Heading, Hit, Reading, Results
+from indexer.search.results import GAP, Heading, Hit, Reading, Results
 from indexer.text.markdown import fenced
 
-CHARS_PER_TOKEN = 4
-DEFAULT_TOKENS = 2000
-MIN_TOKENS = 50
-MAX_TOKENS = 250_000
-"""A larger budget counts as this one."""
-MIN_EXCERPT = 160
+MIN_EXCERPT = 240
+FIRST_SHARE = 0.9
+"""Later hits are dropped before the first is cut to less than this share of the room for text."""
 NO_HITS = "Nothing is indexed in this scope."
 NO_GOOD_MATCH = "No good match; these are only the nearest."
 TRIMMED = "… marks a cut; read_docs(url) has the rest."
@@ -35,12 +33,6 @@ class Answer:
     def size(self) -> int:
         """A client shows its model one form or the other."""
         return max(len(self.text), len(json.dumps(self.data, ensure_ascii=False)))
-
-
-def room_for(max_tokens: int) -> int:
-    if max_tokens < MIN_TOKENS:
-        raise UsageError(f"max_tokens must be at least {MIN_TOKENS}")
-    return min(max_tokens, MAX_TOKENS) * CHARS_PER_TOKEN
 
 
 def place(hit: Hit) -> str:
@@ -62,43 +54,54 @@ def notes_on(results: Results) -> list[str]:
 
 
 def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
-    """Long hits are trimmed to an equal share; the last are dropped when a share would say too little."""
+    """Fit the hits in the budget. The last are the first to be trimmed, and then to be dropped."""
     from indexer.search.query import parse_query
 
-    room = room_for(max_tokens)
-    notes = notes_on(results)
-    whole = _hits_answer(results.hits, notes)
+    hits, notes, room = results.hits, notes_on(results), room_for(max_tokens)
+    cut_notes = [*notes, TRIMMED]
+    if results.named:
+        definition = _hits_answer(hits[:1], cut_notes)
+        room = min(room, max(room_for_a_name(room, len(hits)), definition.size))
+    whole = _hits_answer(hits, cut_notes if any(f"\n{GAP}" in hit.text for hit in hits) else notes)
     if whole.size <= room:
         return whole
     wanted = parse_query(query).terms
-    for count in range(len(results.hits), 0, -1):
-        if answer := _trimmed_answer(results.hits[:count], [*notes, TRIMMED], wanted, room):
+    for count in range(len(hits), 0, -1):
+        if answer := _trimmed_answer(hits[:count], cut_notes, wanted, room):
             return answer
     return _hits_answer([], [NO_ROOM])
 
 
 def _trimmed_answer(hits: list[Hit], notes: list[str], wanted: tuple[str, ...], room: int) -> Answer | None:
-    """Fit all of these hits in the room, or return None if each would then say too little."""
-    least_share = MIN_EXCERPT if len(hits) > 1 else 1
+    """Fit all of these hits in the room, or return None if the later ones would take too much of it."""
     lengths = [len(hit.text) for hit in hits]
     spare = room - _hits_answer([replace(hit, text="") for hit in hits], notes).size
-    while (share := _share(lengths, spare)) >= least_share:
-        answer = _hits_answer([replace(hit, text=excerpt(hit.text, wanted, share)) for hit in hits], notes)
+    # Escaping for JSON makes the texts longer than their shares.
+    escaped = sum(len(json.dumps(hit.text, ensure_ascii=False)) for hit in hits)
+    spare = spare * sum(lengths) // escaped
+    while shares := _shares(lengths, spare):
+        texts = (excerpt(hit.text, wanted, share) for hit, share in zip(hits, shares, strict=True))
+        answer = _hits_answer([replace(hit, text=text) for hit, text in zip(hits, texts, strict=True)], notes)
         if answer.size <= room:
             return answer
-        # Escaping for JSON made the texts longer than their shares.
-        spare -= max(answer.size - room, 16)
+        spare = min(spare, sum(shares)) - max(answer.size - room, 16)
     return None
 
 
-def _share(lengths: list[int], spare: int) -> int:
-    """Find the largest cap on each length that keeps their sum within `spare`."""
-    for done, length in enumerate(sorted(lengths)):
-        left = len(lengths) - done
-        if length * left > spare:
-            return spare // left
-        spare -= length
-    return max(*lengths, MIN_EXCERPT)
+def _shares(lengths: list[int], spare: int) -> list[int] | None:
+    """Give each hit enough to say something, and what is left to the earliest that can use it."""
+    if len(lengths) == 1:
+        return [spare] if spare > 0 else None
+    shares = [min(length, MIN_EXCERPT) for length in lengths]
+    shares[0] = min(lengths[0], max(int(spare * FIRST_SHARE), MIN_EXCERPT))
+    spare -= sum(shares)
+    if spare < 0:
+        return None
+    for place, length in enumerate(lengths):
+        more = min(length - shares[place], spare)
+        shares[place] += more
+        spare -= more
+    return shares
 
 
 def _hits_answer(hits: list[Hit], notes: list[str]) -> Answer:

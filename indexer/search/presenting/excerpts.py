@@ -1,15 +1,17 @@
 """Cut text to a size, keeping the part that matters and every code fence closed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from itertools import accumulate
 
 from indexer.search.results import GAP
-from indexer.text.markdown import closing_fence, open_fence
+from indexer.text.markdown import closing_fence, fence_after, open_fence
 from indexer.text.terms import terms
 
-# A text may be cut after a line, or in a long line after a sentence, after a word or anywhere.
-_PIECES = re.compile(r"[^\n]{1,160}\n|[^\n]{1,160}\Z|[^\n]{1,160}[.?!] |[^\n]{1,160} |[^\n]{1,160}|\n")
+_SENTENCES = re.compile(r".*?(?:[.?!][)\"”]?(?<!e\.g\.)(?<!i\.e\.)(?<!\d\.)\s+|[。？！]\s*|\Z)", re.DOTALL)
+_WORDS = re.compile(r"[^\n]{1,80}\s|[^\n]{1,80}|\n")
+_ONE_LINE_BLOCK = re.compile(r"[ >]*(?:\||#+ |…$|$)")
+_LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+\.) ")
 
 
 def standalone(text: str, start: int, end: int) -> str:
@@ -26,13 +28,13 @@ def excerpt(text: str, wanted: Collection[str], room: int) -> str:
     """Return at most `room` characters: the stretch with the most of the wanted terms."""
     if len(text) <= room:
         return text
-    pieces = _PIECES.findall(text)
+    span = room - 2 * len(GAP + "\n")
+    pieces = _pieces(text, span)
     offsets = [0, *accumulate(map(len, pieces))]
     found = [set(terms(piece)).intersection(wanted) for piece in pieces]
-    span = room - 2 * len(GAP + "\n")
     while span > 0:
         start, end = _best_stretch(offsets, found, span)
-        result = standalone(text, start, end)
+        result = standalone(text, start, end).rstrip(" ")
         if start > 0:
             result = f"{GAP}\n{result}"
         if end < len(text):
@@ -41,6 +43,30 @@ def excerpt(text: str, wanted: Collection[str], room: int) -> str:
             return result
         span -= len(result) - room
     return GAP[: max(room, 0)]
+
+
+def _pieces(text: str, span: int) -> list[str]:
+    """Split a text wherever it may be cut. Only what is longer than the span is split into words."""
+    pieces: list[str] = []
+    for piece in _sentences_and_lines(text):
+        pieces += _WORDS.findall(piece) if len(piece) > span else [piece]
+    return pieces
+
+
+def _sentences_and_lines(text: str) -> Iterator[str]:
+    """Yield each sentence, however it is wrapped, and each heading, row and line of code."""
+    opener, prose = None, ""
+    for line in text.splitlines(keepends=True):
+        before, opener = opener, fence_after(line.rstrip("\n"), opener)
+        stands_alone = before or opener or _ONE_LINE_BLOCK.match(line)
+        if prose and (stands_alone or _LIST_ITEM.match(line)):
+            yield from filter(None, _SENTENCES.findall(prose))
+            prose = ""
+        if stands_alone:
+            yield line
+        else:
+            prose += line
+    yield from filter(None, _SENTENCES.findall(prose))
 
 
 def _best_stretch(offsets: list[int], found: list[set[str]], span: int) -> tuple[int, int]:

@@ -8,7 +8,8 @@ from typing import Any
 import msgspec
 
 from indexer.errors import UsageError
-from indexer.search.presenting.answers import Answer, room_for
+from indexer.search.budget import room_for
+from indexer.search.presenting.answers import Answer
 from indexer.search.presenting.wording import age, change_line, change_totals, source_lines
 from indexer.search.results import ChangeList, Rows, Status
 

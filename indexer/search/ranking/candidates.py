@@ -32,7 +32,7 @@ class Candidates:
     """These are the values of those signals."""
 
     def text(self, position: int) -> str:
-        return self.snapshot.chunks[self.rows[position]].text
+        return self.snapshot.chunks.text(self.rows[position])
 
     def best_of_page(self, values: Floats) -> Floats:
         """Give each candidate the highest value on its page, or 0 if that is higher."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from indexer.search.opening.chunks import Chunk
 from indexer.search.opening.models import Models
 from indexer.search.opening.scope import Scope
 from indexer.search.opening.shelf import Served
@@ -31,8 +30,9 @@ class Scored:
     signals: dict[str, Floats]
     scores: Floats
 
-    def chunk(self, position: int) -> Chunk:
-        return self.snapshot.chunks[self.rows[position]]
+    def is_name(self, position: int) -> bool:
+        """Tell whether the query is a name that a candidate defines, or the end of one."""
+        return bool(self.signals["name"][position] or self.signals["name_ending"][position])
 
 
 def score(
@@ -65,7 +65,7 @@ def _match_words(
         for row in matches["terms"].rows[:READ_AHEAD].tolist():
             if embedded.is_set():
                 break
-            terms(snapshot.chunks[row].text)
+            terms(snapshot.chunks.text(row))
     return snapshot, view, matches
 
 
