@@ -84,6 +84,11 @@ def _check(members: Iterator[_Member], name: str) -> None:
 
 
 def _zip_members(archive: IO[bytes]) -> Iterator[_Member]:
+    archive.seek(0)
+    # zipfile reads all names into memory at once, so their marks are counted first.
+    marks = sum(block.count(b"PK\1\2") for block in iter(partial(archive.read, 1 << 20), b""))
+    if marks > 2 * MAX_MEMBERS:
+        raise ValueError(f"it has over {MAX_MEMBERS:,} files")
     with zipfile.ZipFile(archive) as zipped:
         for info in zipped.infolist():
             # zipfile cannot bound what the other methods inflate to.

@@ -24,8 +24,8 @@ _CHANGELOG = re.compile(
 )
 _ABOUT_THE_PROJECT = re.compile(
     r"readme|licen[cs]e|copying|notice|third|patents|authors|contribut|maintain|code.?of.?conduct|security"
-    r"|governance|support|funding|backers|sponsors|thanks|credits|citation|agents|claude|gemini|todo|releasing"
-    r"|develop|hacking|roadmap|collaborator|pull.?request|issue.?template|charter|triage",
+    r"|governance|support|funding|backers|sponsors|patrons|thanks|credits|citation|agents|claude|gemini|todo|releasing"
+    r"|develop|hacking|roadmap|collaborator|pull.?request|issue.?template|charter|triage|policy",
     re.IGNORECASE,
 )
 _DOCS_FOLDER = re.compile(
@@ -52,6 +52,12 @@ def choose(settings: Settings, files: Collection[str], home: Home) -> dict[str, 
         own = set(own_pages([path for path, role in chosen.items() if role == "guides"], home))
         chosen = {path: role for path, role in chosen.items() if role != "guides" or path in own}
     return chosen
+
+
+def is_changelog(path: str) -> bool:
+    """Among the guides, `history` and `news` are as likely to be subjects."""
+    name = paths.name_of(path)
+    return bool(_CHANGELOG.fullmatch(name)) and name.lower().startswith(("change", "release"))
 
 
 def in_folders(files: Iterable[str], folders: Iterable[str]) -> list[str]:

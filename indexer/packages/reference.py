@@ -41,12 +41,8 @@ def read_reference(
     """`shown` gives the names that the guides have entries for, which `guides_hash` stands for."""
     wanted, store = package.wanted, package.store
     key = ("references", repr(VERSIONS), str(wanted), package.files.digest(_INPUTS), guides_hash)
-    # The packages beside an installed one may be edited in place, as a workspace's are.
-    if (kept := store.load(key, Reference)) and not (package.is_private and kept.companions):
-        for name in kept.companions:
-            companions.get(name)
-        if companions.versions() == kept.companions and not companions.unreachable:
-            return kept
+    if (kept := store.load(key, Reference)) and _has_same_companions(kept, companions):
+        return kept
 
     def answer(name: str) -> tuple[Bundle | None, float]:
         found = companions.get(name)
@@ -65,6 +61,13 @@ def read_reference(
     if not companions.unreachable:
         store.save(key, reference)
     return reference
+
+
+def _has_same_companions(kept: Reference, companions: Companions) -> bool:
+    found = list(filter(None, map(companions.get, kept.companions)))
+    # A workspace's package may have been edited, although its version is the same.
+    is_editable = any(each.installed and each.installed.is_direct for each in found)
+    return companions.versions() == kept.companions and not companions.unreachable and not is_editable
 
 
 def _read(registry: Registry, name: str, bundle: Bundle, shown: Collection[str]) -> Reference:

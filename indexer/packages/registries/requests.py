@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 MAX_LISTING_BYTES = 150_000_000
 MAX_REDIRECTS = 10
 CONNECT_SECONDS = 5
-SILENCE_SECONDS = 20
+SILENCE_SECONDS = 15
 OUTAGE_SECONDS = 30
 
 _RETRY = "check the network, or install the package so that it is read in place"

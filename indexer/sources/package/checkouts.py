@@ -15,7 +15,9 @@ from indexer.sources.git.tags import split_tag, tag_of_version
 from indexer.sources.git.tree import GitTree
 from indexer.sources.package.stored import StoredRepository
 
-_ANY_PACKAGE = re.compile(r"|r|rel|releases?|tags?|ver|version")
+_ANY_PACKAGE = ("r", "rel", "release", "releases", "tag", "tags", "ver", "version")
+_LANGUAGES = {"pypi": ("py", "python"), "npm": ("js", "ts", "node", "npm")}
+"""A repository with packages for several languages tags each as `py-1.2.0` or `kit-js-v1.2.0`."""
 
 
 class _Choice(Struct):
@@ -78,10 +80,15 @@ class Checkouts:
 
     def _tag(self, address: Address, tags: list[str]) -> str | None:
         """A tag that is named after another package is never taken, although its number may be the same."""
-        name = self._package.wanted.name
-        names = (_letters(name), _letters(address.name))
-        prefixes = {tag: _letters(split_tag(tag)[0]) for tag in tags}
-        possible = [tag for tag, each in prefixes.items() if each in names or _ANY_PACKAGE.fullmatch(each)]
+        name, language = self._package.wanted.name, _LANGUAGES[self._package.wanted.registry]
+        names = ("", _letters(name), _letters(address.name))
+
+        def may_be_own(tag: str) -> bool:
+            prefix = split_tag(tag)[0].rpartition("/")[2].lower()
+            words = [word for word in re.split(r"[\W_]+", prefix) if word not in (*_ANY_PACKAGE, *language)]
+            return _letters(prefix) in names or "".join(words) in names
+
+        possible = list(filter(may_be_own, tags))
         with suppress(UsageError):
             return tag_of_version(
                 SourceConfig(name=name, version=self._package.version, git=address.url), possible

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from indexer.config.settings import SourceConfig
@@ -91,7 +91,7 @@ class Gathering:
         address = None if package.wanted.name.startswith("@types/") else repository_of(about)
         if "repository" in steps and address:
             self._try("repository", lambda: self._reach_repository("repository", address))
-        entry = None if package.wanted.index else ELSEWHERE.get(str(package.wanted))
+        entry = ELSEWHERE.get(str(package.wanted))
         if "elsewhere" in steps and entry:
             self._try("elsewhere", lambda: self._reach_repository("elsewhere", entry.address))
 
@@ -110,6 +110,9 @@ class Gathering:
             self._try("repository", lambda: self._take(self._repository(), known))
         if "elsewhere" in self._repositories:
             self._try("elsewhere", lambda: self._take(self._elsewhere(), known))
+        if all(each.role != "changelog" for each in self.found.values()):
+            for key in filter(choosing.is_changelog, list(self.found)):
+                self.found[key] = replace(self.found[key], role="changelog")
 
     def add(self, page: Page, role: Role, origin: Origin) -> None:
         globs = Globs(self.config)

@@ -131,7 +131,7 @@ class PackageSource:
             [(each.key, own_hash(each.hash), each.dependent and each.dependent.site_hash) for each in guides]
         )
         found = reference.read_reference(
-            package, self._companions, guides_hash, lambda: shown.names_in(guides, self.config)
+            package, self._companions, guides_hash, lambda: shown.names_in(guides)
         )
         others = [f"{name} {version}" for name, version in found.companions.items() if version]
         title = f"{package.origin}, with {', '.join(others)}" if others else package.origin
@@ -139,7 +139,7 @@ class PackageSource:
             gathering.add(_api_page(key, text), "API reference", Origin("api", title))
         if found.unresolved:
             gathering.notes.append(
-                f"{self._label} has {found.unresolved:,} declarations that could not be resolved"
+                f"{self._label} has declarations that could not be resolved: {found.unresolved:,}"
             )
         return [Failed(API_FOLDER, found.problem)] if found.problem else []
 

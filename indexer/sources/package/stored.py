@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -17,10 +18,16 @@ from indexer.packages.store import Store, read_verified
 from indexer.sources.git.repository import Entry, Repository
 from indexer.sources.local_git import ask_git
 
-ANSWER_SECONDS = 10
+ANSWER_SECONDS = 8
+OUTAGE_SECONDS = 30
+MAX_LISTING_BYTES = 50_000_000
+"""This is about 400,000 files. A small repository can repeat one folder until it has billions."""
 REFUSAL_PAUSE_SECONDS = 24 * 3600
 
 _REFUSAL = re.compile(r"not found|could not read Username|Authentication failed")
+
+_outages: dict[str, tuple[float, Unreachable]] = {}
+"""Each public host that could not be reached has the time and the error, which its other packages share."""
 
 T = TypeVar("T")
 
@@ -38,6 +45,7 @@ class StoredRepository(Repository):
                 f"it is on {address.host}, which is not a well-known host",
                 f"to read it, add {address.host} to {HOSTS_VARIABLE}",
             )
+        self._place = f"{self.location} {address.is_listed}"
         super().__init__(SourceConfig(name="package", git=address.url), folder, stack)
         if not address.is_listed:  # A stranger's package must not lead to what only the user may read.
             self._configure("credential.helper", "")
@@ -52,13 +60,19 @@ class StoredRepository(Repository):
             except DocdeltaError as error:
                 raise Unreachable(error.cause) from error
 
-        place, host = f"{self.location} {self._address.is_listed}", "/".join(self.location.split("/")[:3])
-        pauses.check_pause(self._store, place)
+        host = "/".join(self.location.split("/")[:3])
+        pauses.check_pause(self._store, self._place)
+        when, outage = _outages.get(host, (0.0, None))
+        if outage and time.monotonic() - when < OUTAGE_SECONDS:
+            raise outage
         try:
             return pauses.attempt(self._store, host, as_unreachable)
         except Unreachable as error:
             if _REFUSAL.search(error.cause):
-                pauses.pause(self._store, place, error.cause, REFUSAL_PAUSE_SECONDS)
+                pauses.pause(self._store, self._place, error.cause, REFUSAL_PAUSE_SECONDS)
+            elif self._address.is_public and self.location == self._address.url:
+                reason = error.cause.rpartition(": ")[2]
+                _outages[host] = time.monotonic(), Unreachable(f"cannot reach {self._address.host}: {reason}")
             raise
 
     def tags(self) -> list[str]:
@@ -86,6 +100,14 @@ class StoredRepository(Repository):
 
     def keep(self, commit: str) -> None:
         """Store the list of a fetched commit's files."""
+        command = ["git", "--git-dir", self._directory, "ls-tree", "-r", "-z", commit]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=self._environment) as trial:
+            size = len(trial.stdout.read(MAX_LISTING_BYTES + 1)) if trial.stdout else 0
+            trial.kill()
+        if size > MAX_LISTING_BYTES:
+            cause = f"the list of files in {self._address.title} is past {MAX_LISTING_BYTES // 1_000_000} MB"
+            pauses.pause(self._store, self._place, cause, REFUSAL_PAUSE_SECONDS)
+            raise Unreachable(cause)
         listing = [(each.mode, each.id, each.path.decode("latin-1")) for each in super().entries(commit)]
         self._store.save(("commits", commit), listing)
 

@@ -62,7 +62,7 @@ def test_a_package_with_only_a_source_archive_is_not_built(registry, scan, tmp_p
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("tag", [None, "other@1.0.0"])
+@pytest.mark.parametrize("tag", [None, "other@1.0.0", "py-1.0.0"])
 def test_a_missing_tag_is_never_called_exact(registry, github, scan, tag):
     registry.add_npm("kit", "1.0.0", repository="acme/kit")
     github("acme/kit").commit({"docs/use.md": guide("use")}, tag=tag)
@@ -70,6 +70,13 @@ def test_a_missing_tag_is_never_called_exact(registry, github, scan, tag):
     assert "has no tag for kit 1.0.0" in found.said and "not tied to this version" in found.said
     assert not part_of(found.source.parts, "docs/use.md").is_exact
     assert (found.source.ref, found.source.commit) == (None, None)
+
+
+@pytest.mark.parametrize("tag", ["1.0.0", "rel_1_0_0", "kit@1.0.0", "js-1.0.0", "kit-js-v1.0.0"])
+def test_a_tag_is_found_however_it_is_spelled(registry, github, scan, tag):
+    registry.add_npm("kit", "1.0.0", repository="acme/kit")
+    github("acme/kit").commit({"docs/use.md": guide("use")}, tag=tag)
+    assert scan("npm:kit@1.0.0").source.ref == tag
 
 
 def test_the_commit_that_npm_recorded_stands_in_for_a_tag(registry, github, scan):
@@ -154,6 +161,14 @@ def test_an_entry_that_the_guides_show_appears_once(registry, scan):
     found = scan("pypi:kit")
     assert "Say hello" not in found.api and "Raise a hand" in found.api
     assert found.guides == ["CHANGES.rst", "README.md", "docs/index.rst"]
+
+
+def test_so_does_one_that_mkdocstrings_shows(registry, scan):
+    code = {"kit/__init__.py": 'class A:\n    def b(self): "Say hello."\ndef c(): "Wave."\n'}
+    source = {"mkdocs.yml": "site_name: Kit\nplugins: [mkdocstrings]", "docs/api.md": "# API\n\n::: kit.A\n"}
+    registry.add_python("kit", "1.0.0", code, source=source | code)
+    found = scan("pypi:kit")
+    assert "Say hello" not in found.api and "Wave" in found.api
 
 
 def test_types_and_reexports_are_fetched_at_the_versions_that_fit(registry, scan):
