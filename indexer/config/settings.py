@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from msgspec import Meta, Struct
-from msgspec.structs import fields, force_setattr, replace
+from msgspec import Meta, Struct, to_builtins
+from msgspec.structs import force_setattr, replace
 
 from indexer.config.dependency_files import EXAMPLES, manifest_name, project_folder
 
@@ -90,9 +90,8 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
 
     def _check_dependencies(self, path: Path) -> None:
         allowed = ("name", "dependencies", "include", "exclude", "license")
-        for setting in fields(self):
-            if setting.name not in allowed and getattr(self, setting.name) not in (setting.default, {}):
-                raise ValueError(f"`{setting.name}` is not for a file of dependencies")
+        if others := [setting for setting in to_builtins(self) if setting not in allowed]:
+            raise ValueError(f"`{others[0]}` is not for a file of dependencies")
         if not self.dependencies:  # A generation does not record the path.
             return
         if (manifest := manifest_name(path)) is None:

@@ -166,3 +166,10 @@ def test_a_new_version_in_a_config_leaves_the_previous_one(update, held, tmp_pat
         write(tmp_path, {"docdelta.toml": f'[[sources]]\npackage = "pypi:alpha@{version}"'})
         update()
     assert held() == {"alpha@2.0", "(alpha@1.1)"}
+
+
+def test_a_file_takes_only_its_own_settings(update, tmp_path):
+    write(tmp_path, uv_project(alpha="1.0"))
+    assert "`version` is not for a file" in update("uv.lock", "--version", "2", status=2).err
+    write(tmp_path, {"docdelta.toml": '[[sources]]\ndependencies = "setup.py"'})
+    assert "not 'setup.py'" in update(status=1).err
