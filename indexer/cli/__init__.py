@@ -29,7 +29,9 @@ def build_parser() -> ArgumentParser:
     def add(name: str, help: str, handler: Handler) -> ArgumentParser:
         command = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
         command.add_argument("--index", help="a name under DOCDELTA_HOME, or a path if it has a slash")
-        command.add_argument("--config", metavar="FILE", help="the config (default: ./docdelta.toml)")
+        command.add_argument(
+            "--config", metavar="FILE", help="the config (default: the nearest docdelta.toml)"
+        )
         command.add_argument("--json", action="store_true", help="print one JSON object")
         command.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
         command.set_defaults(handler=handler)

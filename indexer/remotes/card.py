@@ -65,7 +65,7 @@ def dataset_card(repo: str, generation: Generation) -> str:
 def _row(source: SourceInfo) -> str:
     licences = [_MDN] if source.setting("preset") == "mdn" else []
     licences += [escape_markdown(source.setting("license"))] if source.setting("license") else []
-    location = source.setting("site") or source.setting("git") or source.setting("base_url")
+    location = source.package or source.address or source.setting("base_url")
     origin = escape_markdown(location or "a local folder")
     cells = escape_markdown(source.label), origin, f"{source.pages:,}", "; ".join(licences) or "not stated"
     return f"| {' | '.join(cells)} |"

@@ -48,10 +48,7 @@ def stored_vectors(generation: Generation, wanted: Set[int] | None = None) -> It
 
 
 def _packages(sources: Iterable[SourceInfo]) -> set[str]:
-    """Return their names, without the registry that stands before a name that clashes."""
-    return {
-        info.name.rpartition(":")[2] for info in sources if {"package", "dependencies"} & info.config.keys()
-    }
+    return {info.package for info in sources if info.package}
 
 
 def _lends(lender: Index, packages: set[str], model: Model) -> Generation | None:
