@@ -40,6 +40,7 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     base_url: str | None = None
     urls: dict[str, str] = {}
     preset: Literal["mdn"] | None = None
+    browser_support: bool = False
     content: str | None = None
     remove: tuple[str, ...] = ()
     code: bool = False
@@ -64,6 +65,8 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
             raise ValueError("`ref` and `tags` are for git sources")
         if self.tags and (self.ref or self.version):
             raise ValueError("`tags` sets the ref and the version, so drop `ref` and `version`")
+        if self.browser_support and (self.preset != "mdn" or self.kind not in ("folder", "git")):
+            raise ValueError('`browser_support` needs a folder or git source with `preset = "mdn"`')
         if self.keep_tags and not self.tags:
             raise ValueError("`keep_tags` needs `tags`")
         if self.site is not None and (self.code or self.base_url or self.urls):

@@ -51,6 +51,8 @@ class Page:
     memo: Memo = field(default_factory=dict)
     dependent: "Dependent | None" = None
     """In a tree of files, this lets it use its project and other files. Its `hash` covers what it uses."""
+    remark: str = ""
+    """This paragraph is added to its opening, and no vector sees it. Its `hash` must cover it."""
 
 
 @dataclass(frozen=True, slots=True)

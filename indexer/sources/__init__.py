@@ -29,7 +29,13 @@ def open_sources(
     config: SourceConfig, workspace: Workspace | None = None
 ) -> AbstractContextManager[list[Source]]:
     """Open one source, or with `tags` one for each tag, oldest first. Scan them before the block ends."""
-    return load_kind(config.kind).open_sources(config, workspace or Workspace())
+    workspace = workspace or Workspace()
+    opening = load_kind(config.kind).open_sources(config, workspace)
+    if config.browser_support:
+        from indexer.sources.browser_support.source import with_browser_support
+
+        return with_browser_support(opening, workspace)
+    return opening
 
 
 def fetch_page(location: str, config: SourceConfig | None = None) -> Page:

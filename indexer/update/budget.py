@@ -46,11 +46,12 @@ class Job(NamedTuple):
     config: SourceConfig
     recorder: Recorder | None = None
     """This answers the page's questions about other files. It stays in the parent."""
+    remark: str = ""
 
     @classmethod
     def of(cls, page: Page, config: SourceConfig) -> "Job":
         recorder = Recorder(page.dependent) if page.dependent else None
-        return cls(page.load(), page.key, page.format, page.charset, config, recorder)
+        return cls(page.load(), page.key, page.format, page.charset, config, recorder, page.remark)
 
     @property
     def seconds(self) -> float:
@@ -102,7 +103,9 @@ def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
     try:
         if placement:
             page = resolve(job.body, job.format, placement, files)
-        built = build_page(page.body, job.key, job.format, job.charset, job.config, page.publication)
+        built = build_page(
+            page.body, job.key, job.format, job.charset, job.config, page.publication, job.remark
+        )
     except NotIndexable as error:
         return LeftOut(str(error), page.unresolved)
     except Unreadable as error:

@@ -72,6 +72,7 @@ def build_page(
     charset: str | None,
     config: SourceConfig,
     publication: Publication = _UNPUBLISHED,
+    remark: str = "",
 ) -> BuiltPage:
     document = extract(body, key, format, charset, config, publication.generator, publication.title)
     chunks = chunk_document(document)
@@ -105,6 +106,8 @@ def build_page(
                 "input_hash": _hash(text.encode()),
             }
         )
+    if remark and rows:
+        _add_remark(rows, remark)
     rows = finish_rows(rows)
 
     lines = (
@@ -112,6 +115,17 @@ def build_page(
     )
     record = PageRecord(url, document.title, document.language, [row["id"] for row in rows], lines[:-1])
     return BuiltPage(record, rows, document.oddities)
+
+
+def _add_remark(rows: list[Row], remark: str) -> None:
+    """This comes after cutting the chunks and choosing the model's inputs, so it can change neither."""
+    first = rows[0]
+    if len(rows) == 1 or (rows[1]["glue"] == "\n\n" and not first["outer"]):
+        first["text"] += f"\n\n{remark}"
+    else:
+        # The chunk ends inside a block, or in a later section, so the remark goes under the title.
+        title, gap, rest = first["text"].partition("\n\n")
+        first["text"] = f"{title}\n\n{remark}{gap}{rest}"
 
 
 def finish_rows(rows: list[Row]) -> list[Row]:

@@ -1,0 +1,1 @@
+"""Give MDN's pages the browser support that MDN itself adds from other repositories."""
