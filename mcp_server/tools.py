@@ -8,6 +8,7 @@ from pydantic import Field
 from indexer.search.library import Library
 from indexer.search.presenting import listings
 from indexer.search.presenting.answers import Answer, read_answer, search_answer
+from indexer.search.presenting.changes import changes_answer
 from mcp_server.background import Background
 from mcp_server.server import DocsServer
 from mcp_server.settings import Settings
@@ -53,9 +54,19 @@ def build_server(library: Library, background: Background, settings: Settings, r
         return listings.sources_answer(library.status(verify=True, allow_empty=True), background.pending())
 
     @tool
-    def list_changes(source: Source = None, max_tokens: Budget = 2000, offset: int = 0) -> Answer:
-        """List the pages and sections that the last update added, changed and removed."""
-        return listings.changes_answer(library.changes(source), max_tokens, offset)
+    def list_changes(
+        source: Source = None,
+        from_version: str | None = None,
+        to_version: str | None = None,
+        query: Annotated[str | None, Field(description="Only changes that bear on this")] = None,
+        max_tokens: Budget = 2000,
+        offset: int = 0,
+    ) -> Answer:
+        """Show what changed between two versions of a source, or in the last update or upgrade: removed and
+        changed API signatures, changelog entries, then diffs."""
+        # Some clients send an empty text for an argument that the model left out.
+        changes = library.changes(source, from_version or None, to_version or None, query)
+        return changes_answer(changes, max_tokens, offset)
 
     @tool
     def search_code(

@@ -15,11 +15,10 @@ from indexer.cli.common import AddCommand, Outcome, size
 from indexer.cli.terminal import Terminal
 from indexer.errors import UsageError
 from indexer.text.lines import printable
-from indexer.text.markdown import escape_markdown, without_leading_headings
+from indexer.text.markdown import without_leading_headings
 
 EXCERPT_CHARS = 520
 WRAPPED_CHARS = 130
-MAX_SUMMARY_PAGES = 500
 
 
 def register(add: AddCommand) -> None:
@@ -37,8 +36,11 @@ def register(add: AddCommand) -> None:
 
     add("status", "show what each index holds", _status)
 
-    command = add("changes", "show the pages and sections that the last update changed", _changes)
-    command.add_argument("--source", metavar="NAME")
+    command = add("changes", "show what changed between two versions, or in the last update", _changes)
+    command.add_argument("query", nargs="?", metavar="QUERY", help="only what bears on this")
+    command.add_argument("--source", metavar="NAME", help="only this source")
+    command.add_argument("--from", dest="from_version", metavar="V", help="compare from this version")
+    command.add_argument("--to", dest="to_version", metavar="V", help="compare to this version")
     command.add_argument("--markdown", action="store_true", help="print a report, such as a job summary")
     command.add_argument("--no-pages", action="store_true", help="give counts only")
 
@@ -132,23 +134,18 @@ def _status(docs: Docs, args: Namespace) -> Outcome:
 
 
 def _changes(docs: Docs, args: Namespace) -> Outcome:
-    from indexer.search.presenting.wording import change_line, change_totals
+    from indexer.search.presenting.changes import as_report, for_terminal
 
-    changes = docs.changes(args.source)
+    # An update's report goes where others read it, and the text that the update took out must not.
+    is_of_versions = args.from_version is not None or args.to_version is not None
+    diffs = not args.no_pages and (is_of_versions or not args.markdown)
+    changes = docs.changes(args.source, args.from_version, args.to_version, args.query, diffs=diffs)
     if args.no_pages:
-        changes = replace(changes, pages=[])
-    lines = [f"Generation {', '.join(changes.generations)}: {change_totals(changes)}."]
-    if args.markdown:
-        lines += [f"\n{escape_markdown(warning)}" for warning in changes.warnings]
-        lines += [
-            "",
-            *(f"- {change_line(page, escape_markdown)}" for page in changes.pages[:MAX_SUMMARY_PAGES]),
-        ]
-        if len(changes.pages) > MAX_SUMMARY_PAGES:
-            lines.append(f"- and {len(changes.pages) - MAX_SUMMARY_PAGES:,} more")
-    else:
-        lines += [*(f"  {change_line(page)}" for page in changes.pages), *changes.warnings]
-    return Outcome(changes, "\n".join(lines), 1 if changes.damaged else 0)
+        # The names of sources and versions may be as private as those of pages.
+        warnings = [fault.warning for fault in changes.damaged]
+        changes = replace(changes, compared=[], pages=[], warnings=warnings)
+    text = as_report(changes) if args.markdown else for_terminal(changes)
+    return Outcome(changes, text, 1 if changes.damaged else 0)
 
 
 def _eval(docs: Docs, args: Namespace) -> Outcome:

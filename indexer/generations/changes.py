@@ -30,6 +30,8 @@ class Changes(Struct, frozen=True):
     pages: list[PageChange]
     unnamed: int = 0
     """How many more pages were removed, whose names may be private."""
+    withheld: tuple[str, ...] = ()
+    """The URLs of changed pages whose earlier text may be private, so that no diff may show it."""
 
 
 def read_changes(generation: Generation) -> Changes:

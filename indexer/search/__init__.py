@@ -8,6 +8,8 @@ these packages in turn:
 - `composing` makes hits of the best chunks, and interleaves the hits of several indexes.
 - `presenting` words results for a terminal or an agent, within a budget.
 
+`comparing` works out what changed between two versions.
+
 A *section* is the text under one heading, and a *chunk* is a section or a part of one. A *row* is a chunk's
 number in its snapshot, and a *position* is its place among the candidates of one query.
 """

@@ -10,7 +10,7 @@ from indexer.generations.index import Index
 from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
 from indexer.search.opening.shelf import Shelf
-from indexer.search.overview import changes_of, status_of
+from indexer.search.overview import status_of
 from indexer.search.results import ChangeList, Reading, Results, Rows, Status
 from indexer.search.sources import Sources
 
@@ -87,9 +87,23 @@ class Library:
 
         return self.shelf.consistently(lambda served, _: read(Sources.of(served), url, source, version))
 
-    def changes(self, source: str | None = None) -> ChangeList:
-        """List the pages and sections that the last update of each index changed."""
-        return self.shelf.consistently(partial(changes_of, source), verify=False)
+    def changes(
+        self,
+        source: str | None = None,
+        from_version: str | None = None,
+        to_version: str | None = None,
+        query: str | None = None,
+        *,
+        diffs: bool = True,
+    ) -> ChangeList:
+        """Show what changed between two versions of a source, or without them in each index's last update.
+
+        A `query` keeps only what bears on it. Without `diffs`, pages and sections are only named.
+        """
+        from indexer.search.comparing.choosing import Question, changes_of
+
+        question = Question(source, from_version, to_version, query and query.strip(), diffs)
+        return self.shelf.consistently(partial(changes_of, question), verify=False)
 
     def status(self, *, verify: bool = False, allow_empty: bool = False) -> Status:
         """Describe each index. Files are checked by their sizes, or with `verify` by their hashes.

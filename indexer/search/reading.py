@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, fields
 from urllib.parse import unquote, urlsplit
 
 import pyarrow.compute as pc
@@ -13,6 +12,7 @@ from indexer.content.chunking import join_chunks
 from indexer.errors import DocdeltaError, NotFound
 from indexer.search import permalinks
 from indexer.search.anchors import section_from
+from indexer.search.opening.chunks import StoredChunk
 from indexer.search.opening.names import Names
 from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
@@ -26,25 +26,6 @@ _EDITION = re.compile(r"(?<![^/])(?:en|latest|stable|next|current|page|v?\d+\.[\
 
 Matcher = Callable[[Snapshot, str], list[int]]
 """A matcher gives the pages that are at a location."""
-
-
-@dataclass(frozen=True)
-class _Stored:
-    """A chunk with all that reading needs of it."""
-
-    headings: list[str]
-    anchor: str
-    aliases: list[str]
-    names: list[str]
-    outer: list[str]
-    text: str
-    glue: str
-    lead: int
-    trail: int
-
-    @property
-    def seam(self) -> tuple[str, int, int]:
-        return self.glue, self.lead, self.trail
 
 
 def read(served: Sources, url: str, source: str | None, version: str | None) -> Reading:
@@ -178,10 +159,7 @@ def _composed(text: str) -> str:
 def _assemble(source: Source, number: int, fragment: str) -> Reading:
     snapshot = source.served.snapshot()
     page, url = snapshot.page(number), snapshot.url_of(number)
-    columns = [field.name for field in fields(_Stored)]
-    chunks = [
-        _Stored(*(row[name] for name in columns)) for row in snapshot.fetch(snapshot.rows_of(number), columns)
-    ]
+    chunks = snapshot.stored(snapshot.rows_of(number))
     if anchor := unquote(fragment):
         section = _section(chunks, anchor)
         if section is None:
@@ -202,7 +180,7 @@ def _assemble(source: Source, number: int, fragment: str) -> Reading:
     )
 
 
-def _section(chunks: list[_Stored], anchor: str) -> range | None:
+def _section(chunks: list[StoredChunk], anchor: str) -> range | None:
     """Find the chunks that an anchor stands for. A section's own anchor comes before an alias like it."""
     folded = _composed(anchor).casefold()
     known = (name for chunk in chunks for name in (chunk.anchor, *chunk.outer, *chunk.aliases))
@@ -224,7 +202,7 @@ def _section(chunks: list[_Stored], anchor: str) -> range | None:
     return _entry(chunks, anchor)
 
 
-def _entry(chunks: list[_Stored], name: str) -> range | None:
+def _entry(chunks: list[StoredChunk], name: str) -> range | None:
     """Find the first entry of this name, with the overloads that follow it. Many entries have no anchor."""
     names = Names((place, known) for place, chunk in enumerate(chunks) for known in chunk.names)
     found = set(names.whole(name_key(name)) or names.ending(name_key(name)))
@@ -237,7 +215,7 @@ def _entry(chunks: list[_Stored], name: str) -> range | None:
     return section
 
 
-def _outline(chunks: list[_Stored]) -> list[Heading]:
+def _outline(chunks: list[StoredChunk]) -> list[Heading]:
     outline: list[Heading] = []
     offset = -len(chunks[0].glue)
     for chunk in chunks:

@@ -1,6 +1,6 @@
 """What a library's methods return."""
 
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -133,12 +133,53 @@ class Status(Struct, frozen=True):
     warnings: list[str]
 
 
+class Compared(Struct, frozen=True):
+    """Two versions of a source that were compared."""
+
+    source: str
+    from_version: str
+    to_version: str
+
+
+class ApiChange(Struct, frozen=True, kw_only=True):
+    """A public name that went, or whose signature changed."""
+
+    kind: Literal["removed", "changed"]
+    name: str
+    source: str
+    url: str
+    old: str
+    new: str
+    """This and `old` are signatures. A removed name has no new one."""
+    now: str
+    """If only the name was removed, what it stood for still has this one."""
+
+
+class Release(Struct, frozen=True, kw_only=True):
+    """One entry of a changelog."""
+
+    version: str
+    source: str
+    url: str
+    text: str
+
+
+class PageDiff(PageChange, frozen=True):
+    diff: str = ""
+    """For each section, a line that starts with `@@`, then those that went (`-`) and came (`+`)."""
+    moved_from: str = ""
+
+
 class ChangeList(Struct, frozen=True, kw_only=True):
-    """What the last update of each index changed."""
+    """What changed between two versions, or in the last update of each index."""
 
     generations: list[str]
+    compared: list[Compared]
+    """These versions were asked for, or are those before and after an upgrade."""
     counts: dict[Kind, int]
-    pages: list[PageChange]
+    api: list[ApiChange]
+    changelog: list[Release]
+    pages: list[PageDiff]
     unnamed: int
     """This many of the removed pages are not in `pages`, because their names are withheld."""
     damaged: list[Fault]

@@ -79,7 +79,7 @@ def _differs_in_form(asked: str, label: str) -> bool:
     return asked.strip().lower().removeprefix("v") == label.lower().removeprefix("v")
 
 
-def _is_in_series(asked: str, label: str) -> bool:
+def is_in_series(asked: str, label: str) -> bool:
     """`7`, `7.x` and `7.1` take in 7.1.12, but not 7.10. A label such as `7.x` takes in all of its own."""
     wanted = _ASKED_RELEASE.fullmatch(asked.strip().lower())
     held = _LABELLED_RELEASE.fullmatch(label.lower())
@@ -92,5 +92,5 @@ def _is_in_series(asked: str, label: str) -> bool:
     return padded[: len(start)] == start
 
 
-VERSION_TESTS = (_is_the_label, _differs_in_form, _is_in_series)
+VERSION_TESTS = (_is_the_label, _differs_in_form, is_in_series)
 """For each source, the first that one of its versions passes decides."""

@@ -36,8 +36,8 @@ class Side:
 
 
 def compare(old: Side, new: Side, withheld: Collection[tuple[str, str]]) -> Changes:
-    """Removed pages whose label and key are `withheld` are only counted."""
-    changes, edited, unnamed = [], [], 0
+    """Removed pages whose label and key are `withheld` are only counted, and changed ones get no diff."""
+    changes, edited, no_diff, unnamed = [], [], [], 0
     for source in sorted({*old.pages, *new.pages}):
         before, after = old.pages.get(source, {}), new.pages.get(source, {})
         for key in sorted({*before, *after}):
@@ -49,12 +49,14 @@ def compare(old: Side, new: Side, withheld: Collection[tuple[str, str]]) -> Chan
                 changes.append(PageChange("removed", *source, before[key].url, before[key].title))
             elif before[key] != after[key]:
                 edited.append((source, before[key], after[key]))
+                if (label(*source), key) in withheld:
+                    no_diff.append(after[key].url)
     old_rows = old.describe([page for _, page, _ in edited])
     new_rows = new.describe([page for _, _, page in edited])
     for source, was, page in edited:
         sections = tuple(_compare_sections(_sections(was, old_rows), _sections(page, new_rows)))
         changes.append(PageChange("changed", *source, page.url, page.title, sections))
-    return Changes(FORMAT, changes, unnamed)
+    return Changes(FORMAT, changes, unnamed, tuple(no_diff))
 
 
 def _sections(page: PageRecord, rows: dict[int, tuple[_Section, int]]) -> dict[_Section, list[int]]:

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from indexer.errors import UsageError
-from indexer.generations.changes import PageChange
 from indexer.search.presenting.answers import read_answer, search_answer
-from indexer.search.presenting.listings import changes_answer
+from indexer.search.presenting.changes import changes_answer
+from indexer.search.results import PageDiff
 from indexer.text.markdown import open_fence
 from tests.search.conftest import MANUAL
 
@@ -83,6 +83,6 @@ def test_changes_are_listed_in_parts(manual):
 
 
 def test_a_change_too_long_for_the_budget_is_no_endless_loop(manual):
-    changes = replace(manual.changes(), pages=[PageChange("added", "manual", "", "long/" * 100, "Long")])
+    changes = replace(manual.changes(), pages=[PageDiff("added", "manual", "", "long/" * 100, "Long")])
     with pytest.raises(UsageError, match="offset=1"):
         changes_answer(changes, 60, 0)

@@ -8,18 +8,20 @@ from msgspec.structs import replace
 from indexer.generations.changes import read_changes
 from indexer.generations.home import locate
 from indexer.generations.manifest import CHANGES, describe_file, encode
-from indexer.search.presenting.listings import changes_answer
+from indexer.search.presenting.changes import changes_answer
 from indexer.text import terms
 from tests.support.docs import active, library
 
 
-def rewrite(name, unnamed=0, **fields):
+def rewrite(name, unnamed=0, pages=None, **fields):
     """Make a generation like the active one, with other fields in its manifest."""
     index, generation = locate(name), active(name)
     with index.lock(), index.staging() as staged:
         shutil.copytree(generation.path, staged, dirs_exist_ok=True)
         (staged / CHANGES).unlink()
-        (staged / CHANGES).write_bytes(encode(replace(read_changes(generation), unnamed=unnamed)))
+        changes = read_changes(generation)
+        changes = replace(changes, unnamed=unnamed, pages=changes.pages if pages is None else pages)
+        (staged / CHANGES).write_bytes(encode(changes))
         files = generation.manifest.files | {CHANGES: describe_file(staged / CHANGES)}
         index.commit(staged, encode(replace(generation.manifest, files=files, **fields)))
 

@@ -1,6 +1,7 @@
 """What ranking reads of a generation's chunks, held in memory: LanceDB takes milliseconds for each lookup."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,25 @@ class Place(NamedTuple):
     anchor: str
     outer: list[str]
     """These are the anchors of the parents that are only a heading, which the chunk starts with."""
+
+
+@dataclass(frozen=True)
+class StoredChunk:
+    """A chunk with all that is needed to put its page together again."""
+
+    headings: list[str]
+    anchor: str
+    aliases: list[str]
+    names: list[str]
+    outer: list[str]
+    text: str
+    glue: str
+    lead: int
+    trail: int
+
+    @property
+    def seam(self) -> tuple[str, int, int]:
+        return self.glue, self.lead, self.trail
 
 
 class Chunks:

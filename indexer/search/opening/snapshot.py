@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -16,7 +16,7 @@ from indexer.generations.catalog import read_catalog
 from indexer.generations.index import Generation
 from indexer.generations.table import ROW, ChunkTable
 from indexer.search.anchors import section_url
-from indexer.search.opening.chunks import Chunks
+from indexer.search.opening.chunks import Chunks, StoredChunk
 from indexer.search.opening.names import Names
 from indexer.search.opening.scope import Scope
 
@@ -178,6 +178,15 @@ class Snapshot:
         """Read columns that are not in memory from the table."""
         found: list[dict[str, Any]] = self.table.take(self._lance_ids[rows].tolist(), columns).to_pylist()
         return found
+
+    def stored(self, rows: Integers) -> list[StoredChunk]:
+        columns = [field.name for field in fields(StoredChunk)]
+        return [StoredChunk(*(row[name] for name in columns)) for row in self.fetch(rows, columns)]
+
+    def names_on(self, pages: Iterable[int]) -> set[str]:
+        """Return the names that these pages define."""
+        rows = pa.array([row for page in pages for row in self.rows_of(page).tolist()], pa.int64())
+        return set(self._names_by_row.take(rows).flatten().to_pylist())
 
     def _make_view(self, scope: Scope) -> View:
         page_of_slot = np.repeat(np.arange(len(self.catalog)), np.diff(self.offsets))

@@ -1,4 +1,4 @@
-"""Answers that are lists: sources, changes and SQL rows."""
+"""Answers that are lists: sources, and SQL rows."""
 
 import json
 from bisect import bisect_right
@@ -10,10 +10,8 @@ import msgspec
 from indexer.errors import UsageError
 from indexer.search.budget import room_for
 from indexer.search.presenting.answers import Answer
-from indexer.search.presenting.wording import age, change_line, change_totals, source_lines
-from indexer.search.results import ChangeList, Rows, Status
-
-_ORDER = ("changed", "added", "removed")
+from indexer.search.presenting.wording import age, source_lines
+from indexer.search.results import Rows, Status
 
 
 def sources_answer(status: Status, pending: list[str]) -> Answer:
@@ -26,30 +24,6 @@ def sources_answer(status: Status, pending: list[str]) -> Answer:
     notes = status.warnings + pending
     text = "\n".join(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
     return Answer(text, {"sources": sources} | ({"notes": notes} if notes else {}))
-
-
-def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
-    pages = sorted(changes.pages, key=lambda page: _ORDER.index(page.kind))
-    if not 0 <= offset <= len(pages):
-        raise UsageError(f"the offset must be from 0 to {len(pages)}")
-    totals = change_totals(changes)
-
-    def render(count: int) -> Answer:
-        end = offset + count
-        listed = [change_line(page) for page in pages[offset:end]]
-        lines = [*changes.warnings, totals, *listed]
-        data: dict[str, Any] = {"summary": totals, "changes": listed}
-        if changes.warnings:
-            data["notes"] = changes.warnings
-        if end < len(pages):
-            lines.append(f"Cut; go on with offset={end}.")
-            data["next_offset"] = end
-        return Answer("\n".join(lines), data)
-
-    answer = _most_that_fits(render, len(pages) - offset, max_tokens)
-    if answer.data.get("next_offset") == offset:
-        raise UsageError("not even one change fits", f"raise max_tokens, or skip it with offset={offset + 1}")
-    return answer
 
 
 def rows_answer(found: Rows, max_tokens: int) -> Answer:

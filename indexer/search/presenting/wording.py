@@ -1,12 +1,10 @@
-"""Sources and changes as lines of text, the same for the terminal and for an agent."""
+"""Sources as lines of text, the same for the terminal and for an agent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from indexer.generations.changes import PageChange
 from indexer.generations.manifest import label
-from indexer.search.results import UNVERSIONED, ChangeList, IndexStatus, SourceStatus
+from indexer.search.results import UNVERSIONED, IndexStatus, SourceStatus
 
-MAX_SECTIONS = 6
 COMMIT_CHARS = 12
 INEXACT = "not tied to this version"
 
@@ -54,21 +52,3 @@ def _origin(source: SourceStatus) -> list[str]:
 def _other(source: SourceStatus) -> str:
     version, details = source.version or UNVERSIONED, _origin(source)
     return f"{version} ({', '.join(details)})" if details else version
-
-
-def change_totals(changes: ChangeList) -> str:
-    added, changed, removed = changes.counts["added"], changes.counts["changed"], changes.counts["removed"]
-    totals = f"{counted(added, 'page')} added, {changed:,} changed, {removed:,} removed"
-    return f"{totals} ({changes.unnamed:,} not named)" if changes.unnamed else totals
-
-
-def change_line(change: PageChange, quote: Callable[[str], str] = str) -> str:
-    """`quote` is applied to the text that comes from pages."""
-    sections = [
-        f"{part.kind} {quote(' > '.join(part.headings) or 'the opening')}"
-        for part in change.sections[:MAX_SECTIONS]
-    ]
-    if len(change.sections) > MAX_SECTIONS:
-        sections.append(f"{len(change.sections) - MAX_SECTIONS} more")
-    line = f"{change.kind} {quote(change.url)} ({quote(label(change.source, change.version))})"
-    return f"{line}: {'; '.join(sections)}" if sections else line
