@@ -5,5 +5,5 @@
 lays the items out.
 """
 
-VERSION = 1
+VERSION = 3
 """Raise it when the same files would give other pages."""

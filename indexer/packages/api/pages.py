@@ -96,6 +96,9 @@ class _Writer:
         if item.signatures:
             yield fenced(printable("\n".join(item.signatures)), self._language)
         yield contained(item.text)
+        if item.signatures and item.members and not item.text and not groups[0]:
+            # A signature alone would be a hit that says nothing.
+            yield "**Members:** " + ", ".join(code_span(one_line(member.label)) for member in item.members)
         if groups[0]:
             yield from ("**Members:**", _listing(groups[0]))
         for member in item.members:

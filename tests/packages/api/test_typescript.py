@@ -323,3 +323,9 @@ def test_a_chain_too_long_to_follow_is_reported(link):
     files = {f"lib/{number}.d.ts": link.format(number + 1) for number in range(1000)}
     api = read_npm({"index.d.ts": f"{link.format('lib/0')}\n{OPEN}", **files})
     assert "Opens it." in api.text("kit.open") and len(api.unresolved) == 1
+
+
+def test_no_section_is_only_the_head_of_an_interface():
+    api = declared("export interface Full { /** How deep. */ depth: 1 }\nexport interface Empty {}")
+    assert api.text("kit.Full").endswith("**Members:** `depth`")
+    assert "- `interface Empty`" in api.text("kit")

@@ -110,8 +110,15 @@ def _top_item(
         public = declared if is_telling else re.sub(r"\W", "_", name.module.rpartition("/")[2])
     rename = re.compile(rf"({_KEYWORD}){re.escape(declared)}(?![\w$])")
     item.signatures = [rename.sub(lambda found: found[1] + public, one, 1) for one in item.signatures]
-    item.has_page = bool(item.members) or any(one.kind not in ("type", "variable") for one in declarations)
+    item.has_page = bool(item.members) or any(map(_is_a_subject, declarations))
     return item
+
+
+def _is_a_subject(declaration: Declaration) -> bool:
+    """Whether it is worth a page without any members. An interface with nothing at all to show is not."""
+    if declaration.kind == "interface":
+        return bool(declaration.comment or declaration.bases)
+    return declaration.kind not in ("type", "variable")
 
 
 def _item(
