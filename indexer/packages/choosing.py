@@ -25,7 +25,8 @@ _CHANGELOG = re.compile(
 _ABOUT_THE_PROJECT = re.compile(
     r"readme|licen[cs]e|copying|notice|third|patents|authors|contribut|maintain|code.?of.?conduct|security"
     r"|governance|support|funding|backers|sponsors|patrons|thanks|credits|citation|agents|claude|gemini|todo|releasing"
-    r"|develop|hacking|roadmap|collaborator|pull.?request|issue.?template|charter|triage|policy",
+    r"|develop|hacking|roadmap|collaborator|pull.?request|issue.?template|charter|triage|policy"
+    r"|^tests?[-_.]",
     re.IGNORECASE,
 )
 _DOCS_FOLDER = re.compile(
@@ -34,7 +35,7 @@ _DOCS_FOLDER = re.compile(
     re.IGNORECASE,
 )
 _SITE_FOLDER = re.compile(r"(?:apps/)?(?:website|site|www|docs?[-_]?site)/", re.IGNORECASE)
-_NO_GUIDES = re.compile(r"(?:^|/)(?:blog|_posts|_build|_templates|_themes?|public|static|overrides)/")
+_NO_GUIDES = re.compile(r"(?:^|/)(?:blog|_posts|_build|_templates|_themes?|public|static|overrides|demo)/")
 _WRITTEN = ("markdown", "mdx", "rst", "asciidoc", "notebook")
 
 

@@ -34,6 +34,11 @@ class Companions:
         """A package that does not exist has an empty version."""
         return {name: package.version if package else "" for name, package in self.found.items()}
 
+    def fit_the_version(self) -> bool:
+        """A package's `@types` may describe another major version, if none were published for its own."""
+        types = self.found.get(_types_of(self._main))
+        return types is None or types.version.partition(".")[0] == self._main.version.partition(".")[0]
+
     def _opened(self) -> list[Package]:
         return [self._main, *filter(None, self.found.values())]
 
@@ -62,7 +67,7 @@ class Companions:
             is_elsewhere = ":" in written or "/" in written or written.startswith(".")
             return [] if is_elsewhere else [Wanted("npm", name, written, project=project)]
         for opened in self._opened():
-            if name == "@types/" + opened.wanted.name.removeprefix("@").replace("/", "__"):
+            if name == _types_of(opened):
                 major, minor, *_ = [*opened.version.split("."), "0"]
                 return [
                     Wanted("npm", name, each, project=project) for each in (f"{major}.{minor}", major, "")
@@ -104,3 +109,7 @@ class Companions:
         if own != default and settings.registry(wanted.name).url == default:
             return replace(wanted, index=self._main.wanted.index or own)
         return wanted
+
+
+def _types_of(package: Package) -> str:
+    return "@types/" + package.wanted.name.removeprefix("@").replace("/", "__")

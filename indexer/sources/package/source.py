@@ -135,8 +135,9 @@ class PackageSource:
         )
         others = [f"{name} {version}" for name, version in found.companions.items() if version]
         title = f"{package.origin}, with {', '.join(others)}" if others else package.origin
+        origin = Origin("api", title, self._companions.fit_the_version())
         for key, text in found.pages.items():
-            gathering.add(_api_page(key, text), "API reference", Origin("api", title))
+            gathering.add(_api_page(key, text), "API reference", origin)
         if found.unresolved:
             gathering.notes.append(
                 f"{self._label} has declarations that could not be resolved: {found.unresolved:,}"

@@ -26,7 +26,9 @@ def test_each_place_adds_to_those_before_it(registry, github, scan):
         "docs/both.md": guide("the archive"),
         "tests/notes.md": guide("tests"),
     }
-    registry.add_python("kit", "1.0.0", source=source | {"LICENSE.md": "MIT"}, repository=KIT)
+    registry.add_python(
+        "kit", "1.0.0", source=source | {"LICENSE.md": "MIT", "test_run.md": "A"}, repository=KIT
+    )
     repository = github("acme/kit")
     files = {"README.md": "Other", "docs/both.md": guide("the tag"), "docs/only.md": guide("the tag alone")}
     commit = repository.commit(files | {"CONTRIBUTING.md": guide("patches")}, tag="v1.0.0")
@@ -185,6 +187,12 @@ def test_types_and_reexports_are_fetched_at_the_versions_that_fit(registry, scan
     registry.requests.clear()
     assert scan("npm:@acme/kit@1.2.3").pages == found.pages
     assert not registry.requests
+
+
+def test_types_of_another_major_version_are_not_called_exact(registry, scan):
+    registry.add_npm("kit", "3.0.0", {"index.js": ""})
+    registry.add_npm("@types/kit", "2.0.0")
+    assert "with @types/kit 2.0.0, not tied to this version" in scan("npm:kit").said
 
 
 def test_installed_files_give_the_same_pages_as_the_archive(registry, scan, tmp_path):
