@@ -3,20 +3,20 @@
     python -m benchmarks.ranking INDEX FOLDER QUERIES... --work DIR [--preset mdn] [--no-baseline]
 
 INDEX was built from FOLDER. The baseline is the MDN peer's recipe with the preset, and else windows of 1,000
-characters; its vectors are kept in DIR.
+characters; its vectors are kept in DIR. These scores use the weights as they are; `fit` leaves a corpus out.
 """
 
 import argparse
 from pathlib import Path
-from statistics import fmean
 
 from benchmarks.baselines import PlainHybrid
 from benchmarks.common import Targets, open_library
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.generations.manifest import MODEL
 from indexer.search.budget import CHARS_PER_TOKEN
-from indexer.search.evaluation import evaluate, read_queries
+from indexer.search.evaluation import evaluate, mean_of, read_queries
 from indexer.search.presenting.answers import search_answer
+from indexer.search.presenting.scores import score_table
 
 
 def main():
@@ -47,12 +47,10 @@ def main():
     scores = {
         who: {name: evaluate(run, queries) for name, queries in sets.items()} for who, run in searches.items()
     }
+    mrr = {who: mean_of(score.mrr_at_5 for score in by_set.values()) for who, by_set in scores.items()}
+    misses = {who: sum(score.misses_at_5 or 0 for score in by_set.values()) for who, by_set in scores.items()}
     for who, by_set in scores.items():
-        for name, score in by_set.items():
-            print(who, name, score)
-    mrr = {who: fmean(score.mrr_at_5 for score in by_set.values()) for who, by_set in scores.items()}
-    misses = {who: sum(score.misses_at_5 for score in by_set.values()) for who, by_set in scores.items()}
-    print("mean MRR@5", mrr, "misses", misses)
+        print(f"{who}\n{score_table(by_set, mrr[who])}")
     print("called no good match:", sum(not results.confident for results in found.values()), "of", len(found))
 
     unrelated = (Path(__file__).parent / "queries/unrelated.txt").read_text().splitlines()
@@ -75,12 +73,17 @@ def main():
             )
             for name in sets:
                 targets.at_least(name, ours[name].mrr_at_5, theirs[name].mrr_at_5)
-    elif theirs:
+    elif theirs and mrr["baseline"] is not None:
         targets.at_least(
             "share of the gap closed", (mrr["docdelta"] - mrr["baseline"]) / (1 - mrr["baseline"]), 1 / 3
         )
         for name in sets:
             targets.at_least("hits hold the answer", ours[name].answer_rate, theirs[name].answer_rate + 0.001)
+    for name, score in ours.items():
+        targets.at_most(f"mean tokens, {name}", score.mean_tokens, 1700)
+        if score.answer_rate is not None:
+            targets.at_least(f"answered, {name}", score.answer_rate, 0.85)
+            targets.at_least(f"answered by the first hit, {name}", score.first_answer_rate, 0.62)
     over = sum(
         search_answer(results, query, budget).size > budget * CHARS_PER_TOKEN
         for query, results in found.items()

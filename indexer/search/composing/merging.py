@@ -40,8 +40,8 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     present = set(terms(" ".join((hit.title, *hit.headings, hit.text))))
     words = sum(term in present for term in query.terms) / max(len(query.terms), 1)
 
-    whole, ending, typo = (scored.signals[name][position] for name in ("name", "name_ending", "typo"))
-    name = float(max(whole, PARTIAL_NAME * ending, PARTIAL_NAME * typo))
+    partly = max(scored.signals[name][position] for name in ("name_ending", "typo", "symbol"))
+    name = float(max(scored.signals["name"][position], PARTIAL_NAME * partly))
 
     # A name is strong evidence by itself, and also adds to what the text gives.
     strength = 0.8 * max(0.55 * meaning + 0.45 * words, 0.7 * name) + 0.2 * name

@@ -70,6 +70,10 @@ class Chunks:
         text: str = self._texts[int(self._stored_at[row])].as_py()
         return text
 
+    def holding(self, words: str) -> NDArray[np.intp]:
+        """Return the rows whose text has these very characters. It reads every text."""
+        return np.flatnonzero(pc.match_substring(self._texts, words).to_numpy()[self._stored_at])
+
     def places(self, rows: NDArray[np.int64]) -> list[Place]:
         stored_at = pa.array(self._stored_at[rows])
         return list(map(Place, *(column.take(stored_at).to_pylist() for column in self._places)))

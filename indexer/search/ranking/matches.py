@@ -35,6 +35,7 @@ class Match:
 def find_matches(snapshot: Snapshot, view: View, query: Query) -> dict[str, Match]:
     """Return each kind of match under its name. Every chunk in one of them becomes a candidate."""
     matches = {kind: Match.of(scores) for kind, scores in _by_name(snapshot, view, query).items()}
+    matches["symbol"] = Match.of(_by_symbol(snapshot, view, query) if query.symbol else {})
     for column in DEPTH:
         # Titles tell names apart, and add nothing for a sentence.
         is_useful = query.terms and (query.short or column != "head_terms")
@@ -60,6 +61,17 @@ def _by_terms(snapshot: Snapshot, view: View, query: Query, column: str) -> Matc
         if len(rows) < limit or kept.sum() >= depth // 3:
             return Match(rows[kept], (scores[kept] - unseen) / scores[kept].max(initial=0))
         limit *= 4
+
+
+def _by_symbol(snapshot: Snapshot, view: View, query: Query) -> dict[int, float]:
+    """Find the chunks that have a symbol. If very many do, it must be a code span of its own."""
+    symbol = query.text.strip("`")
+    for written in (symbol, f"`{symbol}`"):
+        rows = snapshot.chunks.holding(written)
+        rows = rows[view.page_of[rows] >= 0]
+        if len(rows) <= MAX_NAMED:
+            return {row: 1 for row in rows.tolist() if query.spelling.search(snapshot.chunks.text(row))}
+    return {}
 
 
 def _by_name(snapshot: Snapshot, view: View, query: Query) -> dict[str, dict[int, float]]:

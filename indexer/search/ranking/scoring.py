@@ -31,8 +31,8 @@ class Scored:
     scores: Floats
 
     def is_name(self, position: int) -> bool:
-        """Tell whether the query is a name that a candidate defines, or the end of one."""
-        return bool(self.signals["name"][position] or self.signals["name_ending"][position])
+        """Tell whether the query is a name that a candidate defines or introduces, or the end of one."""
+        return any(self.signals[name][position] for name in ("name", "name_ending", "introduced"))
 
 
 def score(

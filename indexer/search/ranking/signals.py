@@ -5,7 +5,9 @@ best, and add a row for it. `benchmarks/fit.py` fits and cross-validates the wei
 the same for every index and model.
 """
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,10 @@ LINKING_PAGES = 30
 PHRASE_PAGES = 7
 PHRASE_CHUNKS = 3
 LITERAL_CHUNKS = 100
+SPELLING_CHUNKS = 40
+ENOUGH_USES = 4
+_INTRODUCTION = re.compile(r"#+ .*|(?:[-|] )?\**`|\| `[^|]{0,20}")
+"""This is what stands before a word in a heading, or where it opens an entry, an item or a row."""
 
 Values = NDArray[Any]
 Measure = Callable[[Candidates], Values]
@@ -107,6 +113,30 @@ def _phrase(found: Candidates) -> Values:
     return shares
 
 
+def _spelled_lines(found: Candidates) -> Iterator[tuple[int, list[str]]]:
+    """For the likely chunks of a short query, yield what stands before it on each line that has it."""
+    if not found.query.short:
+        return
+    for position in best_first(found.scores)[:SPELLING_CHUNKS].tolist():
+        text = found.text(position)
+        starts = (each.start() for each in islice(found.query.spelling.finditer(text), ENOUGH_USES))
+        yield position, [text[text.rfind("\n", 0, start) + 1 : start] for start in starts]
+
+
+def _spelled(found: Candidates) -> Values:
+    uses = np.zeros(len(found.rows))
+    for position, leads in _spelled_lines(found):
+        uses[position] = len(leads)
+    return np.sqrt(uses / ENOUGH_USES)
+
+
+def _introduced(found: Candidates) -> Values:
+    opens = np.zeros(len(found.rows), bool)
+    for position, leads in _spelled_lines(found):
+        opens[position] = any(map(_INTRODUCTION.fullmatch, leads))
+    return opens
+
+
 def _literal(found: Candidates) -> Values:
     holds = np.zeros(len(found.rows), bool)
     if found.query.quoted:
@@ -125,6 +155,7 @@ SIGNALS = (
     Signal("typo", 4.8, 0.0, _match("typo"), "It is no name, but a slip or two from one."),
     Signal("mention", 2.7, 0.0, _match("mention"), "A plain word of it, or a pair, is such a name."),
     Signal("code_mention", 2.2, 0.8, _match("code_mention"), "A word of it that looks like code is one."),
+    Signal("symbol", 20.0, 0.0, _match("symbol"), "It is a symbol or keywords that the chunk has."),
     # These compare the query with the chunk itself.
     Signal("vector", 1.6, 1.7, _closeness, "The chunk is close in meaning."),
     Signal("text", 1.8, 1.1, _match("terms"), "It has the query's terms, by BM25."),
@@ -144,5 +175,9 @@ SIGNALS = (
     # These take a closer look at what leads so far.
     Signal("linked", 0.3, 1.5, _linked, "Likely answers link to the page, as a guide does to a method."),
     Signal("phrase", 0.0, 0.8, _phrase, "Words follow each other in the chunk as they do in the query."),
+    Signal(
+        "spelled", 1.5, 0.0, _spelled, "The chunk has the query as it is written, the oftener the better."
+    ),
+    Signal("introduced", 2.0, 0.0, _introduced, "It has it in a heading, or to open an entry, item or row."),
     Signal("literal", 100.0, 100.0, _literal, "It holds a quoted query word for word, which outweighs all."),
 )
