@@ -29,7 +29,8 @@ _LIMITS = {"time": f"{MAX_SECONDS} seconds", "memory": f"{MAX_MEMORY / 1e9:g} GB
 class Reference(Struct):
     pages: dict[str, str] = {}
     """Each key has its Markdown."""
-    unresolved: int = 0
+    unresolved: list[str] = []
+    """Each says what could not be read, and why."""
     companions: dict[str, str] = {}
     """These are the versions of the other packages that it asked for."""
     problem: str = ""
@@ -80,7 +81,7 @@ def _read(registry: Registry, name: str, bundle: Bundle, shown: Collection[str])
         from indexer.packages.api import typescript
 
         found = typescript.read_api(name, bundle.files(), _companion, shown)
-    return Reference(dict(found.pages), len(found.unresolved))
+    return Reference(dict(found.pages), [f"{each.target} ({each.kind})" for each in found.unresolved])
 
 
 def _companion(name: str) -> Files | None:

@@ -5,5 +5,5 @@
 lays the items out.
 """
 
-VERSION = 3
+VERSION = 4
 """Raise it when the same files would give other pages."""

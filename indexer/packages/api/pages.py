@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from xxhash import xxh3_64_intdigest
 
-from indexer.content.documents import Section
 from indexer.extract.outline import code_span
 from indexer.packages.api.items import Item, Module
 from indexer.packages.api.prose import contained
@@ -28,14 +27,6 @@ LINES_IN_GROUP = 24
 
 _POINTER = re.compile(r"\*\*(?:See|Since):\*\* \S+")
 _NOT_IN_NAME = re.compile(r"""[\s"'`{}\\]""")
-
-
-def names_shown(sections: Iterable[Section]) -> Iterator[str]:
-    """The names of a guide's API entries, whose anchors are their names. A mere heading's is a slug."""
-    for section in sections:
-        anchors = {section.anchor, *section.aliases}
-        if any("." in name and name in anchors for name in section.names):
-            yield from section.names
 
 
 def write_pages(modules: Iterable[Module], shown: Collection[str]) -> dict[str, str]:

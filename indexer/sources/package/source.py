@@ -140,7 +140,8 @@ class PackageSource:
             gathering.add(_api_page(key, text), "API reference", origin)
         if found.unresolved:
             gathering.notes.append(
-                f"{self._label} has declarations that could not be resolved: {found.unresolved:,}"
+                f"{self._label} has declarations that could not be resolved: {len(found.unresolved):,}, "
+                f"such as {', '.join(found.unresolved[:3])}"
             )
         return [Failed(API_FOLDER, found.problem)] if found.problem else []
 

@@ -2,8 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.packages.api.items import Api, Item, Module
-from indexer.packages.api.pages import names_shown, write_pages
-from tests.support.extracting import extracted
+from indexer.packages.api.pages import write_pages
 from tests.support.package_api import Read, read_python
 
 KIT = {
@@ -34,11 +33,6 @@ def test_what_the_guides_show_is_left_out_and_the_rest_stays():
     assert "kit.Pool" not in api.names
     assert "Close them all." in api.text("kit.Pool.drain")
     assert read_python(KIT, shown={"kit.Pool", "kit.Pool.take", "kit.Pool.drain"}).pages == {}
-
-
-def test_a_heading_that_only_names_something_does_not_show_its_entry():
-    guide = '# Guide\n\n## `kit.Pool`\n\nUse it.\n\n## `f` {#kit.f names="kit.f kit.a.f"}\n\nDoes it.'
-    assert list(names_shown(extracted(guide, "guide.md").sections)) == ["kit.f", "kit.a.f"]
 
 
 def test_a_long_list_is_cut_where_a_new_member_moves_no_other():

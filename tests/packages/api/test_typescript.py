@@ -35,6 +35,14 @@ def test_the_manifest_says_where_the_declarations_are(manifest, path):
     assert "Opens it." in read_npm({"package.json": json.dumps(manifest), path: OPEN}).text("kit.open")
 
 
+def test_the_declarations_for_the_newest_typescript_come_first():
+    exports = {"types@<5": "./old.d.ts", "types@>=5.5": "./new.d.ts", "types": "./old.d.ts"}
+    files = {"new.d.ts": OPEN, "old.d.ts": "export declare const upgradeTypeScript: never;"}
+    assert "Opens it." in read_npm({"package.json": json.dumps({"exports": exports}), **files}).text(
+        "kit.open"
+    )
+
+
 def test_subpaths_are_modules_unless_they_are_private():
     exports = {"./io": "./d/io.js", "./x/*": "./d/x/*.js", "./x/shut": None, "./internal/*": "./d/x/*.js"}
     files = {f"d/{name}.d.ts": f"export function f(): '{name}'" for name in ("io", "x/a", "x/shut", "other")}

@@ -167,7 +167,9 @@ def _targets(target: object, depth: int = MAX_DEPTH) -> Iterator[str]:
         yield target
     elif isinstance(target, dict | list) and depth:
         if isinstance(target, dict):
-            order = dict.fromkeys([*filter(target.__contains__, _CONDITIONS), *target])
+            # `types@>=5.5` is for a recent TypeScript, and a plain `types` beside it for the older ones.
+            newest = [name for name in target if name.startswith("types@>") and "<" not in name]
+            order = dict.fromkeys([*newest, *filter(target.__contains__, _CONDITIONS), *target])
             target = [target[condition] for condition in order]
         for inner in target:
             yield from _targets(inner, depth - 1)
