@@ -110,9 +110,10 @@ def check(targets, index, model, package, old, new, clone):
 
     if registry == "pypi":
         removed = removed_names(clone, name.replace("-", "_"), *tags)
-        names = {change["name"] for change in changes["api"] if change["kind"] == "removed"}
+        gone = [change for change in changes["api"] if change["kind"] == "removed"]
+        names = {name for change in gone for name in (change["name"], *change["aliases"])}
         missed = sorted(path for path, found in removed.items() if not is_named(found, names))
-        print(f"removed names: griffe has {len(removed)}, changes {len(names)}; not named:", *missed)
+        print(f"removed names: griffe has {len(removed)}, changes {len(gone)}; not named:", *missed)
         targets.at_most("removed names that are not named", len(missed), 0)
 
 

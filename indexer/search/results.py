@@ -146,12 +146,14 @@ class ApiChange(Struct, frozen=True, kw_only=True):
 
     kind: Literal["removed", "changed"]
     name: str
+    aliases: tuple[str, ...] = ()
+    """The same holds for these names of it, in other modules or in the classes that inherit it."""
     source: str
     url: str
     old: str
-    new: str
+    new: str = ""
     """This and `old` are signatures. A removed name has no new one."""
-    now: str
+    now: str = ""
     """If only the name was removed, what it stood for still has this one."""
 
 

@@ -26,7 +26,7 @@ def _loosely(spellings: Callable[[str], list[str]]) -> Callable[[str, SourceInfo
     def fits(text: str, info: SourceInfo) -> bool:
         asked_registry, asked = _without_registry(text.strip())
         registry, name = _without_registry(info.name)
-        if asked_registry and asked_registry != (registry or _without_registry(info.setting("package"))[0]):
+        if asked_registry and asked_registry != (registry or _without_registry(info.package)[0]):
             return False
         return bool(letters(asked)) and letters(asked) in map(letters, spellings(name))
 

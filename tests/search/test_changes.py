@@ -136,6 +136,19 @@ def test_signatures_come_first_and_then_the_releases_between(kit):
     )
 
 
+def test_an_inherited_member_and_an_alias_are_named_as_removed(tmp_path, tiny):
+    classes = "class Base:\n    def __init__(self): ...\n{}\nclass Archer(Base): ...\n"
+    with Docs(tmp_path / "index") as docs:
+        codes = {"1": classes.format("    def aim(self): ...") + "Bowman = Archer\n", "2": classes.format("")}
+        for version, code in codes.items():
+            folder = write(tmp_path / version, with_api({}, code))
+            docs.update(folder, name="kit", version=version, model=tiny, include=["_api/"])
+        assert [(change.name, change.aliases, change.now) for change in docs.changes().api] == [
+            ("kit.Base.aim", ("kit.Archer.aim",), ""),
+            ("kit.Bowman", (), "kit.Archer"),
+        ]
+
+
 def test_a_query_keeps_only_what_bears_on_it(kit):
     changes = kit.changes("kit", "1", "2", "what changed about proxies")
     assert [change.name for change in changes.api] == ["kit.Client.send"]

@@ -31,12 +31,19 @@ HELD = {
     "vite": ["6.3.5", "7.1.2", "v7.1.12", "7.10.0", "7.11.0-beta.1", "70.0.0"],
     "guide": ["2", "2.5", "3.x", "latest"],
 }
+PACKAGES = {"flask": "pypi:flask"}
 
 
 def sources(held=HELD, previous=()):
     served = SimpleNamespace(index=SimpleNamespace(path=Path("/home/app")))
     infos = [
-        SourceInfo(name=name, version=version, config={}, previous=version in previous)
+        SourceInfo(
+            name=name,
+            version=version,
+            config={},
+            previous=version in previous,
+            package=PACKAGES.get(name, ""),
+        )
         for name, versions in held.items()
         for version in versions
     ]
@@ -59,6 +66,7 @@ def meant(among, *filters):
         ("React", "react@19.1.0"),
         ("Next.js", "next@15.0.0"),
         (" Flask", "flask@3.1.2"),
+        ("pypi:Flask", "flask@3.1.2"),
         ("flask@3", "flask@3.1.2"),
         ("Flask_Login", "flask-login@0.6"),
         ("ruff", "npm:ruff@1.0.0 pypi:ruff@0.9.0"),

@@ -46,6 +46,9 @@ def test_the_docs_tools_answer_and_follow_a_new_generation(built, docs):
         built("--code")
         assert session.urls("zebra")[0] == "zebra.md"
         assert "added zebra.md" in session.call("list_changes").content[0].text
+        asked = session.call("list_changes", query="stripes", from_version="", source="Docs").content[0].text
+        assert "+ Stripes." in asked
+        assert "no version '9'" in session.call("list_changes", to_version="9").content[0].text
         assert "docs:tool.py:1-2" in session.call("search_code", query="stripe").content[0].text
 
 

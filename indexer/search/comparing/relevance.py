@@ -73,7 +73,7 @@ def _all_texts(findings: Findings) -> Iterator[str]:
 def _api_text(change: ApiChange) -> str:
     """A parameter that both signatures have is not what changed."""
     old, new = Counter(meaning(change.old)), Counter(meaning(change.new))
-    return " ".join([change.name, *(old - new), *(new - old)])
+    return " ".join([change.name, *change.aliases, *(old - new), *(new - old)])
 
 
 def _items(release: Release) -> Iterator[tuple[str, str]]:

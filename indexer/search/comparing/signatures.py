@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
 
 from indexer.search.anchors import section_url
 from indexer.search.comparing.pages import Page, Section
@@ -31,61 +31,69 @@ class _Entry:
     """It is from the package's declarations. A guide has fewer names, and words signatures otherwise."""
 
 
-def api_changes(
-    old: Iterable[Page], new: Iterable[Page], source: Source, *, members: bool
-) -> list[ApiChange]:
+def api_changes(old: list[Page], new: list[Page], source: Source, *, members: bool) -> list[ApiChange]:
     """With `members`, those of a removed class are listed too."""
     before = [entry for page in old for entry in _entries(page)]
-    after: defaultdict[str, list[_Entry]] = defaultdict(list)
-    for entry in (entry for page in new for entry in _entries(page)):
-        for name in entry.names:
-            after[name].append(entry)
-    with_signature = {name for entry in before if entry.signature for name in entry.names}
-    gone = with_signature - after.keys()
-    owners = set(map(_owner, after))
+    after = _Names(entry for page in new for entry in _entries(page))
+    declared = (page.key.removeprefix(API_FOLDER) for page in old if page.key.startswith(API_FOLDER))
+    modules = {key.rpartition("/")[0] for key in declared}
+    gone = {name for entry in before if entry.signature and not after.heirs_of(entry) for name in entry.names}
+    # A guide shows a class by one name, while its undocumented members have those of other modules too.
+    gone_anywhere = set(map(_last_part, gone)) - set(map(_last_part, after.entries))
 
-    def is_lost(name: str) -> bool:
-        """A module lasts as long as anything in it, and a member may now be in its owner's signature."""
-        if name in after or name in owners or (_owner(name) in gone and not members):
-            return False
-        member = re.compile(rf"[{{;,] {re.escape(name.rpartition('.')[2])}\??:")
-        signatures = (one_line(owner.signature) for owner in after.get(_owner(name), ()))
-        return not any("(" not in each.partition("{")[0] and member.search(each) for each in signatures)
+    def goes_without_saying(name: str) -> bool:
+        owner = _owner(name)
+        return not members and owner not in modules and (owner in gone or _last_part(owner) in gone_anywhere)
 
     found: dict[str, ApiChange] = {}
-
-    def note(kind: Literal["removed", "changed"], name: str, was: _Entry, now: _Entry | None) -> None:
-        change = ApiChange(
-            kind=kind,
-            name=name,
-            source=source.name,
-            url=(now or was).url,
-            old=was.signature,
-            new=now.signature if now and kind == "changed" else "",
-            now=now.names[0] if now and kind == "removed" else "",
-        )
-        found.setdefault(name, change)
-
     for was in before:
-        heirs = [entry for name in was.names for entry in after.get(name, ())]
-        lost = list(filter(is_lost, was.names))
-        if not heirs:
-            if lost:
-                note("removed", lost[0], was, None)
-            continue
+        lost = [name for name in was.names if after.lacks(name) and not goes_without_saying(name)]
+        heirs = after.heirs_of(was)
         comparable = [entry for entry in heirs if entry.is_declared == was.is_declared]
+        change = partial(ApiChange, source=source.name, url=was.url, old=was.signature)
+        if lost and not heirs:
+            found.setdefault(lost[0], change(kind="removed", name=lost[0], aliases=tuple(lost[1:])))
         if not comparable:
             continue
         now = comparable[0]
-        for name in lost if was.is_declared else ():
-            # Of the classes that inherit a member only some are recorded, so this is for modules' names.
-            if _owner(name) not in with_signature:
-                note("removed", name, was, now)
-        if was.signature and all(
-            entry.signature and meaning(entry.signature) != meaning(was.signature) for entry in comparable
-        ):
-            note("changed", next(name for name in was.names if name in now.names), was, now)
+        # Of the classes that inherit a member only some are recorded, so this is for a module's names.
+        for name in (name for name in lost if was.is_declared and _owner(name) in modules):
+            found.setdefault(name, change(kind="removed", name=name, url=now.url, now=now.names[0]))
+        signatures = {meaning(entry.signature) for entry in comparable}
+        if was.signature and signatures.isdisjoint([(), meaning(was.signature)]):
+            name, *aliases = (name for name in was.names if name in now.names)
+            found.setdefault(
+                name,
+                change(kind="changed", name=name, aliases=tuple(aliases), url=now.url, new=now.signature),
+            )
     return sorted(found.values(), key=_urgency)
+
+
+class _Names:
+    """One version's entries, by name."""
+
+    def __init__(self, entries: Iterable[_Entry]) -> None:
+        self.entries: dict[str, list[_Entry]] = {}
+        for entry in entries:
+            for name in entry.names:
+                self.entries.setdefault(name, []).append(entry)
+        self._owners = set(map(_owner, self.entries))
+
+    def heirs_of(self, earlier: _Entry) -> list[_Entry]:
+        return [entry for name in earlier.names for entry in self.entries.get(name, ())]
+
+    def lacks(self, name: str) -> bool:
+        """A module lasts as long as anything in it, and a constructor as long as its class."""
+        last = _last_part(name)
+        is_private = last.startswith("_") and not last.startswith("__") and "." in name
+        if name in self.entries or name in self._owners or last == "__init__" or is_private:
+            return False
+        # A type such as `{ a: A } | { b: B }` has its members in its own signature.
+        signatures = [one_line(owner.signature) for owner in self.entries.get(_owner(name), ())]
+        return not any(
+            "(" not in each.partition("{")[0] and re.search(rf"[{{;,] {re.escape(last)}\??:", each)
+            for each in signatures
+        )
 
 
 def _urgency(change: ApiChange) -> tuple[int, int, str]:
@@ -96,6 +104,10 @@ def _urgency(change: ApiChange) -> tuple[int, int, str]:
         old, new = parameter_names(change.old), parameter_names(change.new)
         rank = 2 if old - new else 3 if new - old else 4
     return rank, change.name.count("."), change.name
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _owner(name: str) -> str:
@@ -127,7 +139,7 @@ def _declared(section: Section, own: str, url: str) -> Iterator[_Entry]:
     is_list = section.body.startswith("- `") and section.headings[-1:] and " from " in section.headings[-1]
     for name in section.names:
         if is_list or (name != own and "." in name):
-            by_last_part[name.rpartition(".")[2]].append(name)
+            by_last_part[_last_part(name)].append(name)
     listed: defaultdict[str, list[str]] = defaultdict(list)
     listing = section.body if is_list else section.text.partition("\n**Members:**\n")[2]
     for _, signature in _LISTED.findall(listing):
@@ -136,10 +148,14 @@ def _declared(section: Section, own: str, url: str) -> Iterator[_Entry]:
             listed[label].append(signature)
 
     of_members = set()
+    anchor = own or next(filter(None, (section.anchor, *section.aliases)), "")
+    owner = _last_part(_owner(anchor) if is_list else anchor).removeprefix("more-of-")
     for label, signatures in listed.items():
         names = by_last_part[label]
         of_members.update(names)
-        yield _Entry(_first(f"{own}.{label}", names), "\n".join(signatures), url, True)
+        # The others are those of the classes that inherit it.
+        declaring = (name for name in names if f".{name}".endswith(f".{owner}.{label}"))
+        yield _Entry(_first(min(declaring, key=len, default=""), names), "\n".join(signatures), url, True)
     if own and not is_list:
         # A member that could not be matched with its line still counts, by its name.
         rest = [name for name in section.names if name not in of_members]

@@ -50,6 +50,9 @@ def compare_versions(old: Side, new: Side, *, for_query: bool, withheld: Collect
         releases_between((old, before), (new, after)),
         pages,
     )
+    for has, lacks in ((old.source, new.source), (new.source, old.source)):
+        for what in sorted({part.what for part in has.info.parts} - {part.what for part in lacks.info.parts}):
+            findings.warnings.append(f"Not found for {lacks.label}, so not compared by text: {what}.")
     if inexact:
         findings.warnings.append(
             f"Not compared: pages of {new.source.name} that are not tied to a version ({len(inexact):,})."
