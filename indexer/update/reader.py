@@ -62,7 +62,10 @@ class Reader:
             skipped=dict(Counter(scan.skipped.values())),
             failed=scan.failed,
         )
-        if not workspace.allow_shrink:
+        # Guides that arrive late, when a package's repository can be reached, take over its API's pages.
+        held = self.draft.sources.get(info.label)
+        has_new_guides = held is not None and _has_more_origins(info, held)
+        if not workspace.allow_shrink and not has_new_guides:
             has_new_settings = self.draft.has_new_settings(info.label, target.config)
             guard_pages(info.label, scan, has_new_settings, self.draft.is_migrating)
         self.draft.add(info, scan)
@@ -74,3 +77,9 @@ class Reader:
         if held is None or held.package != package or held.previous or not held.setting("package"):
             return None
         return held if held.declared not in (target.label, *self.retiring) else None
+
+
+def _has_more_origins(new: SourceInfo, old: SourceInfo) -> bool:
+    """Whether a package's version still has every part that it had, and one from a new place."""
+    keeps_all = {part.what for part in new.parts} >= {part.what for part in old.parts}
+    return keeps_all and bool({part.origin for part in new.parts} - {part.origin for part in old.parts})

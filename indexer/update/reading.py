@@ -125,7 +125,9 @@ def _drop_undeclared(draft: Draft, declared: list[Target], retiring: set[str], a
         if info.name in successors:
             draft.exclude(info.label, successors[info.name])
             for scan in draft.scans.values():
-                draft.withheld |= {(info.label, key) for key in scan.private_among(draft.cache[info.label])}
+                pages = draft.cache[info.label]
+                private = (*scan.private_among(pages), *scan.with_withdrawn_text(pages))
+                draft.withheld |= {(info.label, key) for key in private}
         elif not allow_shrink:
             raise Refused(
                 f"the config no longer has the source {info.name}", "to remove it, pass --allow-shrink"

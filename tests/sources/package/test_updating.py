@@ -59,6 +59,18 @@ def test_installed_files_are_enough_until_the_network_is_back(kit, registry, upd
     assert update().json["pages"] == {"added": 2, "changed": 0, "removed": 0, "unchanged": 2, "failed": 0}
 
 
+def test_guides_that_arrive_late_may_take_over_the_api(kit, registry, update, tmp_path):
+    code = {f"kit/m{n}.py": f'def f():\n    """Do {n}."""\n' for n in range(8)} | {"kit/__init__.py": ""}
+    entries = "".join(f".. autofunction:: kit.m{n}.f\n\n" for n in range(8))
+    guides = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']", "docs/api.rst": f"API\n===\n\n{entries}"}
+    kit.commit(code | guides, tag="v2.0.0")
+    registry.add_python("kit", "2.0.0", code, repository=KIT)
+    show = hide(kit)
+    update("pypi:kit@2.0.0")
+    show()
+    assert update().json["pages"]["removed"] == 8
+
+
 def test_a_step_that_fails_later_costs_no_page(kit, registry, update, home, tmp_path):
     write_files(tmp_path / ".venv/lib/python3.12/site-packages", python_files("kit", "1.0.0", repository=KIT))
     update("pypi:kit@1.0.0")
