@@ -63,7 +63,7 @@ def test_guides_that_arrive_late_may_take_over_the_api(kit, registry, update, tm
     code = {f"kit/m{n}.py": f'def f():\n    """Do {n}."""\n' for n in range(8)} | {"kit/__init__.py": ""}
     entries = "".join(f".. autofunction:: kit.m{n}.f\n\n" for n in range(8))
     guides = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']", "docs/api.rst": f"API\n===\n\n{entries}"}
-    kit.commit(code | guides, tag="v2.0.0")
+    kit.commit(code | guides | {"mkdocs.yml": None}, tag="v2.0.0")
     registry.add_python("kit", "2.0.0", code, repository=KIT)
     show = hide(kit)
     update("pypi:kit@2.0.0")
