@@ -49,6 +49,8 @@ def aim(query: Query, chosen: list[Source], everything: list[Source]) -> Aim:
     for phrase in _phrases(words[:MAX_TERMS]):
         if any(phrase.start < other.end and other.start < phrase.end for other in (*named, *absent)):
             continue
+        if _is_inside_a_message(phrase, words):
+            continue
         if sources := _sources_called(phrase, chosen):
             named[phrase] = sources
         elif (package := _package(phrase, words)) and not _is_indexed(phrase, package, everything):
@@ -75,6 +77,11 @@ def _phrases(words: list[str]) -> Iterator[_Phrase]:
         for start in range(len(words) - length + 1):
             if all(part := bare[start : start + length]):
                 yield _Phrase(start, start + length, " ".join(part))
+
+
+def _is_inside_a_message(phrase: _Phrase, words: list[str]) -> bool:
+    """An error of one library often names another, somewhere after a colon."""
+    return phrase.end < len(words) and any(word.endswith(":") for word in words[: max(phrase.start - 1, 0)])
 
 
 def _sources_called(phrase: _Phrase, chosen: list[Source]) -> list[Source]:

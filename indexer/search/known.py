@@ -62,6 +62,6 @@ NICKNAMES = {
 
 FOLDER_NAMES = re.compile(
     r"api|app|book|build|code|content|dist|docs?|documentation|examples?|guides?|help|html|index|lib|main|"
-    r"manual|notes|pages|public|reference|site|source|src|tutorials?|web|website|wiki|www"
+    r"manual|notes|pages|public|reference|site|source|src|tutorials?|types|web|website|wiki|www"
 )
 """A source is often named after its folder. In a query, such a word does not mean that source."""

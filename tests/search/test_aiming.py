@@ -13,7 +13,8 @@ SOURCES = {
         "plugins.md": "# Plugins\n\nThere is one for React. To see the overlay, click the badge.",
     },
     "react": {"events.md": "# Events\n\nA handler runs on a click of the button. Use a proxy for nothing."},
-    "@tanstack/react-query": {"cache.md": "# Cache\n\nData goes stale after `staleTime`."},
+    "@tanstack/react-query": {"cache.md": "# Cache\n\nData goes stale after `staleTime`."}
+    | {f"{n}.md": f"# Part {n}\n\nIn this Query version, each query has {n} keys." for n in range(6)},
     "click": {"options.md": "# Options\n\nA flag has a handler."},
     "html": {f"{topic}.md": f"# {topic}\n\nThis is how PostgreSQL treats {topic}." for topic in TOPICS}
     | {"app.md": "# postgres\n\nThe postgres program is the postgres server. It writes no html."},
@@ -56,6 +57,15 @@ def test_two_names_choose_both_sources(stack):
 @pytest.mark.parametrize("query", ["click handler of a button", "html handler of a button"])
 def test_an_ordinary_word_chooses_no_source(stack, query):
     assert stack.search(query).hits[0].source == "react"
+
+
+def test_a_subject_that_is_an_ordinary_word_too_stays_in_the_query(stack):
+    assert stack.search("query keys", "React Query") != stack.search("keys", "React Query")
+    assert len({hit.source for hit in stack.search("query a table", limit=30).hits}) > 1
+
+
+def test_a_name_inside_an_error_chooses_no_source(stack):
+    assert len({hit.source for hit in stack.search("Error: the React plugin failed").hits}) > 1
 
 
 def test_other_sources_answer_if_the_named_one_cannot(stack):

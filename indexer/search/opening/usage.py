@@ -30,7 +30,9 @@ def subject_of(snapshot: Snapshot, scope: Scope) -> str:
         text = "\n".join(snapshot.chunks.text(row) for row in snapshot.rows_of(page)[:SAMPLED_CHUNKS])
         counts.update(sorted({word.casefold() for word in _PROPER_NOUN.findall(_CODE.sub("`", text))}))
     least = max(SUBJECT_SHARE * len(sample), LEAST_SUBJECT_PAGES)
-    return next((word for word, count in counts.most_common(1) if count >= least), "")
+    subject = next((word for word, count in counts.most_common(1) if count >= least), "")
+    # The pages of TanStack Query are about "Query", but a query for "query keys" needs that word.
+    return "" if is_ordinary(snapshot, scope, subject) else subject
 
 
 def is_ordinary(snapshot: Snapshot, scope: Scope, word: str) -> bool:
@@ -40,6 +42,7 @@ def is_ordinary(snapshot: Snapshot, scope: Scope, word: str) -> bool:
         return False
     rows = np.sort(snapshot.rows_in(snapshot.table.match("terms", wanted, len(view.page_of))))
     sample = rows[view.page_of[rows] >= 0][:SAMPLED_USES]
+    prose = [_CODE.sub("`", snapshot.chunks.text(row)) for row in sample]
+    uses = [text for text in prose if word in text.casefold()]
     plainly = re.compile(rf"[a-z,] {re.escape(word)}(?:[,.]?\s|[.]?$)")
-    uses = sum(bool(plainly.search(_CODE.sub("`", snapshot.chunks.text(row)))) for row in sample)
-    return uses > ORDINARY_SHARE * len(sample)
+    return sum(bool(plainly.search(text)) for text in uses) > ORDINARY_SHARE * len(uses)
