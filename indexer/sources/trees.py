@@ -75,7 +75,7 @@ class TreePages:
         # Only Sphinx publishes .txt files as pages.
         format = "rst" if placement.site and page.format == "text" else page.format
         hash = dependent.hash(self._answers.to_all(known.needs) if known and known.needs else {})
-        return Page(page.key, hash, format, page.load, dependent=dependent)
+        return Page(page.key, hash, format, page.load, memo=page.memo, dependent=dependent)
 
     def _documents(self, formats: Mapping[str, Format]) -> Collection[str]:
         keys = [key for key, format in formats.items() if format != "code"]

@@ -64,7 +64,7 @@ class Reader:
         )
         # Guides that arrive late, when a package's repository can be reached, take over its API's pages.
         held = self.draft.sources.get(info.label)
-        has_new_guides = held is not None and _has_more_origins(info, held)
+        has_new_guides = held is not None and _guide_origins(info) > _guide_origins(held)
         if not workspace.allow_shrink and not has_new_guides:
             has_new_settings = self.draft.has_new_settings(info.label, target.config)
             guard_pages(info.label, scan, has_new_settings, self.draft.is_migrating)
@@ -79,7 +79,5 @@ class Reader:
         return held if held.declared not in (target.label, *self.retiring) else None
 
 
-def _has_more_origins(new: SourceInfo, old: SourceInfo) -> bool:
-    """Whether a package's version still has every part that it had, and one from a new place."""
-    keeps_all = {part.what for part in new.parts} >= {part.what for part in old.parts}
-    return keeps_all and bool({part.origin for part in new.parts} - {part.origin for part in old.parts})
+def _guide_origins(info: SourceInfo) -> set[str]:
+    return {part.origin for part in info.parts if part.what == "guides"}

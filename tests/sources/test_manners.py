@@ -16,6 +16,7 @@ from indexer.errors import DocdeltaError
 from indexer.sources.credentials import Credentials
 from indexer.sources.site import fetching
 from indexer.sources.site.halting import Halt
+from indexer.sources.site.memos import CRAWLER_VERSION
 from indexer.sources.site.pacing import MAX_CONCURRENCY, Pace
 from tests.support.scans import Scans
 from tests.support.site import Answer, page, redirect, scan, sitemap
@@ -150,11 +151,11 @@ def test_concurrency_follows_latency():
     assert pace.limit == 1
 
 
-def test_memos_of_format_1_stand_in_for_their_pages(site):
+def test_memos_in_the_form_of_format_1_stand_in_for_their_pages(site):
     site.routes = {
         path: Answer(status=304) for path in ("/docs/", "/docs/a", "/docs/a.md", "/docs/old", "/docs/files/")
     }
-    rules = (2, site.url("/docs/"), site.url(), ("/docs/",), "auto")
+    rules = (CRAWLER_VERSION, site.url("/docs/"), site.url(), ("/docs/",), "auto")
     common = {"crawl": content_hash(repr(rules).encode())[:6], "etag": '"1"'}
     memos = {
         "/docs/": {

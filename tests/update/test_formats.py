@@ -53,16 +53,17 @@ def test_each_is_indexed_and_a_bad_one_costs_only_itself(docdelta, tmp_path, hom
     assert "List all pools" in docdelta("read", "pools.yaml#listPools").out
 
 
-def test_a_spec_that_has_not_changed_is_not_downloaded_again(tmp_path, monkeypatch):
+def test_a_spec_that_has_not_changed_is_not_downloaded_again(docdelta, tmp_path, monkeypatch, tiny):
     repo = Repo(tmp_path / "kit")
     repo.commit({"pools.yaml": SPEC, "package-lock.json": "{}", "data/cities.json": "[]"})
-    scans = Scans(git=str(repo.path)).run()
+    docdelta("update", repo.url, "--model", tiny)
     downloaded = []
     with monkeypatch.context() as patch:
         patch.setattr(Repository, "download", lambda self, blobs: downloaded.extend(blobs))
-        assert (list(scans.run().pages), downloaded) == (["pools.yaml"], [])
+        assert (docdelta("update", "--json").json["pages"]["unchanged"], downloaded) == (1, [])
     repo.commit({"pools.yaml": "size: 4"})
-    assert scans.run().events == []
+    report = docdelta("update", "--allow-shrink", "--json").json
+    assert (report["pages"]["removed"], report["skipped"], report["failures"]) == (1, {}, {})
 
 
 def test_an_ignored_spec_is_private_and_other_ignored_data_goes_unmentioned(tmp_path):

@@ -62,8 +62,11 @@ def test_installed_files_are_enough_until_the_network_is_back(kit, registry, upd
 def test_guides_that_arrive_late_may_take_over_the_api(kit, registry, update, tmp_path):
     code = {f"kit/m{n}.py": f'def f():\n    """Do {n}."""\n' for n in range(8)} | {"kit/__init__.py": ""}
     entries = "".join(f".. autofunction:: kit.m{n}.f\n\n" for n in range(8))
-    guides = {"docs/conf.py": "extensions = ['sphinx.ext.autodoc']", "docs/api.rst": f"API\n===\n\n{entries}"}
-    kit.commit(code | guides | {"mkdocs.yml": None}, tag="v2.0.0")
+    guides = {
+        "docs/conf.py": "extensions = ['sphinx.ext.autodoc']",
+        "docs/index.rst": f"API\n===\n\n{entries}",
+    }
+    kit.commit(code | guides | {"mkdocs.yml": None, "docs/index.md": None}, tag="v2.0.0")
     registry.add_python("kit", "2.0.0", code, repository=KIT)
     show = hide(kit)
     update("pypi:kit@2.0.0")
