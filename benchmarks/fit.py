@@ -1,10 +1,14 @@
-"""Fit the ranking weights, and cross-validate them.
+"""Fit the ranking weights, and score them on queries that were left out of the fit.
 
-    python -m benchmarks.fit INDEX=QUERIES[,QUERIES]... [--folds 5]
+    python -m benchmarks.fit INDEX=QUERIES[,QUERIES]... [--by-query INDEX] [--folds 5]
 
-One set of weights serves every index and model. The loss is the softmax cross-entropy of the right sections
-among a query's best candidates, with a penalty on large weights. Where a query has `answer` words, only
-sections that hold them are right. A query is in the same fold for every index.
+The same weights serve every index and model. The loss is the softmax cross-entropy of what is right among a
+query's best candidates, with a penalty on large weights. The weights for passages are fitted on the queries
+that have `answers`, with each index weighing the same. Those for pages are fitted on the rest, where a page
+counts as its best chunk. A few made-up short queries join both.
+
+Each index is scored as `eval` does it, with weights that were fitted on the others. One that is named with
+`--by-query` stays in the fit, and its queries are left out a fold at a time.
 """
 
 import argparse
@@ -12,39 +16,56 @@ import random
 import re
 import zlib
 from collections import Counter, defaultdict
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.common import open_library
-from indexer.search.evaluation import Labelled, holds_answer, is_relevant, read_queries
-from indexer.search.opening.scope import Scope
-from indexer.search.query import parse_query
-from indexer.search.ranking.scoring import score
+from indexer.search import pipeline
+from indexer.search.evaluation import (
+    Labelled,
+    evaluate,
+    holds_answer,
+    is_from_source,
+    is_relevant,
+    mean_of,
+    read_queries,
+)
+from indexer.search.presenting.scores import score_table
+from indexer.search.ranking import scoring
 from indexer.search.ranking.signals import SIGNALS
-from indexer.search.sources import Sources
 from indexer.text.terms import terms
 
 CANDIDATES = 200
 DECAY = 1e-3
+STEPS = 12
 NAMES = [signal.name for signal in SIGNALS]
-MADE = "made"
-FIXED = ["release_notes", "literal"]
-"""These are not fitted: the labels hold too few release notes, and quotes are a rule."""
+RULES = ["release_notes", "literal", "symbol", "symbol_defined"]
+FIXED = {
+    "page": [*RULES, "substance", "example", "spelled", "introduced"],
+    "passage": [*RULES, "name", "name_ending"],
+}
+"""The labels hold too few release notes and symbols, and it is a rule that quotes and definitions come first.
+
+The other four only tell passages apart, and stay at 0 for pages.
+"""
 SIGNED = ["length"]
-"""This is the only other weight that may be negative."""
+"""These are the only other weights that may be negative."""
 
 
 @dataclass
 class Case:
-    group: tuple[str, str]
-    fold: int
+    index: str
+    query: str
     short: bool
+    level: str
+    """It is "page" or "passage"."""
     signals: np.ndarray
-    pages: np.ndarray
-    relevant: np.ndarray
+    units: np.ndarray
+    """Candidates with the same number count as the best of them: a page's, if only pages are labelled."""
     right: np.ndarray
 
 
@@ -60,7 +81,7 @@ def made_queries(snapshot, count=30):
         page = [row["url"]]
         for word in re.findall(r"\b[a-z]{6,}\b", row["text"]):
             if frequency[terms(word)[0]] == 1:
-                made["word"].append(Labelled(word, page, word))
+                made["word"].append(Labelled(word, page, answers=[word]))
                 break
         for name in row["names"][:1]:
             ending = name.rpartition(".")[2]
@@ -71,92 +92,112 @@ def made_queries(snapshot, count=30):
     return [query for queries in made.values() for query in queries[: count // len(made)]]
 
 
-def collect(index, files):
-    library, pool = open_library(index), ThreadPoolExecutor(1)
-    (served,), _ = library.shelf.look()
-    scope = Scope(frozenset((source.name, source.version) for source in Sources.of([served]).defaults()))
-    snapshot = served.snapshot()
-    urls = snapshot.column("url")
-    sets = {Path(file).stem: read_queries(Path(file)) for file in files} | {MADE: made_queries(snapshot)}
-    for set_name, queries in sets.items():
-        for labelled in queries:
-            query = parse_query(labelled.query)
-            found = score(query, served, scope, library.models, pool)
-            best = np.argsort(-found.scores, kind="stable")[:CANDIDATES]
-            pages, group = np.unique(found.pages[best], return_inverse=True)
-            relevant = np.array([is_relevant(urls[page], labelled) for page in pages])[group]
-            right = relevant.copy()
-            if labelled.answer and relevant.any():
-                rows = map(found.chunk, best[relevant])
-                right[relevant] = [holds_answer(row.text, labelled) for row in rows]
-            signals = np.stack([found.signals[name][best] for name in NAMES], axis=1)
-            fold = zlib.crc32(labelled.query.encode())
-            yield Case((index, set_name), fold, query.short, signals, group, relevant, right)
+def collect(index, library, queries):
+    """Run each search, and keep the signals of what it scored first."""
+    (snapshot,) = library.shelf.snapshots()
+    urls, sources = snapshot.column("url"), snapshot.column("source")
+    scored = []
+
+    def score(query, *arguments):
+        scored.append((query, scoring.score(query, *arguments)))
+        return scored[-1][1]
+
+    made = made_queries(snapshot)
+    for labelled in [*queries, *made]:
+        scored.clear()
+        with patch.object(pipeline, "score", score):
+            library.search(labelled.query)
+        query, found = scored[0]
+        best = np.argsort(-found.scores, kind="stable")[:CANDIDATES]
+        pages = found.pages[best]
+        signals = np.stack([found.signals[name][best] for name in NAMES], axis=1)
+        allowed = np.array([is_from_source(sources[page], labelled) for page in pages])
+        case = partial(Case, index, labelled.query, query.short, signals=signals)
+        if labelled.phrases:
+            right = [holds_answer(snapshot.chunks.text(row), labelled) for row in found.rows[best]]
+            yield case(level="passage", units=np.arange(len(best)), right=allowed & right)
+        if not labelled.phrases or labelled in made:
+            right = [is_relevant(urls[page], labelled) for page in pages]
+            yield case(level="page", units=pages, right=allowed & right)
 
 
-def fit(cases):
-    """A page counts as its best section, as it does in the results."""
-    cases = [case for case in cases if case.right.any()]
-    size = cases[0].signals.shape[1]
-    fixed, signed = (np.isin(NAMES, names) for names in (FIXED, SIGNED))
-    weights = np.where(fixed, [signal.short if cases[0].short else signal.long for signal in SIGNALS], 1.0)
-    for _ in range(12):
-        gradient, curvature = DECAY * weights, DECAY * np.eye(size)
+def softmax(scores):
+    odds = np.exp(scores - scores.max())
+    return odds / odds.sum()
+
+
+def fit(cases, level, short):
+    """Take damped Newton steps."""
+    cases = [case for case in cases if (case.level, case.short) == (level, short) and case.right.any()]
+    in_use = [getattr(signal, level) for signal in SIGNALS]
+    fixed = np.isin(NAMES, FIXED[level]) | [pair is None for pair in in_use]
+    signed = np.isin(NAMES, SIGNED)
+    weights = np.where(fixed, [pair[0 if short else 1] if pair else 0 for pair in in_use], 1.0)
+    counts = Counter(case.index for case in cases)
+    for _ in range(STEPS):
+        gradient, curvature = DECAY * weights, DECAY * np.eye(len(NAMES))
         for case in cases:
             scores = case.signals @ weights
             order = np.argsort(-scores, kind="stable")
-            units = case.pages[order] * 2 + case.right[order]
-            best = order[np.unique(units, return_index=True)[1]]
-            signals, odds = case.signals[best], np.exp(scores[best] - scores.max())
-            share, wanted = odds / odds.sum(), odds * case.right[best] + 1e-30 * case.right[best]
-            mean = share @ signals
-            gradient += (mean - wanted @ signals / wanted.sum()) / len(cases)
-            curvature += ((signals.T * share) @ signals - np.outer(mean, mean)) / len(cases)
+            best = order[np.unique(case.units[order], return_index=True)[1]]
+            signals, scores, right = case.signals[best], scores[best], case.right[best]
+            importance = 1 / len(cases) if level == "page" else 1 / counts[case.index] / len(counts)
+            shares = softmax(scores)
+            mean = shares @ signals
+            gradient += importance * (mean - softmax(scores[right]) @ signals[right])
+            curvature += importance * ((signals.T * shares) @ signals - np.outer(mean, mean))
         free = ~fixed & (signed | (weights > 0) | (gradient < 0))
         weights[free] -= 0.7 * np.linalg.solve(curvature[np.ix_(free, free)], gradient[free])
         weights[~fixed & ~signed & (weights < 0)] = 0
-    return weights
+    return weights.round(1).tolist()
 
 
-def fit_both(cases):
-    return {short: fit([case for case in cases if case.short == short]) for short in (True, False)}
+def fitted_signals(cases):
+    pages, passages = (zip(fit(cases, level, True), fit(cases, level, False), strict=True) for level in FIXED)
+    return [
+        signal._replace(page=page, passage=signal.passage and passage)
+        for signal, page, passage in zip(SIGNALS, pages, passages, strict=True)
+    ]
 
 
-def reciprocal_rank(case, weights):
-    order = np.argsort(-(case.signals @ weights[case.short]), kind="stable")
-    firsts = np.sort(np.unique(case.pages[order], return_index=True)[1])[:5]
-    ranks = np.flatnonzero(case.relevant[order][firsts])
-    return 1 / (ranks[0] + 1) if len(ranks) else 0
+def held_out(index, library, sets, cases, folds):
+    """Score an index's queries. With one fold, none of its own is in the fit."""
 
+    def fold_of(query):
+        return zlib.crc32(query.encode()) % folds
 
-def cross_validate(cases, folds):
-    ranks = defaultdict(lambda: defaultdict(list))
-    for fold in range(folds):
-        weights = fit_both([case for case in cases if case.fold % folds != fold])
-        for case in cases:
-            if case.fold % folds == fold:
-                ranks[case.group[0]][case.group[1]].append(reciprocal_rank(case, weights))
-    for index, sets in ranks.items():
-        means = {name: round(float(np.mean(values)), 3) for name, values in sets.items()}
-        labelled = [name for name in sets if name != MADE]
-        mean, misses = (
-            np.mean([means[name] for name in labelled]),
-            sum(sets[name].count(0) for name in labelled),
-        )
-        print(f"held out, {index}: {mean:.3f}, {misses} misses, {means}")
+    fits = [
+        fitted_signals([case for case in cases if case.index != index or fold_of(case.query) != fold])
+        for fold in range(folds)
+    ]
+
+    def search(query):
+        with patch.object(scoring, "SIGNALS", fits[fold_of(query)]):
+            return library.search(query)
+
+    return {name: evaluate(search, queries) for name, queries in sets.items()}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+")
+    parser.add_argument("--by-query", action="append", default=[], metavar="INDEX")
     parser.add_argument("--folds", type=int, default=5)
     args = parser.parse_args()
-    pairs = [pair.split("=") for pair in args.sets]
-    cases = [case for index, files in pairs for case in collect(index, files.split(","))]
-    cross_validate(cases, args.folds)
-    weights = fit_both(cases)
-    for name, short, long in zip(NAMES, weights[True], weights[False], strict=True):
-        print(f'"{name}", {short:.1f}, {long:.1f}')
+
+    corpora, cases = {}, []
+    for index, files in (pair.split("=") for pair in args.sets):
+        paths = map(Path, files.split(","))
+        sets = {f"{number} {path.stem}": read_queries(path) for number, path in enumerate(paths, 1)}
+        library = open_library(index)
+        corpora[index] = library, sets
+        cases += collect(index, library, [query for queries in sets.values() for query in queries])
+    for signal in fitted_signals(cases):
+        print(f'"{signal.name}", {signal.page}, {signal.passage}', flush=True)
+    for index, (library, sets) in corpora.items():
+        scores = held_out(index, library, sets, cases, args.folds if index in args.by_query else 1)
+        table = score_table(scores, mean_of(score.mrr_at_5 for score in scores.values()))
+        print(f"\nHeld out: {index}\n{table}", flush=True)
 
 
 if __name__ == "__main__":

@@ -13,10 +13,19 @@ from benchmarks.baselines import PlainHybrid
 from benchmarks.common import Targets, open_library
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.generations.manifest import MODEL
-from indexer.search.budget import CHARS_PER_TOKEN
+from indexer.search.budget import CHARS_PER_TOKEN, DEFAULT_TOKENS
 from indexer.search.evaluation import evaluate, mean_of, read_queries
 from indexer.search.presenting.answers import search_answer
 from indexer.search.presenting.scores import score_table
+
+
+def check_token_rule(name, found):
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_pretrained(name)
+    texts = [search_answer(results, query, DEFAULT_TOKENS).text for query, results in found.items()]
+    ratios = sorted(len(tokenizer.encode(text).ids) * CHARS_PER_TOKEN / len(text) for text in texts)
+    print(f"its tokens for each of ours: median {ratios[len(ratios) // 2]:.2f}, worst {ratios[-1]:.2f}")
 
 
 def main():
@@ -27,6 +36,7 @@ def main():
     parser.add_argument("--work", required=True)
     parser.add_argument("--preset")
     parser.add_argument("--no-baseline", action="store_true")
+    parser.add_argument("--tokenizer", help="a Hub model, to check four characters a token against")
     args = parser.parse_args()
 
     library, targets = open_library(args.index), Targets()
@@ -90,6 +100,8 @@ def main():
         for budget in (50, 200, 500, 2000)
     )
     targets.at_most("answers over their budget", over, 0)
+    if args.tokenizer:
+        check_token_rule(args.tokenizer, found)
     targets.exit()
 
 

@@ -66,3 +66,16 @@ def test_a_traceback_is_searched_by_its_message(manual):
 )
 def test_only_an_error_loses_its_stack_paths_and_addresses(pasted, kept):
     assert parse_query(pasted).text == kept
+
+
+def test_a_passage_comes_before_a_stub_of_its_page_that_only_has_the_words(tmp_path, model):
+    passage = (
+        "A job that fails is put back in the queue, and a worker takes it again after a pause. The pause "
+        "doubles each time, up to an hour. After `max_attempts` failures the job moves to the dead queue, "
+        "where it stays until someone looks at it. To retry a failed job by hand, run this:"
+        "\n\n```sh\njobs requeue ID\n```"
+    )
+    page = f"# Jobs\n\nBackground work.\n\n## Retry a job\n\nSee below.\n\n## Failures\n\n{passage}"
+    with Docs(tmp_path / "index") as docs:
+        docs.update(write(tmp_path / "jobs", {"jobs.md": page}), model=model)
+        assert docs.search("how do I retry a failed job").hits[0].url == "jobs.md#failures"

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from indexer.search.composing.outlines import Outline
-from indexer.search.opening.snapshot import Integers
+from indexer.search.opening.snapshot import Floats, Integers
 from indexer.search.query import plain_words
 from indexer.search.ranking.scoring import Scored
 from indexer.text.markdown import without_leading_headings
 
-REPEAT_PENALTY = 0.3
-"""A chunk loses this much for each better one on its page."""
-CODE_REPEAT_PENALTY = 2.0
+REPEAT_PENALTY = 3.0
+"""In the order of hits, one loses this much for each better one on its page. In code, so does a chunk."""
 DOUBT = 8.0
 """A chunk that scores this far under the best is too unlikely to lengthen a hit."""
 MAX_REFUSED = 6
@@ -42,11 +41,20 @@ class Choice:
 def choose(scored: Scored, limit: int, room: int, is_code: bool) -> list[Choice]:
     """Return the hits, best first. Beyond `room` characters, a hit gets only the chunk that earned it."""
     chooser = _Chooser(scored, limit, room, is_code)
-    for position in _spread_over_pages(scored, CODE_REPEAT_PENALTY if is_code else REPEAT_PENALTY):
+    for position in _spread_over_pages(scored.scores, scored.pages, REPEAT_PENALTY if is_code else 0):
         if chooser.is_done(position):
             break
         chooser.consider(position)
-    return [*chooser.choices, *chooser.held_back][:limit]
+    return [*_in_order(chooser.choices, scored), *chooser.held_back][:limit]
+
+
+def _in_order(choices: list[Choice], scored: Scored) -> list[Choice]:
+    places = _spread_over_pages(
+        scored.scores[[choice.position for choice in choices]],
+        np.array([choice.page for choice in choices]),
+        REPEAT_PENALTY,
+    )
+    return [choices[place] for place in places]
 
 
 class _Chooser:
@@ -65,7 +73,7 @@ class _Chooser:
 
     def is_done(self, position: int) -> bool:
         is_spent = self._refused >= MAX_REFUSED or not self._is_likely(position)
-        return is_spent and len(self.choices) == self._limit
+        return is_spent and len(self.choices) == self._limit and not self._pair_to_join()
 
     def consider(self, position: int) -> None:
         row, page = int(self._scored.rows[position]), int(self._scored.pages[position])
@@ -75,22 +83,24 @@ class _Chooser:
         new = Choice(position, page, outline, [outline.rows.index(row)])
         on_page = [choice for choice in self.choices if choice.page == page]
         host = next((each for each in on_page if self._belongs(new, each)), None)
-        has_had_share = len(on_page) >= max(2, self._limit * 2 // 5)
         is_wanted = self._is_likely(position) and self._fits(row)
+        has_had_share = len(on_page) >= max(2, self._limit * 2 // 5)
+        if host is None and (has_had_share or len(self.choices) == self._limit):
+            sharer = self._shared_hit(on_page)
+        else:
+            sharer = host
 
         if self._is_copy(row):
             self._hold_back(new, host)
-        elif host is None and not has_had_share and len(self.choices) < self._limit:
+        elif sharer and is_wanted:
+            sharer.ordinals += new.ordinals
+            self._pay(row, JOINT_CHARS)
+            self._go_on(sharer)
+        elif not sharer and not has_had_share and self._find_a_place(may_join=is_wanted or not on_page):
             self._open(new)
         elif not is_wanted:
             self._refused += 1
             self._hold_back(new, host)
-        elif host := host or self._shared_hit(on_page):
-            host.ordinals += new.ordinals
-            self._pay(row, JOINT_CHARS)
-            self._go_on(host)
-        elif self._free_a_place():
-            self._open(new)
 
     def _is_likely(self, position: int) -> bool:
         return bool(self._scored.scores[position] >= self._floor)
@@ -121,15 +131,22 @@ class _Chooser:
         """The first hit is never shared, so that it cites the very section that is best."""
         return on_page[-1] if on_page and on_page[-1] is not self.choices[0] else None
 
-    def _free_a_place(self) -> bool:
-        """Let the last two hits that are on one page share a hit."""
+    def _pair_to_join(self) -> tuple[Choice, Choice] | None:
+        """Return the last two hits that are on one page, and so could share a hit."""
         for place in range(len(self.choices) - 1, 1, -1):
             later = self.choices[place]
             if host := self._shared_hit([each for each in self.choices[:place] if each.page == later.page]):
-                host.ordinals += self.choices.pop(place).ordinals
-                self._room += CITATION_CHARS - JOINT_CHARS
-                return True
-        return False
+                return host, later
+        return None
+
+    def _find_a_place(self, may_join: bool) -> bool:
+        """Tell whether there can be another hit. If need be and `may_join`, two hits become one."""
+        if len(self.choices) == self._limit and may_join and (pair := self._pair_to_join()):
+            host, later = pair
+            host.ordinals += later.ordinals
+            self.choices.remove(later)
+            self._room += CITATION_CHARS - JOINT_CHARS
+        return len(self.choices) < self._limit
 
     def _open(self, new: Choice) -> None:
         self.choices.append(new)
@@ -161,10 +178,10 @@ def _announces(text: str, following: str) -> bool:
     return text.endswith(":") or (following.startswith("```") and not text.endswith("```"))
 
 
-def _spread_over_pages(scored: Scored, penalty: float) -> list[int]:
-    """Order the positions by score, with a page's later chunks held back a little."""
-    order = np.argsort(-scored.scores, kind="stable")
-    adjusted = scored.scores[order] - penalty * _count_earlier(scored.pages[order])
+def _spread_over_pages(scores: Floats, pages: Integers, penalty: float) -> list[int]:
+    """Order the positions by score, less the penalty for each better one on the same page."""
+    order = np.argsort(-scores, kind="stable")
+    adjusted = scores[order] - penalty * _count_earlier(pages[order])
     positions: list[int] = order[np.argsort(-adjusted, kind="stable")].tolist()
     return positions
 

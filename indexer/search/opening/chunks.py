@@ -57,6 +57,7 @@ class Chunks:
         self._stored_at = np.argsort(rows_in(texts))
         self.sizes: NDArray[np.int32] = pc.utf8_length(self._texts).to_numpy()[self._stored_at]
         """This has the length of each text."""
+        self.has_fence = self._holds("```")
 
         stored = np.empty((len(texts), dimensions), np.int8)
         for batch in table.scan(["vector"]):
@@ -72,8 +73,11 @@ class Chunks:
 
     def holding(self, words: str) -> NDArray[np.intp]:
         """Return the rows whose text has these very characters. It reads every text."""
-        return np.flatnonzero(pc.match_substring(self._texts, words).to_numpy()[self._stored_at])
+        return np.flatnonzero(self._holds(words))
 
     def places(self, rows: NDArray[np.int64]) -> list[Place]:
         stored_at = pa.array(self._stored_at[rows])
         return list(map(Place, *(column.take(stored_at).to_pylist() for column in self._places)))
+
+    def _holds(self, words: str) -> NDArray[np.bool_]:
+        return np.asarray(pc.match_substring(self._texts, words).to_numpy()[self._stored_at])

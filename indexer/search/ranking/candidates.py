@@ -27,16 +27,18 @@ class Candidates:
     """This is the mean over the whole scope, and not only over the candidates."""
     matches: dict[str, Match]
     scores: Floats
-    """This is the weighted sum of the signals that have been measured so far."""
+    """This is the sum of the signals that have been measured so far, by their weights for pages."""
+    passage_scores: Floats
+    """This is the same by their weights for passages."""
     signals: dict[str, Floats] = field(default_factory=dict)
     """These are the values of those signals."""
 
     def text(self, position: int) -> str:
         return self.snapshot.chunks.text(self.rows[position])
 
-    def best_of_page(self, values: Floats) -> Floats:
-        """Give each candidate the highest value on its page, or 0 if that is higher."""
-        best = np.zeros(len(self.rows), np.float32)
+    def best_of_page(self, values: Floats, least: float = 0) -> Floats:
+        """Give each candidate the highest value on its page, or `least` if that is higher."""
+        best = np.full(len(self.rows), least, np.float32)
         np.maximum.at(best, self.openings, values)
         return best[self.openings]
 
@@ -68,6 +70,7 @@ def gather_candidates(
         mean_cosine=in_scope.mean(),
         matches=matches,
         scores=np.zeros(len(rows), np.float32),
+        passage_scores=np.zeros(len(rows), np.float32),
     )
 
 

@@ -17,6 +17,8 @@ from indexer.search.ranking.signals import SIGNALS
 from indexer.text.terms import terms
 
 READ_AHEAD = 25
+PASSAGE_SHARE = 0.15
+"""This much of its best passage's score counts for a page."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,19 @@ def _match_words(
 
 
 def _add_up_signals(found: Candidates) -> Scored:
+    """A chunk scores what its page does, less how far it is behind the best passage of that page.
+
+    One sum cannot do both jobs: what tells short pages apart, such as their openings, says nothing of where
+    in a long one the answer is.
+    """
+    kind = 0 if found.query.short else 1
     for signal in SIGNALS:
         values = np.asarray(signal.measure(found), np.float32)
-        weight = signal.short if found.query.short else signal.long
         found.signals[signal.name] = values
-        found.scores += weight * values
-    return Scored(found.snapshot, found.rows, found.pages, found.cosines, found.signals, found.scores)
+        found.scores += signal.page[kind] * values
+        if signal.passage:
+            found.passage_scores += signal.passage[kind] * values
+    best_passage = found.best_of_page(found.passage_scores, -np.inf)
+    page_scores = found.best_of_page(found.scores, -np.inf) + PASSAGE_SHARE * best_passage
+    scores = page_scores - (best_passage - found.passage_scores)
+    return Scored(found.snapshot, found.rows, found.pages, found.cosines, found.signals, scores)

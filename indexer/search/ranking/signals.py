@@ -18,9 +18,11 @@ from indexer.search.query import plain_words, word_pairs
 from indexer.search.ranking.candidates import Candidates, best_first
 
 LEAST_SPREAD = 0.45
+LEAST_CHARS = 50
+FULL_CHARS = 2000
 LINKING_PAGES = 30
 PHRASE_PAGES = 7
-PHRASE_CHUNKS = 3
+PHRASE_CHUNKS = 6
 LITERAL_CHUNKS = 100
 SPELLING_CHUNKS = 40
 ENOUGH_USES = 4
@@ -28,15 +30,17 @@ _INTRODUCTION = re.compile(r"#+ .*|(?:[-|] )?\**`|\| `[^|]{0,20}")
 """This is what stands before a word in a heading, or where it opens an entry, an item or a row."""
 
 Values = NDArray[Any]
+Weights = tuple[float, float]
+"""The first is for a short query, and the second for a long one."""
 Measure = Callable[[Candidates], Values]
 
 
 class Signal(NamedTuple):
     name: str
-    short: float
-    """This is its weight for a query of up to three words."""
-    long: float
-    """This is its weight for a longer one."""
+    page: Weights
+    """These choose between pages."""
+    passage: Weights | None
+    """These choose between the chunks of a page. What all of them have alike needs none."""
     measure: Measure
     meaning: str
 
@@ -92,6 +96,15 @@ def _length(found: Candidates) -> Values:
     return np.log(found.snapshot.chunk_counts(found.pages)) / 3
 
 
+def _substance(found: Candidates) -> Values:
+    sizes = np.clip(found.snapshot.chunks.sizes[found.rows], LEAST_CHARS, FULL_CHARS)
+    return np.asarray(np.log(sizes / LEAST_CHARS) / np.log(FULL_CHARS / LEAST_CHARS))
+
+
+def _example(found: Candidates) -> Values:
+    return found.snapshot.chunks.has_fence[found.rows]
+
+
 def _linked(found: Candidates) -> Values:
     """Each of the best pages votes for the pages that it links to, with its odds against the very best."""
     voters = found.leaders(LINKING_PAGES)
@@ -107,7 +120,8 @@ def _phrase(found: Candidates) -> Values:
     """Only the best chunks are read, since splitting a text into terms is slow."""
     shares, pairs = np.zeros(len(found.rows)), found.query.pairs
     if pairs:
-        for position in {*found.leaders(PHRASE_PAGES), *best_first(found.scores)[:PHRASE_CHUNKS].tolist()}:
+        likely = best_first(found.passage_scores)[:PHRASE_CHUNKS].tolist()
+        for position in {*found.leaders(PHRASE_PAGES), *likely}:
             shared = pairs.intersection(word_pairs(found.text(position)))
             shares[position] = (len(shared) / len(pairs)) ** 0.5
     return shares
@@ -117,7 +131,7 @@ def _spelled_lines(found: Candidates) -> Iterator[tuple[int, list[str]]]:
     """For the likely chunks of a short query, yield what stands before it on each line that has it."""
     if not found.query.short:
         return
-    for position in best_first(found.scores)[:SPELLING_CHUNKS].tolist():
+    for position in best_first(found.scores + found.passage_scores)[:SPELLING_CHUNKS].tolist():
         text = found.text(position)
         starts = (each.start() for each in islice(found.query.spelling.finditer(text), ENOUGH_USES))
         yield position, [text[text.rfind("\n", 0, start) + 1 : start] for start in starts]
@@ -137,6 +151,10 @@ def _introduced(found: Candidates) -> Values:
     return opens
 
 
+def _symbol_defined(found: Candidates) -> Values:
+    return found.signals["symbol"] * found.signals["introduced"]
+
+
 def _literal(found: Candidates) -> Values:
     holds = np.zeros(len(found.rows), bool)
     if found.query.quoted:
@@ -149,35 +167,91 @@ def _literal(found: Candidates) -> Values:
 # They are measured in this order, so each can use the values of those above it, and their weighted sum.
 SIGNALS = (
     # These tell how the query relates to the names that the chunk defines.
-    Signal("name", 2.4, 0.0, _match("name"), "The query is such a name."),
-    Signal("name_ending", 1.7, 0.0, _match("name_ending"), "It ends one, as `join` ends `os.path.join`."),
-    Signal("name_case", 3.4, 0.0, _match("name_case"), "It has that name's letter case too."),
-    Signal("typo", 4.8, 0.0, _match("typo"), "It is no name, but a slip or two from one."),
-    Signal("mention", 2.7, 0.0, _match("mention"), "A plain word of it, or a pair, is such a name."),
-    Signal("code_mention", 2.2, 0.8, _match("code_mention"), "A word of it that looks like code is one."),
-    Signal("symbol", 20.0, 0.0, _match("symbol"), "It is a symbol or keywords that the chunk has."),
-    # These compare the query with the chunk itself.
-    Signal("vector", 1.6, 1.7, _closeness, "The chunk is close in meaning."),
-    Signal("text", 1.8, 1.1, _match("terms"), "It has the query's terms, by BM25."),
-    Signal("heading", 1.0, 0.0, _match("head_terms"), "Its title, headings, names or path have them."),
-    Signal("exclusive", 2.6, 0.3, _exclusiveness, "It has the terms, and few other pages do."),
-    # These compare the query with the chunk's page.
-    Signal("best_vector", 1.9, 4.5, _best("vector"), "Some chunk of the page is close in meaning."),
-    Signal("best_text", 1.9, 1.4, _best("text"), "Some chunk of the page has the terms."),
-    Signal("opening_vector", 0.9, 4.3, _opening("vector"), "The page's opening is close in meaning."),
-    Signal("is_title", 3.5, 0.0, _is_title, "The query is the page's title."),
-    Signal("title", 2.8, 0.0, _opening("heading"), "The page's title or path has the terms."),
-    Signal("page_text", 2.8, 2.8, _page_text, "The page as a whole has the terms."),
-    # These tell what kind of page it is.
-    Signal("incoming", 1.6, 1.1, _incoming, "Many pages link to it."),
-    Signal("release_notes", -2.0, -2.0, _unwanted_notes, "It is release notes, and the query asks for none."),
-    Signal("length", -0.1, 1.3, _length, "It has many chunks."),
-    # These take a closer look at what leads so far.
-    Signal("linked", 0.3, 1.5, _linked, "Likely answers link to the page, as a guide does to a method."),
-    Signal("phrase", 0.0, 0.8, _phrase, "Words follow each other in the chunk as they do in the query."),
+    Signal("name", (2.4, 0.0), (7.0, 0.0), _match("name"), "The query is such a name."),
     Signal(
-        "spelled", 1.5, 0.0, _spelled, "The chunk has the query as it is written, the oftener the better."
+        "name_ending",
+        (1.7, 0.0),
+        (4.0, 0.0),
+        _match("name_ending"),
+        "It ends one, as `join` ends `os.path.join`.",
     ),
-    Signal("introduced", 2.0, 0.0, _introduced, "It has it in a heading, or to open an entry, item or row."),
-    Signal("literal", 100.0, 100.0, _literal, "It holds a quoted query word for word, which outweighs all."),
+    Signal("name_case", (3.4, 0.0), (0.0, 0.0), _match("name_case"), "It has that name's letter case too."),
+    Signal("typo", (4.8, 0.0), (7.2, 0.0), _match("typo"), "It is no name, but a slip or two from one."),
+    Signal(
+        "mention", (2.7, 0.0), (0.0, 1.0), _match("mention"), "A plain word of it, or a pair, is such a name."
+    ),
+    Signal(
+        "code_mention",
+        (2.2, 0.8),
+        (3.4, 0.5),
+        _match("code_mention"),
+        "A word of it that looks like code is one.",
+    ),
+    Signal(
+        "symbol", (20.0, 0.0), (20.0, 0.0), _match("symbol"), "It is a symbol or keywords that the chunk has."
+    ),
+    # These compare the query with the chunk itself.
+    Signal("vector", (1.6, 1.7), (2.0, 5.8), _closeness, "The chunk is close in meaning."),
+    Signal("text", (1.8, 1.1), (6.0, 5.9), _match("terms"), "It has the query's terms, by BM25."),
+    Signal(
+        "heading",
+        (1.0, 0.0),
+        (0.0, 0.0),
+        _match("head_terms"),
+        "Its title, headings, names or path have them.",
+    ),
+    Signal("exclusive", (2.6, 0.3), (2.1, 0.7), _exclusiveness, "It has the terms, and few other pages do."),
+    # These tell what kind of chunk it is.
+    Signal("substance", (0.0, 0.0), (3.0, 4.9), _substance, "It is long. A stub rarely answers."),
+    Signal("example", (0.0, 0.0), (0.0, 0.6), _example, "It has a block of code."),
+    # These compare the query with the chunk's page.
+    Signal("best_vector", (1.9, 4.5), None, _best("vector"), "Some chunk of the page is close in meaning."),
+    Signal("best_text", (1.9, 1.4), None, _best("text"), "Some chunk of the page has the terms."),
+    Signal("opening_vector", (0.9, 4.3), None, _opening("vector"), "The page's opening is close in meaning."),
+    Signal("is_title", (3.5, 0.0), None, _is_title, "The query is the page's title."),
+    Signal("title", (2.8, 0.0), None, _opening("heading"), "The page's title or path has the terms."),
+    Signal("page_text", (2.8, 2.8), None, _page_text, "The page as a whole has the terms."),
+    # These tell what kind of page it is.
+    Signal("incoming", (1.6, 1.1), None, _incoming, "Many pages link to it."),
+    Signal(
+        "release_notes",
+        (-2.0, -2.0),
+        None,
+        _unwanted_notes,
+        "It is release notes, and the query asks for none.",
+    ),
+    Signal("length", (-0.1, 1.3), None, _length, "It has many chunks."),
+    # These take a closer look at what leads so far.
+    Signal(
+        "linked", (0.3, 1.5), None, _linked, "Likely answers link to the page, as a guide does to a method."
+    ),
+    Signal(
+        "phrase",
+        (0.0, 0.8),
+        (0.0, 2.0),
+        _phrase,
+        "Words follow each other in the chunk as they do in the query.",
+    ),
+    Signal(
+        "spelled",
+        (0.0, 0.0),
+        (3.5, 0.0),
+        _spelled,
+        "The chunk has the query as it is written, the oftener the better.",
+    ),
+    Signal(
+        "introduced",
+        (0.0, 0.0),
+        (2.0, 0.0),
+        _introduced,
+        "It has it in a heading, or to open an entry, item or row.",
+    ),
+    Signal("symbol_defined", (8.0, 0.0), (4.0, 0.0), _symbol_defined, "It introduces a symbol so."),
+    Signal(
+        "literal",
+        (100.0, 100.0),
+        (100.0, 100.0),
+        _literal,
+        "It holds a quoted query word for word, which outweighs all.",
+    ),
 )
