@@ -91,6 +91,8 @@ def _sources_called(phrase: _Phrase, chosen: list[Source]) -> list[Source]:
     if sources := _with_name(chosen, phrase.text, key):
         is_plain = key not in known.PACKAGES and (phrase.start == 0 or phrase.text.islower())
         return [] if is_plain and _is_ordinary_elsewhere(phrase.text.casefold(), sources, chosen) else sources
+    if phrase.end - phrase.start > 1:
+        return []
     # The pages themselves tell what `docs.python.org` is about, and what a lone source of any name is.
     likely = (source for source in chosen if len(chosen) == 1 or key in source.info.name.casefold())
     return [source for source in likely if _subject(source) == key]

@@ -79,16 +79,18 @@ class _Chooser:
         row, page = int(self._scored.rows[position]), int(self._scored.pages[position])
         if row in self._taken:
             return
+        on_page = [choice for choice in self.choices if choice.page == page]
+        is_wanted = self._is_likely(position) and self._fits(row)
+        is_full = len(self.choices) == self._limit
+        if is_full and not (is_wanted if on_page else self._pair_to_join()):
+            self._refused += not is_wanted
+            return
         outline = Outline.of(self._scored.snapshot, page)
         new = Choice(position, page, outline, [outline.rows.index(row)])
-        on_page = [choice for choice in self.choices if choice.page == page]
         host = next((each for each in on_page if self._belongs(new, each)), None)
-        is_wanted = self._is_likely(position) and self._fits(row)
         has_had_share = len(on_page) >= max(2, self._limit * 2 // 5)
-        if host is None and (has_had_share or len(self.choices) == self._limit):
-            sharer = self._shared_hit(on_page)
-        else:
-            sharer = host
+        has_no_place = host is None and (has_had_share or is_full)
+        sharer = self._shared_hit(on_page) if has_no_place else host
 
         if self._is_copy(row):
             self._hold_back(new, host)

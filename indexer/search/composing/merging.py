@@ -37,7 +37,8 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     closeness = max(float(scored.cosines[position]) - unrelated, 0) / (1 - unrelated)
     meaning = min(closeness / FULL_MEANING, 1)
 
-    present = set(terms(" ".join((hit.title, *hit.headings, hit.text))))
+    best_chunk = scored.snapshot.chunks.text(scored.rows[position])
+    present = set(terms(" ".join((hit.title, *hit.headings, best_chunk))))
     words = sum(term in present for term in query.terms) / max(len(query.terms), 1)
 
     partly = max(scored.signals[name][position] for name in ("name_ending", "typo", "symbol"))
