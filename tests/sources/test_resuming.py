@@ -177,11 +177,14 @@ WAITS = {
     },
 }
 CRAWL = """
+import signal
 import sys
 from pathlib import Path
 from indexer.content.pages import Workspace
 from indexer.sources.site import browser, fetching
 from tests.support.site import scan
+# A suite that a shell runs in the background starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 fetching.SILENCE_SECONDS = browser.CONTENT_SECONDS = 600
 try:
     scan(sys.argv[1], workspace=Workspace(Path(sys.argv[2])))
