@@ -79,10 +79,11 @@ def _download(
     check_files(target.manifest, where)
     check_readable(target.manifest)
 
+    held = _read(index, active) if active else None
     record = merge(state.withdrawals.get(remote.name, {}), head.withdrawals)
     if not force:
         _check_replaceable(index, History(index.name, remote.name, state, record), target, bool(pinned))
-    elif _is_unrelated(index, state, remote, target):
+    elif _is_unrelated(held, state, remote, target):
         # Paths and credentials were chosen for the sources that go, whatever the new ones are called.
         state = State(
             owner=state.owner,
@@ -90,7 +91,7 @@ def _download(
             published=state.published,
             withdrawals=state.withdrawals,
         )
-    if isinstance(held := _read(index, active or ""), Generation) and active != wanted:
+    if isinstance(held, Generation) and active != wanted:
         # A source that was removed here does not get its folder back by being named in a manifest.
         labels = {info.declared for info in held.manifest.sources}
         state.paths = {name: path for name, path in state.paths.items() if name in labels}
@@ -141,10 +142,8 @@ def _check_replaceable(index: Index, history: History, target: Generation, pinne
         history.check_download(_read(index, generation), target, pinned=pinned)
 
 
-def _is_unrelated(index: Index, state: State, remote: Remote, target: Generation) -> bool:
+def _is_unrelated(held: Generation | str | None, state: State, remote: Remote, target: Generation) -> bool:
     """Whether the index has had nothing to do with this remote, or with this line of generations."""
-    active = _active_id(index)
-    held = _read(index, active) if active else None
     shares_history = isinstance(held, Generation) and not set(held.lineage).isdisjoint(target.lineage)
     return remote.name not in state.published and not shares_history
 

@@ -59,8 +59,8 @@ def tag_of_version(config: SourceConfig, tags: Sequence[str]) -> str | None:
     A repository may release several components. The one with the source's name comes first, then the whole
     repository, then the component with the repository's name, and last any other.
     """
-    own, repository = _component(config.name), _component(repository_name(config.location))
-    components = {tag: _component(split_tag(tag)[0]) for tag in tags}
+    own, repository = component_of(config.name), component_of(repository_name(config.location))
+    components = {tag: component_of(split_tag(tag)[0]) for tag in tags}
     # A source that is named after a component is never one of the others.
     is_component = own != repository and own in components.values()
 
@@ -89,7 +89,7 @@ def tag_of_version(config: SourceConfig, tags: Sequence[str]) -> str | None:
     return best[0]
 
 
-def _component(name: str) -> str:
+def component_of(name: str) -> str:
     """Reduce `@acme/my-kit`, `packages/my_kit` and `My-Kit` to one spelling."""
     return re.sub(r"[\W_]", "", name.rpartition("/")[2]).lower()
 

@@ -11,7 +11,7 @@ from indexer.errors import DocdeltaError, UsageError
 from indexer.packages.fetching import Package
 from indexer.packages.repositories import Address
 from indexer.sources.git.locations import browse_prefix
-from indexer.sources.git.tags import split_tag, tag_of_version
+from indexer.sources.git.tags import component_of, split_tag, tag_of_version
 from indexer.sources.git.tree import GitTree
 from indexer.sources.package.stored import StoredRepository
 
@@ -71,7 +71,11 @@ class Checkouts:
         package = self._package
         tags = repository.tags()
         if by_tag and (tag := self._tag(address, tags)):
-            is_own = _letters(split_tag(tag)[0]) == _letters(package.wanted.name) != _letters(address.name)
+            is_own = (
+                component_of(split_tag(tag)[0])
+                == component_of(package.wanted.name)
+                != component_of(address.name)
+            )
             return _Choice(repository.fetch([f"refs/tags/{tag}"])[0], tag, is_own)
         if by_tag and package.commit:
             with suppress(DocdeltaError):
@@ -81,12 +85,12 @@ class Checkouts:
     def _tag(self, address: Address, tags: list[str]) -> str | None:
         """A tag that is named after another package is never taken, although its number may be the same."""
         name, language = self._package.wanted.name, _LANGUAGES[self._package.wanted.registry]
-        names = ("", _letters(name), _letters(address.name))
+        names = ("", component_of(name), component_of(address.name))
 
         def may_be_own(tag: str) -> bool:
             prefix = split_tag(tag)[0].rpartition("/")[2].lower()
             words = [word for word in re.split(r"[\W_]+", prefix) if word not in (*_ANY_PACKAGE, *language)]
-            return _letters(prefix) in names or "".join(words) in names
+            return component_of(prefix) in names or "".join(words) in names
 
         possible = list(filter(may_be_own, tags))
         with suppress(UsageError):
@@ -94,7 +98,3 @@ class Checkouts:
                 SourceConfig(name=name, version=self._package.version, git=address.url), possible
             )
         return None
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.rpartition("/")[2]).lower()
