@@ -115,6 +115,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     terms: str = "2"
     """The `terms.identity()` of its search terms. Format 1 has only the default."""
     chunks: int
+    waiting: int = 0
+    """How many of the chunks have no vector yet, and hold zeros in its place. If any do, it is unfinished."""
     writer: dict[str, str]
     """Versions of the packages that wrote it."""
     min_lancedb: str
