@@ -145,6 +145,19 @@ class Index:
             return active
         raise NotFound(f"there is no index at {self.path}", "run `docdelta update` or `docdelta download`")
 
+    def finished(self) -> Generation | None:
+        """Return the active generation or, while that is unfinished, the one that it adds sources to."""
+        active = self.active()
+        if active is None or not active.manifest.waiting:
+            return active
+        return self.generation(active.manifest.ancestors[0]) if active.manifest.ancestors else None
+
+    def is_unfinished(self, generation: str) -> bool:
+        """Such a generation only stands in for the one that is being built, and is no part of history."""
+        with suppress(DocdeltaError, OSError):
+            return self.generation(generation).manifest.waiting > 0
+        return False
+
     def state(self) -> State:
         path = self.path / STATE
         try:
@@ -199,7 +212,13 @@ class Index:
             shutil.rmtree(path, ignore_errors=True)
 
     def commit(self, staged: Path, manifest: bytes) -> Generation:
-        """Make a staged directory the active generation: data, then manifest, then pointer.
+        """Make a staged directory the active generation: data, then manifest, then pointer."""
+        pointer = self.store(staged, manifest)
+        self.activate(pointer)
+        return self.generation(pointer.generation)
+
+    def store(self, staged: Path, manifest: bytes) -> Pointer:
+        """Make a staged directory a generation, without pointing at it.
 
         Where the generation is already on disk, this repairs it.
         """
@@ -214,15 +233,14 @@ class Index:
         else:
             staged.rename(target)
         files.sync(self.generations)
-        self.activate(pointer)
-        return self.generation(pointer.generation)
+        return pointer
 
     def activate(self, pointer: Pointer) -> None:
         """Point at a generation that is whole and on disk."""
         with suppress(DocdeltaError):
             if (old := self.pointer()) == pointer:
                 return
-            if old:
+            if old and not self.is_unfinished(old.generation):
                 history = _History(replaced=remember(old.generation, self.history()))
                 files.write_atomically(self.path / HISTORY, encode(history))
         files.write_atomically(self.path / POINTER, encode(pointer))

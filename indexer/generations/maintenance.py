@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 
-from indexer.errors import Damaged, DocdeltaError, NotFound
+from indexer.errors import Damaged, DocdeltaError, NotFound, Refused
 from indexer.generations import files
 from indexer.generations.index import Generation, Index, check_readable
 from indexer.generations.manifest import MANIFEST, POINTER, REPAIR, pointer_to
@@ -27,8 +27,12 @@ def clean_up(index: Index, keep: int = 2) -> list[str]:
     if not (active := index.active()):
         return []
     held = index.held()
-    recent = dict.fromkeys([active.id, *index.history(), *active.manifest.ancestors])
-    spared = [generation for generation in recent if generation in held][: max(keep, 1)]
+    newest, count = [active.id], max(keep, 1)
+    if active.manifest.waiting:
+        # An unfinished generation is kept beside those that count, and needs the one that it adds to.
+        newest, count = list(active.lineage[:2]), count + 1
+    recent = dict.fromkeys([*newest, *index.history(), *active.manifest.ancestors])
+    spared = [generation for generation in recent if generation in held][:count]
     return discard(index, [generation for generation in held if generation not in spared])
 
 
@@ -76,6 +80,10 @@ def rollback(index: Index, generation: str | None = None) -> Generation:
         elif generation not in held:
             raise NotFound(f"{index.name} has no generation {generation}", f"choose from {', '.join(held)}")
         target = index.generation(generation)
+        if target.manifest.waiting:
+            raise Refused(
+                f"generation {generation} is unfinished", "choose another, or run `docdelta update`"
+            )
         check_readable(target.manifest)
         require_whole(target, f"repair it with `docdelta download --generation {generation}`")
         state.rolled_back += lineage
@@ -90,6 +98,7 @@ def rollback(index: Index, generation: str | None = None) -> Generation:
             state.rolled_back.append(lineage[0])
         index.save_state(state)
         index.activate(pointer_to((target.path / MANIFEST).read_bytes()))
+        discard(index, [left for left in lineage[:1] if index.is_unfinished(left)])
         return target
 
 

@@ -1,6 +1,6 @@
 """Download: choose a generation, decide whether it may replace the active one, and activate it."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, Refused, UsageError
@@ -82,7 +82,8 @@ def _download(
     held = _read(index, active) if active else None
     record = merge(state.withdrawals.get(remote.name, {}), head.withdrawals)
     if not force:
-        _check_replaceable(index, History(index.name, remote.name, state, record), target, bool(pinned))
+        history = History(index.name, remote.name, state, record)
+        _check_replaceable(index, history, held, target, bool(pinned))
     elif _is_unrelated(held, state, remote, target):
         # Paths and credentials were chosen for the sources that go, whatever the new ones are called.
         state = State(
@@ -102,7 +103,9 @@ def _download(
     if _is_whole(target, data):
         if state != index.state():
             index.save_state(state)
-        index.activate(pointer_to(data))
+        # An unfinished build goes on, if it adds to the very generation that the remote has.
+        if wanted != active or force or pinned or not _is_building(index):
+            index.activate(pointer_to(data))
     else:
         with index.staging() as staged:
             assemble(index, remote, target, staged, meter)
@@ -113,12 +116,22 @@ def _download(
     return Transfer(index.name, remote.name, wanted, meter.files, meter.bytes, changed=wanted != active)
 
 
-def _active_id(index: Index) -> str | None:
-    try:
+def _is_building(index: Index) -> bool:
+    with suppress(DocdeltaError):
         pointer = index.pointer()
-    except DocdeltaError:
-        return None
-    return pointer.generation if pointer else None
+        return pointer is not None and index.is_unfinished(pointer.generation)
+    return False
+
+
+def _active_id(index: Index) -> str | None:
+    """An unfinished generation is no part of history, so the one that it adds to stands for it."""
+    with suppress(DocdeltaError):
+        if _is_building(index):
+            finished = index.finished()
+            return finished.id if finished else None
+        if pointer := index.pointer():
+            return pointer.generation
+    return None
 
 
 def _read(index: Index, generation: str) -> Generation | str:
@@ -128,9 +141,12 @@ def _read(index: Index, generation: str) -> Generation | str:
         return generation
 
 
-def _check_replaceable(index: Index, history: History, target: Generation, pinned: bool) -> None:
-    active = _active_id(index)
-    if active == target.id or not (index.path / POINTER).exists():
+def _check_replaceable(
+    index: Index, history: History, held: Generation | str | None, target: Generation, pinned: bool
+) -> None:
+    if held is None and (_is_building(index) or not (index.path / POINTER).exists()):
+        return
+    if target.id == (held.id if isinstance(held, Generation) else held):
         return
     if history.state.remote not in (None, history.remote):
         raise Refused(
@@ -138,8 +154,8 @@ def _check_replaceable(index: Index, history: History, target: Generation, pinne
             "choose another --index, or add --force to replace it",
         )
     # With a damaged pointer, any generation may have been the active one.
-    for generation in [active] if active else index.held():
-        history.check_download(_read(index, generation), target, pinned=pinned)
+    for generation in [held] if held else [_read(index, each) for each in index.held()]:
+        history.check_download(generation, target, pinned=pinned)
 
 
 def _is_unrelated(held: Generation | str | None, state: State, remote: Remote, target: Generation) -> bool:

@@ -75,6 +75,11 @@ def publish(
                 f"{target.name} is a read-only mirror", "publish to the folder or bucket behind it"
             )
         first, state, meter = index.require_active(), index.state(), Meter(progress)
+        if waiting := first.manifest.waiting:
+            raise Refused(
+                f"{index.name} is unfinished: {waiting:,} of its chunks have no vector yet",
+                f"finish it with `docdelta update --index {index.name}`, and publish again",
+            )
         if chosen_by:
             require_consent(index, first, chosen_by, target.name)
         failed = first.manifest.failed_pages
