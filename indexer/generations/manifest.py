@@ -126,6 +126,11 @@ class Manifest(Struct, frozen=True, kw_only=True):
     """For each fragment of the table, by its number, the data files among which it is."""
 
     @property
+    def is_current(self) -> bool:
+        """Whether it is stored as this release stores it. If not, the next update migrates it."""
+        return self.format == FORMAT
+
+    @property
     def failed_pages(self) -> int:
         return sum(len(source.failed) for source in self.sources)
 

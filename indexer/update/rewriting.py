@@ -29,3 +29,11 @@ def reason_to_rewrite(draft: Draft, edit: TableEdit, compact: bool) -> str | Non
     if fragments >= MAX_FRAGMENTS:
         return "it has too many fragments"
     return None
+
+
+def erased_sources(draft: Draft) -> set[str]:
+    """Name the sources from which text was taken on purpose. None of their deleted text may stay behind."""
+    labels = {label for label, _ in draft.withheld}
+    if draft.has_retired_source:
+        labels |= {info.label for info in draft.parent_sources()} - draft.sources.keys()
+    return {info.name for info in (*draft.parent_sources(), *draft.sources.values()) if info.label in labels}
