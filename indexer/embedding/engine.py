@@ -6,11 +6,13 @@ It uses the C API directly: `Llama` sets up for text generation, and cuts long i
 import ctypes
 import logging
 import math
+import os
 import threading
 import unicodedata
 import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -40,7 +42,18 @@ _Lane = tuple[llama.llama_context_p, Any]
 """A lane is what one thread needs to embed: a context, and its `llama_batch`."""
 
 
+@cache
+def _start_llama() -> None:
+    """Silence llama.cpp. A portable wheel has a backend for each kind of processor: load the best."""
+    logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
+    folder = Path(llama.__file__).parent / "lib"
+    if any(folder.glob("libggml-cpu-*.so")):
+        ctypes.CDLL(str(folder / "libllama.so")).ggml_backend_load_all_from_path(os.fsencode(folder))
+    llama.llama_backend_init()
+
+
 def has_gpu() -> bool:
+    _start_llama()
     return bool(llama.llama_supports_gpu_offload())
 
 
@@ -107,8 +120,7 @@ class Engine:
         self._memory.free()
 
     def _load(self, path: Path, lanes: int, packed: bool | None) -> None:
-        logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
-        llama.llama_backend_init()
+        _start_llama()
         resources = self._memory.allocations
 
         model_params = llama.llama_model_default_params()

@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ import pyarrow as pa
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import TABLE
 from indexer.generations.processor import require_supported_processor
+from indexer.generations.unused_modules import UNUSED_MODULES
+from indexer.system.deferring import deferring
 
 MIN_LANCEDB = "0.42"
 SEARCHED = ("terms", "head_terms", "page_terms")
@@ -80,11 +83,17 @@ def _fragment_of(lance_ids: Any) -> Any:
     return pc.shift_right(lance_ids, pa.scalar(32, pa.uint64()))
 
 
-def _connect(folder: Path) -> Any:
+@cache
+def load_lancedb() -> Any:
     os.environ.setdefault("LANCEDB_LOG", "off")
     require_supported_processor()
-    import lancedb
+    with deferring(UNUSED_MODULES):
+        import lancedb
+    return lancedb
 
+
+def _connect(folder: Path) -> Any:
+    lancedb = load_lancedb()
     return lancedb.connect(folder, session=lancedb.Session(index_cache_size_bytes=512 << 20))
 
 

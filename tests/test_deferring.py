@@ -1,0 +1,74 @@
+"""LanceDB is imported without its REST client. Each test needs a process that has imported neither."""
+
+import subprocess
+import sys
+from textwrap import dedent
+
+USE_A_TABLE = """
+import sys
+from pathlib import Path
+
+import pyarrow as pa
+
+from indexer.generations.table import ROW, ChunkTable, schema
+
+folder = Path(sys.argv[1])
+table = ChunkTable.create(folder, 2)
+rows = [{"id": number, "terms": "pool size", "vector": [1, 2]} for number in range(3)]
+table.change([], [pa.RecordBatch.from_pylist(rows, schema(2))])
+table.change([0], [])
+table = ChunkTable(folder)
+table.preload()
+found = table.match("terms", ["pool"], 5)
+assert sorted(table.take(found[ROW].to_pylist(), ["id"])["id"].to_pylist()) == [1, 2]
+assert len(table.read(["id"])) == sum(map(len, table.scan(["id"]))) == 2
+"""
+
+
+def run(folder, then):
+    script = USE_A_TABLE + dedent(then)
+    done = subprocess.run([sys.executable, "-c", script, folder], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_lancedb_needs_no_rest_client_for_what_we_ask_of_it(tmp_path):
+    run(
+        tmp_path,
+        """
+        from indexer.generations.unused_modules import UNUSED_MODULES
+
+        assert "lance_namespace_urllib3_client" not in sys.modules
+        for name in UNUSED_MODULES:
+            assert not any(isinstance(value, type) for value in vars(sys.modules[name]).values()), name
+        """,
+    )
+
+
+def test_a_program_that_imports_lancedb_too_gets_all_of_it(tmp_path):
+    run(
+        tmp_path,
+        """
+        import lancedb
+
+        connection = lancedb.connect_namespace("dir", {"root": str(folder / "theirs")})
+        assert isinstance(connection, lancedb.LanceNamespaceDBConnection | None)
+        assert isinstance(connection, lancedb.LanceNamespaceDBConnection)
+        assert not isinstance(table, lancedb.LanceNamespaceDBConnection)
+        created = connection.create_namespace(["team"])
+        connection.create_table("notes", [{"n": 1}], namespace_path=["team"])
+        assert connection.open_table("notes", namespace_path=["team"]).count_rows() == 1
+
+        import lance_namespace.errors
+        from lance_namespace import *
+
+        assert type(created) is CreateNamespaceResponse
+        assert issubclass(lancedb.remote.errors.TableNotFoundError, lance_namespace.errors.TableNotFoundError)
+        assert not hasattr(lance_namespace, "no_such_name")
+
+        class Theirs(lancedb.LanceNamespaceDBConnection):
+            pass
+
+        assert Theirs.__bases__ == (type(connection),)
+        assert issubclass(Theirs, lancedb.LanceNamespaceDBConnection)
+        """,
+    )
