@@ -10,8 +10,9 @@ from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
-from indexer.search.library import Library
+from indexer.search.results import Status
 from indexer.system.observer import Advance, Observer
+from mcp_server.workplace import ServedDocs, Workplace
 
 HANDSHAKE_SECONDS = 0.25
 FIRST_RETRY_SECONDS = 5
@@ -34,8 +35,13 @@ class _Download(Observer):
 
 
 class Background:
-    def __init__(self, library: Library, remotes: dict[Index, str], refresh_seconds: float) -> None:
-        self._library, self._remotes, self._refresh_seconds = library, remotes, refresh_seconds
+    def __init__(
+        self, workplace: Workplace, remotes: dict[Index, str], refresh_seconds: float, idle_seconds: float
+    ) -> None:
+        self.library = ServedDocs(workplace, idle_seconds)
+        self._catalog = ServedDocs(workplace)
+        """This describes the indexes while `library` is busy loading them. It opens none."""
+        self._remotes, self._refresh_seconds = remotes, refresh_seconds
         self._wanted, self._loaded = threading.Event(), threading.Event()
         self._progress = {index: f"{index.name} is being downloaded; try again shortly" for index in remotes}
 
@@ -50,9 +56,22 @@ class Background:
         self.hurry()
         self._loaded.wait()
 
+    def status(self) -> Status:
+        """Describe the indexes without waiting for them. A tool call meets any error, and reports it."""
+        with suppress(DocdeltaError, OSError):
+            return (self.library if self._loaded.is_set() else self._catalog).status(allow_empty=True)
+        return Status([], [], [])
+
+    def awaited(self) -> list[str]:
+        """Name the indexes that do not exist until their first download ends."""
+        return [index.name for index in self._missing()]
+
     def pending(self) -> list[str]:
-        """Say how far each download has come whose index does not exist yet."""
-        return [text for index, text in self._progress.items() if not (index.path / POINTER).exists()]
+        """Say how far each of those downloads has come."""
+        return [self._progress[index] for index in self._missing()]
+
+    def _missing(self) -> list[Index]:
+        return [index for index in self._remotes if not (index.path / POINTER).exists()]
 
     def _run(self) -> None:
         # Imports hold the interpreter, so starting them at once would delay the handshake.
@@ -67,7 +86,7 @@ class Background:
     def _warm_up(self) -> None:
         # A tool call meets the same error, and reports it.
         with suppress(DocdeltaError, OSError):
-            self._library.warm_up()
+            self.library.warm_up()
 
     def _refresh(self, index: Index, remote: str) -> None:
         docs = Docs(index, observer=_Download(index, self._progress))

@@ -5,10 +5,10 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from indexer import __version__
-from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.home import locate
 from indexer.generations.index import Index
@@ -18,6 +18,7 @@ from indexer.text.lines import one_line
 from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
 from mcp_server.settings import Settings
+from mcp_server.workplace import Workplace
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,13 @@ def build_parser() -> ArgumentParser:
     parser.add_argument("--index", action="append", default=[], help="a name or path; repeat for several")
     parser.add_argument(
         "--remote", action="append", default=[], help="download, serve and refresh this remote"
+    )
+    parser.add_argument(
+        "--project",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="serve this project's index to a client that works in no project; repeat for several",
     )
     parser.add_argument("--http", action="store_true", help="serve streamable HTTP at /mcp instead of stdio")
     parser.add_argument("--verbose", action="store_true", help="log each step and call to stderr")
@@ -79,22 +87,25 @@ def _serve(args: Namespace) -> None:
     if not (0 <= args.idle_seconds < 1e9 and 0 < args.refresh_minutes < 1e7):
         raise UsageError("--idle-seconds must be 0 or more, and --refresh-minutes above 0")
     named, remotes = _named_indexes(args)
-    if args.http and not named:
-        raise UsageError("--http serves only the indexes that are named", "pass --index or --remote")
+    if args.http and (args.project or not named):
+        raise UsageError(
+            "--http serves only the indexes that are named", "pass --index or --remote, and no --project"
+        )
 
     from mcp_server.telemetry import metrics
     from mcp_server.tools import build_server
 
     return_freed_memory()
-    library = Docs(named, idle_seconds=args.idle_seconds)
-    background = Background(library, remotes, args.refresh_minutes * 60)
+    projects = tuple(Path(folder).expanduser().resolve() for folder in args.project)
+    workplace = Workplace(tuple(named), None, projects)
+    background = Background(workplace, remotes, args.refresh_minutes * 60, args.idle_seconds)
     settings = Settings(args.limit, args.tool_description, args.query_description)
     with metrics() as record:
-        server = build_server(library, background, settings, record)
+        server = build_server(workplace, background, settings, record)
         if args.http:
             from mcp_server.http import serve_http
 
-            serve_http(server, library, args.host, args.port, os.environ.get("DOCDELTA_TOKEN"))
+            serve_http(server, background.library, args.host, args.port, os.environ.get("DOCDELTA_TOKEN"))
         else:
             server.run()
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import wraps
 from typing import Any
 
@@ -14,15 +14,14 @@ from mcp.types import CallToolResult, InputRequiredResult, TextContent, Tool, To
 
 from indexer import __version__
 from indexer.errors import DocdeltaError
-from indexer.search.library import Library
 from indexer.search.opening.shelf import NoIndex
 from indexer.search.presenting.answers import Answer
-from indexer.search.results import SourceStatus, Status
 from mcp_server.background import Background
+from mcp_server.handshake import Handshake
 from mcp_server.settings import Settings
 from mcp_server.telemetry import Record
+from mcp_server.workplace import Workplace
 
-MAX_LISTED = 30
 MAX_CALL_SECONDS = 60.0
 MAX_CALLS = 8
 """This many calls run at once. They have threads of their own, so that `ping` never waits for one."""
@@ -36,14 +35,29 @@ _HINTS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_h
 
 
 class DocsServer(MCPServer[None]):
-    def __init__(self, library: Library, background: Background, settings: Settings, record: Record) -> None:
+    def __init__(
+        self, workplace: Workplace, background: Background, settings: Settings, record: Record
+    ) -> None:
+        handshake = Handshake(workplace, background)
+
         @asynccontextmanager
         async def lifespan(server: MCPServer[None]) -> AsyncIterator[None]:
             background.start()
-            yield
+            async with anyio.create_task_group() as tasks:
+                tasks.start_soon(handshake.announce_changes)
+                yield
+                tasks.cancel_scope.cancel()
 
-        super().__init__("docdelta", version=__version__, lifespan=lifespan, log_level="WARNING")
-        self._library, self._background, self._settings, self._record = library, background, settings, record
+        super().__init__(
+            "docdelta",
+            version=__version__,
+            lifespan=lifespan,
+            log_level="WARNING",
+            subscriptions=handshake.bus,
+            middleware=[handshake],
+        )
+        self._handshake, self._background = handshake, background
+        self._settings, self._record = settings, record
         self._names: set[str] = set()
         self._calls = anyio.CapacityLimiter(MAX_CALLS)
 
@@ -65,19 +79,16 @@ class DocsServer(MCPServer[None]):
         self.add_tool(call, description=description, annotations=_HINTS, structured_output=False)
 
     async def list_tools(self) -> list[Tool]:
-        status = await anyio.to_thread.run_sync(self._status)
-        sources = [source for index in status.indexes for source in index.sources]
-        docs = [source for source in sources if source.pages > source.code_pages]
-        code = [source for source in sources if source.code_pages]
+        contents = await self._handshake.contents()
         tools = {tool.name: tool for tool in await super().list_tools()}
         search_docs, search_code = tools["search_docs"], tools["search_code"]
-        described = f"{search_docs.description} {_indexed(docs)}"
-        if status.damaged:
-            described += f" Damaged, and left out: {_listed([fault.index for fault in status.damaged])}."
+        described = f"{search_docs.description} {contents.docs}"
         search_docs.description = self._settings.tool_description or described
-        search_code.description = f"{search_code.description} {_indexed(code)}"
+        # Claude Code would otherwise show its model only this tool's name, until the model looks it up.
+        search_docs.meta = {"anthropic/alwaysLoad": True}
+        search_code.description = f"{search_code.description} {contents.code}"
         self._background.hurry()
-        return [tool for tool in tools.values() if code or tool is not search_code]
+        return [tool for tool in tools.values() if contents.code or tool is not search_code]
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
@@ -118,28 +129,9 @@ class DocsServer(MCPServer[None]):
             log.debug("%s failed", function.__name__, exc_info=True)
             raise ToolError(str(error)) from error
 
-    def _status(self) -> Status:
-        with suppress(DocdeltaError, OSError):
-            return self._library.status(allow_empty=True)
-        return Status([], [], [])
-
 
 def _shows_only_structure(context: Context[None, Any]) -> bool:
     """A request over HTTP belongs to no session, so it may name its client only in a header."""
     hello = context.session.client_params
     name = hello.client_info.name if hello else (context.headers or {}).get("user-agent", "")
     return name.casefold().startswith(MARKDOWN_CLIENTS)
-
-
-def _indexed(sources: list[SourceStatus]) -> str:
-    from indexer.text.versions import version_key
-
-    # Each source's default comes last, and so is the version that stays.
-    ordered = sorted(sources, key=lambda source: (source.default, version_key(source.version)))
-    versions = {source.name: source.version for source in ordered}
-    names = [f"{name} {version}".strip() for name, version in sorted(versions.items())]
-    return f"Indexed: {_listed(names) or 'see list_sources'}."
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:MAX_LISTED]) + (", and more" if len(names) > MAX_LISTED else "")

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from indexer.search.library import Library
 from indexer.search.presenting import listings
 from indexer.search.presenting.answers import Answer, read_answer, search_answer
 from indexer.search.presenting.changes import changes_answer
@@ -13,6 +12,7 @@ from mcp_server.background import Background
 from mcp_server.server import DocsServer
 from mcp_server.settings import Settings
 from mcp_server.telemetry import Record
+from mcp_server.workplace import Workplace
 
 Source = Annotated[str | None, Field(description="Only this source")]
 Version = Annotated[str | None, Field(description="Such as 7.1.2 or 7.x; by default the one in use")]
@@ -20,8 +20,11 @@ Budget = Annotated[int, Field(description="The most that the answer may take")]
 _QUERY = "An exact name or symbol, a few keywords, or a question. One topic at a time."
 
 
-def build_server(library: Library, background: Background, settings: Settings, record: Record) -> DocsServer:
-    server = DocsServer(library, background, settings, record)
+def build_server(
+    workplace: Workplace, background: Background, settings: Settings, record: Record
+) -> DocsServer:
+    server = DocsServer(workplace, background, settings, record)
+    library = background.library
     tool = server.offer
 
     @tool

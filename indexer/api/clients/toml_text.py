@@ -25,7 +25,7 @@ def put(text: str, path: Sequence[str], value: object) -> str:
         value = {name: value}
     if isinstance(value, dict) and not isinstance(parent, InlineTable):
         # A new table goes at the end, where it comes between no comment and the table that it is about.
-        appended = _with_table(text, path, value, len(path) - len(rest))
+        appended = _with_table(text, path[: len(path) - len(rest)], value)
         if key not in parent and appended:
             return appended
     parent[key] = value
@@ -50,12 +50,13 @@ def delete(text: str, path: Sequence[str]) -> str:
     return shorter.removesuffix("\n") if shorter.endswith("\n\n") and not text.endswith("\n\n") else shorter
 
 
-def _with_table(text: str, path: Sequence[str], value: object, depth: int) -> str | None:
+def _with_table(text: str, path: Sequence[str], value: object) -> str | None:
     """Return the text with one more table, or None if the way that its parent is written forbids that."""
-    for name in reversed(path[:depth]):
-        value = {name: value}
+    tables = {path[-1]: value}
+    for name in reversed(path[:-1]):
+        tables = {name: tables}
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    longer = text + gap + tomlkit.dumps(tomlkit.item(value))  # type: ignore[call-overload]
+    longer = text + gap + tomlkit.dumps(tables)
     try:
         parse(longer)
     except ValueError:
