@@ -4,6 +4,7 @@ An edit leaves the old data files as they are, so users download only the new ro
 those files, where they take space and can still be read.
 """
 
+from indexer.generations.layout import Purge
 from indexer.update.draft import Draft
 from indexer.update.table_edit import TableEdit
 
@@ -31,9 +32,12 @@ def reason_to_rewrite(draft: Draft, edit: TableEdit, compact: bool) -> str | Non
     return None
 
 
-def erased_sources(draft: Draft) -> set[str]:
+def erased_sources(draft: Draft) -> Purge:
     """Name the sources from which text was taken on purpose. None of their deleted text may stay behind."""
     labels = {label for label, _ in draft.withheld}
     if draft.has_retired_source:
         labels |= {info.label for info in draft.parent_sources()} - draft.sources.keys()
-    return {info.name for info in (*draft.parent_sources(), *draft.sources.values()) if info.label in labels}
+    erased = {
+        info.name for info in (*draft.parent_sources(), *draft.sources.values()) if info.label in labels
+    }
+    return lambda piece: not erased.isdisjoint(piece.sources)
