@@ -23,7 +23,8 @@ class Vectors:
 
     def __init__(self, stored: NDArray[np.int8]) -> None:
         self.stored = stored
-        self._lengths = np.sqrt(np.asarray(numkong.dot(stored, stored), np.float32))
+        # A row that waits for its vector holds zeros, and its cosine is 0. Any other is at least 1 long.
+        self._lengths = np.maximum(np.sqrt(np.asarray(numkong.dot(stored, stored), np.float32)), 1)
 
     def cosines(self, unit: NDArray[np.float32]) -> NDArray[np.float32]:
         # A second row of bytes holds what rounding took from the first, so the query loses no precision.

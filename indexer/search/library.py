@@ -1,6 +1,6 @@
 """The reader of the Python API, which the command line and the server call too."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Self
@@ -9,9 +9,9 @@ from indexer.errors import UsageError
 from indexer.generations.index import Index
 from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
-from indexer.search.opening.shelf import Shelf
+from indexer.search.opening.shelf import Served, Shelf
 from indexer.search.overview import status_of
-from indexer.search.results import ChangeList, Reading, Results, Rows, Status
+from indexer.search.results import ChangeList, Fault, Reading, Results, Rows, Status
 from indexer.search.sources import Sources
 
 if TYPE_CHECKING:
@@ -55,6 +55,13 @@ class Library:
         self.shelf.preload = True
         self.search("warm up")
 
+    def keep_warm(self) -> None:
+        """Load each new generation in the background, as a server should.
+
+        Calls then wait for no large generation: the one before it answers for the second that it takes.
+        """
+        self.shelf.watch()
+
     def search(
         self,
         query: str,
@@ -78,7 +85,13 @@ class Library:
         if not 1 <= limit <= MAX_LIMIT:
             raise UsageError(f"the limit must be from 1 to {MAX_LIMIT}")
         filters = Filters(source, version, code, language, path)
-        search = partial(self._pipeline.search, parse_query(query), filters, limit, room_for(max_tokens))
+        parsed, room = parse_query(query), room_for(max_tokens)
+
+        def search(served: list[Served], faults: list[Fault]) -> Results:
+            results = self._pipeline.search(parsed, filters, limit, room, served, faults)
+            results.warnings.extend(_progress_warnings(served, source, version))
+            return results
+
         return self.shelf.consistently(search)
 
     def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
@@ -128,3 +141,17 @@ class Library:
         from indexer.search.pipeline import Pipeline
 
         return Pipeline(self.models, self._pool)
+
+
+def _progress_warnings(served: list[Served], source: str | None, version: str | None) -> Iterator[str]:
+    """Say how far the build has come, of each unfinished index that a search was about."""
+    if not any(each.generation.manifest.waiting for each in served):
+        return
+    for each in dict.fromkeys(chosen.served for chosen in Sources.of(served).narrow(source, version)):
+        manifest = each.generation.manifest
+        if manifest.waiting:
+            percent = 100 * (manifest.chunks - manifest.waiting) // manifest.chunks
+            yield (
+                f"The index {each.name} is unfinished: all of it is searched by words, and {percent}% by "
+                "meaning too. If no update is running, `docdelta update` finishes it."
+            )

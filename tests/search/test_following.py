@@ -1,11 +1,22 @@
 """A reader moves from one whole generation to the next."""
 
+import shutil
+import threading
 import time
+import warnings
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
+from msgspec.structs import replace
 
+from indexer.embedding.engine import Engine
+from indexer.generations.files import list_files
+from indexer.generations.home import locate
+from indexer.generations.manifest import MANIFEST, describe_file, encode
+from indexer.generations.table import ROW, ChunkTable, schema
 from indexer.search.opening import follower
+from indexer.search.opening.snapshot import Snapshot
 from tests.support.docs import active, library, write
 
 
@@ -48,9 +59,78 @@ def test_a_warmed_library_answers_as_a_cold_one_does(manual_path):
 def test_an_idle_model_is_unloaded_and_comes_back(built):
     searched = library("docs", idle_seconds=0.05)
     first = searched.search("pool")
-    for _ in range(600):
-        if not searched.models.loaded:
-            break
-        time.sleep(0.05)
-    assert not searched.models.loaded
+    wait_for(lambda: not searched.models.loaded)
     assert (searched.search("pool"), searched.models.loads) == (first, 2)
+
+
+def wait_for(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it did not happen within a minute")
+
+
+def test_a_watching_library_answers_from_the_old_generation_while_a_large_one_loads(built, docs, monkeypatch):
+    begun, may_end, preload = threading.Event(), threading.Event(), Snapshot.preload
+    old = active("docs").id
+
+    def held_up(snapshot):
+        if snapshot.generation.id != old:
+            begun.set()
+            may_end.wait(60)
+        preload(snapshot)
+
+    monkeypatch.setattr(follower, "QUICK_CHUNKS", 0)
+    monkeypatch.setattr(Snapshot, "preload", held_up)
+    with library("docs") as searched:
+        searched.search("pool")
+        searched.keep_warm()
+        write(docs, {"new.md": "# New"})
+        built()
+        assert begun.wait(60)
+        assert searched.search("pool").hits[0].generation == old
+        may_end.set()
+        wait_for(lambda: searched.search("pool").hits[0].generation == active("docs").id)
+
+
+def test_a_watching_library_loads_a_first_generation_unasked(docdelta, docs, model, caplog):
+    caplog.set_level("DEBUG", follower.__name__)
+    with library("later") as searched:
+        searched.keep_warm()
+        docdelta("update", docs, "--index", "later", "--model", model)
+        wait_for(lambda: f"opened {active('later').path}" in caplog.messages)
+
+
+def test_an_unfinished_generation_answers_and_says_how_far_it_is(built, manual_path):
+    index = locate("docs")
+    whole = index.require_active()
+    with index.lock(), index.staging() as staged:
+        shutil.copytree(whole.path, staged, dirs_exist_ok=True, ignore=shutil.ignore_patterns(MANIFEST))
+        table = ChunkTable(staged)
+        columns = schema(whole.manifest.model.dimensions)
+        rows = table.read(columns.names).drop_columns(ROW).sort_by("id").to_pylist()[1:]
+        for row in rows:
+            row["vector"] = [0] * len(row["vector"])
+        table.change([row["id"] for row in rows], [pa.RecordBatch.from_pylist(rows, columns)])
+        files = {name: describe_file(staged / name) for name in list_files(staged)}
+        index.commit(staged, encode(replace(whole.manifest, files=files, waiting=len(rows))))
+
+    searched = library("docs", manual_path)
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        results = searched.search("connection pool", source="docs")
+    assert results.hits[0].url.startswith("pool.md")
+    assert f"{100 // whole.manifest.chunks}% by meaning" in results.warnings[0]
+    assert searched.search("pool", source="manual").warnings == []
+    unfinished, finished = searched.shelf.snapshots()
+    assert unfinished.embedded.tolist() == [True] + [False] * len(rows)
+    assert finished.embedded is None
+    assert not unfinished.chunks.vectors.cosines(searched.models.embed(whole, "pool"))[1:].any()
+
+
+def test_indexes_that_share_a_model_embed_a_query_once(built, manual_path, monkeypatch):
+    embedded, embed = [], Engine.embed
+    monkeypatch.setattr(Engine, "embed", lambda engine, texts: embedded.extend(texts) or embed(engine, texts))
+    searched = library("docs", manual_path)
+    assert {hit.source for hit in searched.search("pool", limit=20).hits} == {"docs", "manual"}
+    assert (embedded, searched.models.loads) == (["pool"], 1)

@@ -115,7 +115,7 @@ def _unless_damaged(served: Served, faults: list[Fault]) -> Iterator[None]:
     try:
         yield
     except (DocdeltaError, OSError) as error:
-        if served.follower.peek() not in (served.generation, None):
+        if (now := served.follower.peek()) and now.generation != served.generation:
             raise  # The generation was replaced and is not damaged, so the call starts again.
         faults.append(Fault(served.name, str(error)))
 

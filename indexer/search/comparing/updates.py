@@ -171,9 +171,11 @@ def side_of(source: Source) -> "Side":
     from indexer.search.comparing.pages import Side
 
     served = source.served
-    if served.follower.generation() != served.generation:
+    opened = served.follower.current(may_lag=True)
+    if opened is None or opened.generation != served.generation:
         require_usable(served.generation)
-    return Side(served.snapshot(), source)
+        opened = served.opened
+    return Side(opened.snapshot(), source)
 
 
 def _keeps_the_same_text(old: SourceInfo, new: SourceInfo) -> bool:

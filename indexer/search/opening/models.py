@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from indexer.generations.index import Generation
 from indexer.generations.manifest import MODEL
@@ -26,6 +27,7 @@ class Models:
         self._lock = threading.Lock()
         self._engines: dict[str, Engine] = {}
         self._last_used: dict[str, float] = {}
+        self._last_embedded: WeakKeyDictionary[Engine, tuple[str, NDArray[np.float32]]] = WeakKeyDictionary()
         self._unloaders: dict[str, threading.Thread] = {}
         self._closing = threading.Event()
 
@@ -58,9 +60,13 @@ class Models:
             return self._engines[digest]
 
     def embed(self, generation: Generation, query: str) -> "NDArray[np.float32]":
-        vectors, _ = self.engine(generation).embed([generation.manifest.model.query_prefix + query])
-        vector: NDArray[np.float32] = vectors[0]
-        return vector
+        """Indexes that share a model ask for the same vector one after another, so the last one is kept."""
+        engine, text = self.engine(generation), generation.manifest.model.query_prefix + query
+        last = self._last_embedded.get(engine)
+        if last is None or last[0] != text:
+            vectors, _ = engine.embed([text])
+            last = self._last_embedded[engine] = (text, vectors[0])
+        return last[1]
 
     def _unload_when_idle(self, digest: str) -> None:
         """A query that is under way holds its own reference, so the model is freed after it."""

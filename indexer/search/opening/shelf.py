@@ -3,18 +3,20 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError, os_errors
 from indexer.generations.index import Generation, Index
-from indexer.search.opening.follower import Follower
+from indexer.search.opening.follower import Follower, Opened
 from indexer.search.results import Fault
 
 if TYPE_CHECKING:
     from indexer.search.opening.snapshot import Snapshot
 
+WATCH_SECONDS = 0.5
 log = logging.getLogger(__name__)
 _T = TypeVar("_T")
 
@@ -29,17 +31,21 @@ class Served:
 
     name: str
     """The index's name, which no other index on the shelf has."""
-    generation: Generation
+    opened: Opened
     follower: Follower
     preload: bool
     """This says whether so many searches will come that the full-text indexes are worth reading whole."""
+
+    @property
+    def generation(self) -> Generation:
+        return self.opened.generation
 
     @property
     def index(self) -> Index:
         return self.follower.index
 
     def snapshot(self) -> "Snapshot":
-        return self.follower.snapshot(self.generation)
+        return self.opened.snapshot()
 
 
 class Shelf:
@@ -48,33 +54,40 @@ class Shelf:
         self._indexes = indexes
         self._followers: dict[Index, Follower] = {}
         self._lock = threading.Lock()
-        self._closed = False
+        self._closed = threading.Event()
+        self._watcher: threading.Thread | None = None
 
     def close(self) -> None:
         """Let go of every snapshot, with its table and its memory."""
+        self._closed.set()
+        if self._watcher:
+            self._watcher.join()
         with self._lock:
-            self._closed = True
             for follower in self._followers.values():
                 follower.release()
             self._followers = {}
 
-    def look(self, verify: bool = True) -> tuple[list[Served], list[Fault]]:
+    def watch(self) -> None:
+        """From now on, load each new generation in the background, and no call waits for a large one."""
+        with self._lock:
+            if self._watcher is None:
+                self._watcher = threading.Thread(target=self._watch, daemon=True)
+                self._watcher.start()
+
+    def look(self, verify: bool = True, newest: bool = False) -> tuple[list[Served], list[Fault]]:
         """Return the generation of each index that can be read, and why the others cannot.
 
         A generation's files are hashed once, before it is first served. Without `verify`, their sizes do.
+        With `newest`, this waits even for a generation that is being loaded in the background.
         """
-        with self._lock:
-            if self._closed:
-                raise UsageError("the library is closed", "open another")
-            followers = {index: self._followers.get(index) or Follower(index) for index in self._indexes()}
-            self._followers = followers
+        followers = self._follow()
+        may_lag = self._watcher is not None and not newest
         paths = [index.path for index in followers]
         served, faults = [], []
         for index, follower in followers.items():
             name = _distinct_name(index.path, paths)
-            generation = follower.generation() if verify else follower.peek()
-            if generation:
-                served.append(Served(name, generation, follower, self.preload))
+            if opened := follower.current(may_lag) if verify else follower.peek(may_lag):
+                served.append(Served(name, opened, follower, self.preload))
             elif fault := follower.fault:
                 faults.append(Fault(name, fault))
         return served, faults
@@ -94,7 +107,7 @@ class Shelf:
                     return work(served, faults)
             except DocdeltaError as error:
                 before = [each.generation.id for each in served]
-                served, faults = self.look(verify)
+                served, faults = self.look(verify, newest=True)
                 if before != [each.generation.id for each in served]:
                     log.debug("starting again, as a generation was replaced during the call: %s", error)
                     continue
@@ -104,6 +117,22 @@ class Shelf:
                     raise NotFound(error.cause, remedy) from error
                 raise
         raise self._nothing_to_read(faults)
+
+    def _follow(self) -> dict[Index, Follower]:
+        with self._lock:
+            if self._closed.is_set():
+                raise UsageError("the library is closed", "open another")
+            followers = {index: self._followers.get(index) or Follower(index) for index in self._indexes()}
+            self._followers = followers
+        return followers
+
+    def _watch(self) -> None:
+        # A call meets the same errors, and reports them.
+        while not self._closed.wait(WATCH_SECONDS):
+            with suppress(DocdeltaError, OSError):
+                for follower in self._follow().values():
+                    with suppress(DocdeltaError, OSError):
+                        follower.catch_up()
 
     def _nothing_to_read(self, faults: list[Fault]) -> DocdeltaError:
         """Return the error for a call that found no index that it could read."""

@@ -86,7 +86,7 @@ class Snapshot:
         self._findings: dict[Hashable, object] = {}
         self._chunks: Chunks | None = None
         self._loading = threading.Lock()
-        self._to_preload = len(listed) <= MAX_PRELOADED_ROWS
+        self._is_preloaded = False
 
     @property
     def chunks(self) -> Chunks:
@@ -96,11 +96,23 @@ class Snapshot:
                 self._chunks = Chunks(self.table, self.generation.manifest.model.dimensions, self.rows_in)
             return self._chunks
 
+    @cached_property
+    def embedded(self) -> NDArray[np.bool_] | None:
+        """This tells of each row whether it has a vector yet. It is None if all do."""
+        if not self.generation.manifest.waiting:
+            return None
+        return np.asarray(self.chunks.vectors.stored.any(axis=1))
+
     def preload(self) -> None:
-        """Read the full-text indexes whole, if they fit. Otherwise a term's part is kept once it is read."""
-        if self._to_preload:
-            self._to_preload = False
+        """Load now what searches would load as they came to need it."""
+        if self._is_preloaded:
+            return
+        self._is_preloaded = True
+        # Of full-text indexes that are too large to read whole, a term's part is kept once it is read.
+        if len(self._lance_ids) <= MAX_PRELOADED_ROWS:
             self.table.preload()
+        for name in ("chunks", "names", "pages_by_title", "is_release_notes", "_shadowed"):
+            getattr(self, name)
 
     def view(self, scope: Scope) -> View:
         view = self._views.get(scope)
