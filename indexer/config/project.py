@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from indexer.config.mistakes import explain
 from indexer.config.settings import Config, SourceConfig, is_local, to_name
 from indexer.errors import DocdeltaError
 from indexer.text.decoding import decode_unicode
@@ -68,7 +69,8 @@ def load_project(path: Path) -> Project:
     except OSError as error:
         raise DocdeltaError(f"cannot read {path}: {error.strerror}", "check the path") from error
     except (ValueError, msgspec.ValidationError) as error:
-        raise DocdeltaError(f"{path}: {error}", "docs/configuration.md lists the settings") from error
+        cause, remedy = explain(str(error))
+        raise DocdeltaError(f"{path}: {cause}", remedy) from error
 
     folder = path.resolve().parent
 
