@@ -2,11 +2,13 @@
 
 import logging
 import os
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from indexer.config.dependency_files import EXAMPLES
 from indexer.config.settings import SourceConfig, to_name
 from indexer.content.formats import format_of
 from indexer.content.pages import Event, Failed, Format, Known, Page, Skipped, Source, Workspace, content_hash
@@ -18,7 +20,7 @@ from indexer.projects.settings import Settings
 from indexer.projects.tree import TreeFiles
 from indexer.sources.folder_tree import FolderTree, tree_around
 from indexer.sources.gitignore import Ignores
-from indexer.sources.locations import local_path
+from indexer.sources.locations import literal_glob, local_path
 from indexer.sources.selection import Selection, lfs_pointer, to_key, too_large
 from indexer.sources.specs import file_is_spec, may_be_spec
 from indexer.sources.trees import TreePages
@@ -85,6 +87,26 @@ def _project_around(folder: Path) -> Path:
             # What the pages of such a folder include is usually beside it.
             return above.parent if above.name in SITE_FOLDERS else above
     return folder
+
+
+def _no_folder(location: str, error: OSError) -> DocdeltaError:
+    """Whatever is no other kind of source is taken for a folder, so the remedies name the other kinds."""
+    path = Path(location)
+    if isinstance(error, FileNotFoundError):
+        return NotFound(
+            f"cannot read the folder {location}: it does not exist",
+            "check the path, or write a site or repository with https:// and a package with pypi: or npm:",
+        )
+    if not (isinstance(error, NotADirectoryError) and path.is_file()):
+        return DocdeltaError(
+            f"cannot read the folder {location}: {error.strerror}", f"check {error.filename}"
+        )
+    if format_of(path.name, code=False) or (may_be_spec(path.name) and file_is_spec(location)):
+        glob = literal_glob(path.name)
+        remedy = f"give its folder, with `--include {shlex.quote(glob)}` for this file alone"
+    else:
+        remedy = f"give a folder, or for a project's dependencies {EXAMPLES}"
+    return DocdeltaError(f"{location} is a file, not a folder", remedy)
 
 
 def _unreadable(key: str, error: OSError) -> Failed:
@@ -160,10 +182,7 @@ class FolderSource:
         try:
             stack = [_Directory(root, "", Ignores.above(Path(root)))]
         except OSError as error:
-            failure = NotFound if isinstance(error, FileNotFoundError) else DocdeltaError
-            raise failure(
-                f"cannot read the folder {self.config.location}: {error.strerror}", f"check {error.filename}"
-            ) from error
+            raise _no_folder(self.config.location, error) from error
         while stack:
             parent = stack[-1]
             if not parent.unvisited:

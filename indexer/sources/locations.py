@@ -45,6 +45,11 @@ def _without_secrets(query: str) -> str:
     return "&".join(part for part in query.split("&") if not SECRET_PARAMETER.match(part))
 
 
+def literal_glob(path: str) -> str:
+    """Return the line of `include` that matches this path from the top of a source, and no other."""
+    return "/" + re.sub(r"([*?[\\])", r"\\\1", path)
+
+
 def local_path(location: str) -> Path:
     if location.startswith("file:"):
         from urllib.request import url2pathname

@@ -1,6 +1,8 @@
 """Which files of a folder or repository are pages."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 
@@ -223,3 +225,19 @@ def test_one_file_can_be_previewed(root):
 def test_a_folder_does_not_pay_for_the_crawler():
     program = "import sys, indexer.sources.folder; sys.exit('httpx' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize("name", ["pool.md", "the [old] pool.md"])
+def test_a_page_given_as_a_folder_is_refused_with_a_remedy_that_works(root, name):
+    write_files(root, dict.fromkeys([name, "other.md", f"guide/{name}"], "text"))
+    with pytest.raises(DocdeltaError, match="is a file, not a folder") as caught:
+        Scans(folder=str(root / name)).run()
+    [include] = shlex.split(re.search("`--include (.*)`", caught.value.remedy)[1])
+    assert list(Scans(folder=str(root), include=(include,)).run().pages) == [name]
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("httpx", "pypi: or npm:"), ("setup.py", "pyproject.toml")])
+def test_what_is_no_folder_is_told_how_other_sources_are_written(root, name, remedy):
+    write_files(root, {"setup.py": "text"})
+    with pytest.raises(DocdeltaError, match=remedy):
+        Scans(folder=str(root / name)).run()

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from indexer.config.settings import SourceConfig, is_local, to_name
-from indexer.sources.locations import is_web, local_path, without_credentials
+from indexer.sources.locations import is_web, literal_glob, local_path, without_credentials
 
 _SCP = re.compile(r"[\w.-]+@([\w.-]+):/?(.*)")
 # These match what a browser shows on GitHub and GitLab. The groups are the repository, a ref and a path.
@@ -29,10 +29,7 @@ def describe(location: str) -> SourceConfig | None:
 
 
 def _describe_browser_url(url: str, ref: str | None = None, path: str | None = None) -> SourceConfig:
-    include: tuple[str, ...] = ()
-    if path:
-        literal_glob = re.sub(r"([*?[\\])", r"\\\1", unquote(path))
-        include = (f"/{literal_glob}",)
+    include = (literal_glob(unquote(path)),) if path else ()
     return SourceConfig(
         name=repository_name(url), git=url, ref=unquote(ref) if ref else None, include=include
     )
