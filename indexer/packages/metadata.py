@@ -9,6 +9,7 @@ from typing import Any
 
 from indexer.packages.bundle import Bundle
 from indexer.packages.names import Registry
+from indexer.projects.settings import table
 
 _SOURCE_LABEL = re.compile(r"source|repo|code|git", re.IGNORECASE)
 _NO_SOURCE_LABEL = re.compile(r"fund|sponsor|donat|conduct|chat", re.IGNORECASE)
@@ -40,18 +41,14 @@ def read_about(registry: Registry, bundle: Bundle) -> About:
 
 def read_package_json(text: str) -> dict[str, Any]:
     try:
-        return _table(json.loads(text))
+        return table(json.loads(text))
     except (ValueError, RecursionError):
         return {}
 
 
-def _table(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
 def _text(value: object, key: str = "") -> str:
     """npm takes either a string or a table with the string under `key`."""
-    value = _table(value).get(key, value)
+    value = table(value).get(key, value)
     return value.strip() if isinstance(value, str) else ""
 
 
@@ -60,9 +57,9 @@ def _npm_about(manifest: dict[str, Any]) -> About:
     return About(
         repository=_text(manifest.get("repository"), "url"),
         links=(_text(manifest.get("homepage")), _text(manifest.get("bugs"), "url")),
-        directory=_text(_table(manifest.get("repository")).get("directory")),
+        directory=_text(table(manifest, "repository").get("directory")),
         dependencies={
-            name: _text(allowed) for kind in kinds for name, allowed in _table(manifest.get(kind)).items()
+            name: _text(allowed) for kind in kinds for name, allowed in table(manifest, kind).items()
         },
     )
 

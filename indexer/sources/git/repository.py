@@ -5,7 +5,7 @@ import re
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,12 +46,15 @@ def open_repository(config: SourceConfig) -> Iterator["Repository"]:
 
 
 class Repository:
-    def __init__(self, config: SourceConfig, directory: str, stack: ExitStack) -> None:
+    def __init__(
+        self, config: SourceConfig, directory: str, stack: ExitStack, *, is_anonymous: bool = False
+    ) -> None:
+        """An anonymous clone does not use the credential helpers and headers of the user's own git."""
         location = config.location.removeprefix("git+")
         self._credentials = Credentials.of(config)
         self._url = _remote_url(location)
         self._scratch, self._stack = Path(directory), stack
-        self._environment = _environment(self._url, self._credentials)
+        self._environment = _environment(self._url, self._credentials, is_anonymous)
         self._sizes: dict[str, int] = {}
         self._lock = threading.RLock()
         """The threads that serve workers download and read too."""
@@ -61,6 +64,20 @@ class Repository:
         """Start an empty clone. The hash must be the origin's, whatever the user's own default is."""
         self._directory = str(self._scratch / hash)
         self._git("init", "--quiet", "--bare", "--template=", f"--object-format={hash}")
+
+    def answers_within(self, seconds: float) -> bool:
+        """Git waits minutes for a host that never answers. This asks for nothing, and waits less."""
+        command = self._command("ls-remote", "--heads", "origin", "no-such-branch")
+        quiet = subprocess.DEVNULL
+        with subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, env=self._environment, start_new_session=True
+        ) as probe:
+            try:
+                probe.wait(seconds)
+            except subprocess.TimeoutExpired:
+                _end(probe.pid)
+                return False
+        return True
 
     def tags(self) -> list[str]:
         listing = self._git("ls-remote", "--tags", "--refs", "origin").decode(errors="replace")
@@ -82,16 +99,30 @@ class Repository:
             # plain files, from which a filtered fetch would start itself again without end.
             self._fetch(["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], f"--depth={2**31 - 1}")
             names = list(refs)
-        self._measure([], "--batch-all-objects", "--unordered")
-        return self._commits(names)
+        return self._arrived(names)
 
-    def _commits(self, names: Sequence[str]) -> list[str]:
+    def fetch_commit(self, commit: str) -> str:
+        """Unlike `fetch`, this never falls back on the whole history."""
+        self._fetch([f"+{commit}:refs/docdelta/0"], "--depth=1")
+        return self._arrived(["refs/docdelta/0"])[0]
+
+    def _arrived(self, names: Sequence[str]) -> list[str]:
+        """Take note of what a fetch has brought, and return the IDs of the commits with these names."""
+        self._measure([], "--batch-all-objects", "--unordered")
         peeled = [name + "^{}" for name in names]  # An annotated tag has an ID of its own.
         found = self._git("cat-file", "--batch-check=%(objectname)", lines=peeled).decode().splitlines()
         for name, commit in zip(names, found, strict=True):
             if not _COMMIT_ID.fullmatch(commit):
                 raise NotFound(f"{self._url} has no branch, tag or single commit {name}", "correct `ref`")
         return found
+
+    def listing_exceeds(self, commit: str, limit: int) -> bool:
+        """Whether the list of a commit's files has over `limit` bytes. No more than that is read."""
+        command = self._command("ls-tree", "-r", "-z", commit)
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=self._environment) as trial:
+            size = len(trial.stdout.read(limit + 1)) if trial.stdout else 0
+            trial.kill()
+        return size > limit
 
     def entries(self, commit: str) -> Iterator[Entry]:
         for line in self._git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
@@ -102,15 +133,12 @@ class Repository:
     def download(self, blobs: Iterable[str]) -> None:
         """Get, in one request, those of the files that are not here yet."""
         with self._lock:
-            self._download(sorted({blob for blob in blobs if not self.has(blob)}))
+            if missing := sorted({blob for blob in blobs if not self.has(blob)}):
+                self._fetch(missing)
+                self._measure(missing)
 
     def has(self, blob: str) -> bool:
         return blob in self._sizes
-
-    def _download(self, missing: list[str]) -> None:
-        if missing:
-            self._fetch(missing)
-            self._measure(missing)
 
     def size(self, blob: str) -> int:
         """Return a file's size, or zero if it was not downloaded."""
@@ -134,7 +162,7 @@ class Repository:
 
     @cached_property
     def _reader(self) -> subprocess.Popen[bytes]:
-        command = ["git", "--git-dir", self._directory, "cat-file", "--batch"]
+        command = self._command("cat-file", "--batch")
         pipe = subprocess.PIPE
         return self._stack.enter_context(
             subprocess.Popen(command, stdin=pipe, stdout=pipe, env=self._environment)
@@ -157,12 +185,15 @@ class Repository:
             id, size = line.split()
             self._sizes[id] = int(size)
 
+    def _command(self, *arguments: str) -> list[str]:
+        return ["git", "--git-dir", self._directory, *arguments]
+
     def _git(self, *arguments: str, lines: Sequence[str] = ()) -> bytes:
         # The credentials are in the environment, so neither the arguments nor the URL has any.
         log.debug("Running git %s on %s, with %d lines of input", " ".join(arguments), self._url, len(lines))
         try:
             done = subprocess.run(
-                ["git", "--git-dir", self._directory, *arguments],
+                self._command(*arguments),
                 input="".join(f"{line}\n" for line in lines).encode(),
                 capture_output=True,
                 env=self._environment,
@@ -183,6 +214,16 @@ class Repository:
         return done.stdout
 
 
+def _end(pid: int) -> None:
+    """End git, and the helper that it started to make the connection."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        for each in (*process.children(recursive=True), process):
+            each.kill()
+
+
 def _remote_url(location: str) -> str:
     """Return a URL that can be shown, and that git cannot take for an option or a command."""
     if is_local(location):
@@ -195,7 +236,7 @@ def _remote_url(location: str) -> str:
     return without_credentials(location)
 
 
-def _environment(url: str, credentials: Credentials) -> dict[str, str]:
+def _environment(url: str, credentials: Credentials, is_anonymous: bool) -> dict[str, str]:
     """Settings travel in variables, so that no secret is in a file or in the list of processes."""
     environment = plain_environment()
     settings = [
@@ -208,6 +249,8 @@ def _environment(url: str, credentials: Credentials) -> dict[str, str]:
         ("http.lowSpeedLimit", "1"),
         ("http.lowSpeedTime", "120"),
     ]
+    if is_anonymous:
+        settings += [("credential.helper", ""), ("http.extraHeader", "")]
     if is_local(url):
         settings.append(("remote.origin.uploadpack", "git -c uploadpack.allowFilter=true upload-pack"))
     if is_web(url):

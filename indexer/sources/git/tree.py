@@ -3,15 +3,16 @@
 import posixpath
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
+from typing import Protocol
 
 from indexer.content.formats import extension_of
 from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.projects import paths
 from indexer.projects.context import Unavailable
 from indexer.projects.tree import LINK, TOO_LARGE, File
-from indexer.sources.git.repository import Entry, Repository
+from indexer.sources.git.repository import Entry
 from indexer.sources.selection import lfs_pointer, to_key
 
 LINK_MODE = "120000"
@@ -28,8 +29,18 @@ _MEDIA = frozenset(
 )
 
 
+class Objects(Protocol):
+    """This is what a tree needs of a repository. `Repository` describes each method."""
+
+    def entries(self, commit: str) -> Iterator[Entry]: ...
+    def has(self, blob: str) -> bool: ...
+    def download(self, blobs: Iterable[str]) -> None: ...
+    def size(self, blob: str) -> int: ...
+    def read(self, blob: str) -> bytes: ...
+
+
 class GitTree:
-    def __init__(self, repository: Repository, commit: str) -> None:
+    def __init__(self, repository: Objects, commit: str) -> None:
         self._repository = repository
         self.entries: dict[str, Entry] = {to_key(entry.path): entry for entry in repository.entries(commit)}
         """These are its files, links and submodules, by path."""

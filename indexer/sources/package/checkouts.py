@@ -76,11 +76,11 @@ class Checkouts:
                 == component_of(package.wanted.name)
                 != component_of(address.name)
             )
-            return _Choice(repository.fetch([f"refs/tags/{tag}"])[0], tag, is_own)
+            return _Choice(repository.clone.fetch([f"refs/tags/{tag}"])[0], tag, is_own)
         if by_tag and package.commit:
             with suppress(DocdeltaError):
-                return _Choice(repository.fetch_commit(package.commit), package.commit)
-        return _Choice(repository.fetch(["HEAD"])[0])
+                return _Choice(repository.clone.fetch_commit(package.commit), package.commit)
+        return _Choice(repository.clone.fetch(["HEAD"])[0])
 
     def _tag(self, address: Address, tags: list[str]) -> str | None:
         """A tag that is named after another package is never taken, although its number may be the same."""

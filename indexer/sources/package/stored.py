@@ -1,10 +1,10 @@
 """A repository that a package names. What was downloaded of it once is in the store for every project."""
 
 import re
-import subprocess
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -32,7 +32,7 @@ _outages: dict[str, tuple[float, Unreachable]] = {}
 T = TypeVar("T")
 
 
-class StoredRepository(Repository):
+class StoredRepository:
     """It answers from the store, and asks the host only for what is not there."""
 
     def __init__(self, address: Address, store: Store, stack: ExitStack) -> None:
@@ -46,10 +46,10 @@ class StoredRepository(Repository):
                 f"to read it, add {address.host} to {HOSTS_VARIABLE}",
             )
         self._place = f"{self.location} {address.is_listed}"
-        super().__init__(SourceConfig(name="package", git=address.url), folder, stack)
-        if not address.is_listed:  # A stranger's package must not lead to what only the user may read.
-            self._configure("credential.helper", "")
-            self._configure("http.extraHeader", "")
+        # A stranger's package must not lead to what only the user may read.
+        config = SourceConfig(name="package", git=address.url)
+        self.clone = Repository(config, folder, stack, is_anonymous=not address.is_listed)
+        self._lock = threading.RLock()
 
     def attempt(self, step: Callable[[], T]) -> T:
         """A host that is silent pauses all its repositories, and one that refuses pauses only this one."""
@@ -76,39 +76,20 @@ class StoredRepository(Repository):
             raise
 
     def tags(self) -> list[str]:
-        """Git waits minutes for a host that never answers, so a request for nothing goes first."""
-        command = ["git", "--git-dir", self._directory, "ls-remote", "--heads", "origin", "no-such-branch"]
-        quiet = subprocess.DEVNULL
-        with subprocess.Popen(
-            command, stdin=quiet, stdout=quiet, stderr=quiet, env=self._environment, start_new_session=True
-        ) as probe:
-            try:
-                probe.wait(ANSWER_SECONDS)
-            except subprocess.TimeoutExpired:
-                _end(probe.pid)
-                raise Unreachable(f"{self._address.host} does not answer") from None
-        return super().tags()
-
-    def fetch_commit(self, commit: str) -> str:
-        """Unlike `fetch`, this never falls back on the whole history."""
-        self._fetch([f"+{commit}:refs/docdelta/0"], "--depth=1")
-        self._measure([], "--batch-all-objects", "--unordered")
-        return self._commits(["refs/docdelta/0"])[0]
+        if not self.clone.answers_within(ANSWER_SECONDS):
+            raise Unreachable(f"{self._address.host} does not answer")
+        return self.clone.tags()
 
     def knows(self, commit: str) -> bool:
         return self._listing(commit) is not None
 
     def keep(self, commit: str) -> None:
         """Store the list of a fetched commit's files."""
-        command = ["git", "--git-dir", self._directory, "ls-tree", "-r", "-z", commit]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=self._environment) as trial:
-            size = len(trial.stdout.read(MAX_LISTING_BYTES + 1)) if trial.stdout else 0
-            trial.kill()
-        if size > MAX_LISTING_BYTES:
+        if self.clone.listing_exceeds(commit, MAX_LISTING_BYTES):
             cause = f"the list of files in {self._address.title} is past {MAX_LISTING_BYTES // 1_000_000} MB"
             pauses.pause(self._store, self._place, cause, REFUSAL_PAUSE_SECONDS)
             raise Unreachable(cause)
-        listing = [(each.mode, each.id, each.path.decode("latin-1")) for each in super().entries(commit)]
+        listing = [(each.mode, each.id, each.path.decode("latin-1")) for each in self.clone.entries(commit)]
         self._store.save(("commits", commit), listing)
 
     def entries(self, commit: str) -> Iterator[Entry]:
@@ -121,13 +102,13 @@ class StoredRepository(Repository):
         """Of a file that is too large to use, only the size is stored."""
         with self._lock:
             missing = sorted({blob for blob in blobs if not self.has(blob)})
-            if absent := [blob for blob in missing if blob not in self._sizes]:
-                self.attempt(lambda: self._download(absent))
+            if absent := [blob for blob in missing if not self.clone.has(blob)]:
+                self.attempt(lambda: self.clone.download(absent))
             for blob in missing:
-                if self._sizes[blob] <= MAX_PAGE_BYTES:
-                    self._store.add(self._read(blob), blob)
+                if self.clone.size(blob) <= MAX_PAGE_BYTES:
+                    self._store.add(self.clone.read(blob), blob)
                 else:
-                    self._store.save(("sizes", blob), self._sizes[blob])
+                    self._store.save(("sizes", blob), self.clone.size(blob))
 
     def size(self, blob: str) -> int:
         place = self._store.find(blob)
@@ -136,25 +117,10 @@ class StoredRepository(Repository):
     def read(self, blob: str) -> bytes:
         place = self._store.find(blob)
         data = read_verified(place, blob) if place else None
-        return super().read(blob) if data is None else data
+        if data is None:  # A damaged copy has just been deleted, so this stores it afresh.
+            self.download([blob])
+            return self.clone.read(blob)
+        return data
 
     def _listing(self, commit: str) -> list[tuple[str, str, str]] | None:
         return self._store.load(("commits", commit), list[tuple[str, str, str]])
-
-    def _configure(self, key: str, value: str) -> None:
-        count = int(self._environment["GIT_CONFIG_COUNT"])
-        self._environment |= {
-            f"GIT_CONFIG_KEY_{count}": key,
-            f"GIT_CONFIG_VALUE_{count}": value,
-            "GIT_CONFIG_COUNT": str(count + 1),
-        }
-
-
-def _end(pid: int) -> None:
-    """End git, and the helper that it started to make the connection."""
-    import psutil
-
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        for each in (*process.children(recursive=True), process):
-            each.kill()

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from indexer.projects.context import Files, Unavailable
+from indexer.projects.settings import table
 
 MAX_DEPTH = 8
 """A pattern such as `./*` is matched this many folders deep."""
@@ -31,7 +32,7 @@ class Manifest:
 
     def depends_on(self, package: str) -> bool:
         """Peers don't count: their docs are the user's own to ask for."""
-        return package in _mapping(self._fields.get("dependencies"))
+        return package in table(self._fields, "dependencies")
 
     def entry(self, subpath: str, *, scripts: bool) -> str | None:
         """The declarations or, with `scripts`, the JavaScript that a subpath leads to. The root is ""."""
@@ -46,7 +47,7 @@ class Manifest:
 
     def private_import(self, specifier: str, *, scripts: bool) -> str | None:
         """For a specifier that starts with `#`."""
-        targets = _through(_mapping(self._fields.get("imports")), specifier)
+        targets = _through(table(self._fields, "imports"), specifier)
         return next(filter(None, (self.file(target, scripts=scripts) for target in targets)), None)
 
     def file(self, path: str, *, scripts: bool, is_main: bool = False) -> str | None:
@@ -110,8 +111,8 @@ class Manifest:
 
     def _exports(self) -> Mapping[str, Any]:
         exports = self._fields.get("exports")
-        if any(key.startswith(".") for key in _mapping(exports)):
-            return _mapping(exports)
+        if any(key.startswith(".") for key in table(exports)):
+            return table(exports)
         return {".": exports} if exports else {}
 
     def _mains(self, fields: Mapping[str, Any], scripts: bool) -> list[str]:
@@ -120,9 +121,9 @@ class Manifest:
 
     def _for_version(self, path: str) -> Iterator[str]:
         """What `typesVersions` gives the newest TypeScript."""
-        for versions, paths in _mapping(self._fields.get("typesVersions")).items():
+        for versions, paths in table(self._fields, "typesVersions").items():
             if versions.startswith((">", "*")) and "<" not in versions:
-                yield from _through(_mapping(paths), path.removeprefix("./"))
+                yield from _through(table(paths), path.removeprefix("./"))
 
     def _below(self, folder: str, depth: int) -> Iterator[str]:
         for name in self.files.names(folder):
@@ -134,7 +135,7 @@ class Manifest:
 
     def _read(self, path: str) -> Mapping[str, Any]:
         try:
-            return _mapping(json.loads(self.files.read(path))) if self.files.exists(path) else {}
+            return table(json.loads(self.files.read(path))) if self.files.exists(path) else {}
         except (Unavailable, ValueError, RecursionError):
             self.is_damaged = True
             return {}
@@ -144,20 +145,18 @@ def _is_public(subpath: str) -> bool:
     return bool(subpath) and not _NOT_PUBLIC.search(subpath) and not subpath.endswith((".json", ".css"))
 
 
-def _mapping(value: object) -> Mapping[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _through(table: Mapping[str, Any], key: str) -> Iterator[str]:
+def _through(mapping: Mapping[str, Any], key: str) -> Iterator[str]:
     """The targets of the key itself, or else of the pattern that matches most of it."""
-    if key in table:
-        yield from _targets(table[key])
+    if key in mapping:
+        yield from _targets(mapping[key])
         return
-    for pattern in sorted((one for one in table if "*" in one), key=lambda one: (-one.index("*"), -len(one))):
+    for pattern in sorted(
+        (one for one in mapping if "*" in one), key=lambda one: (-one.index("*"), -len(one))
+    ):
         before, _, after = pattern.partition("*")
         if key.startswith(before) and key.endswith(after):
             middle = key[len(before) :].removesuffix(after)
-            yield from (target.replace("*", middle) for target in _targets(table[pattern]))
+            yield from (target.replace("*", middle) for target in _targets(mapping[pattern]))
             return
 
 
