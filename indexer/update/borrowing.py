@@ -23,13 +23,14 @@ Vectors = tuple[list[int], NDArray[np.int8]]
 
 
 def borrow(index: Index, sources: Iterable[SourceInfo], model: Model, missing: Set[int]) -> Iterator[Vectors]:
-    """Yield those of the missing vectors that other indexes have."""
+    """Yield those of the missing vectors that other indexes have, or this one's unfinished generation."""
     packages, left = _packages(sources), set(missing)
-    for lender in all_indexes() if packages else ():
+    others = [lender for lender in all_indexes() if lender != index] if packages else []
+    for lender in (index, *others):
         if not left:
             return
         try:
-            generation = _lends(lender, packages, model) if lender != index else None
+            generation = _unfinished(index, model) if lender == index else _lends(lender, packages, model)
             for input_hashes, vectors in stored_vectors(generation, left) if generation else ():
                 left.difference_update(input_hashes)
                 yield input_hashes, vectors
@@ -44,11 +45,22 @@ def stored_vectors(generation: Generation, wanted: Set[int] | None = None) -> It
     for batch in ChunkTable(generation.path).scan(["input_hash", "vector"]):
         if chosen is not None:
             batch = batch.filter(pc.is_in(batch["input_hash"], chosen))
-        yield batch["input_hash"].to_pylist(), batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
+        vectors = batch["vector"].flatten().to_numpy().reshape(-1, dimensions)
+        # In an unfinished generation, zeros stand for a vector that is still to come.
+        is_embedded = vectors.any(axis=1)
+        yield batch["input_hash"].filter(is_embedded).to_pylist(), vectors[is_embedded]
 
 
 def _packages(sources: Iterable[SourceInfo]) -> set[str]:
     return {info.package for info in sources if info.package}
+
+
+def _unfinished(index: Index, model: Model) -> Generation | None:
+    generation = index.active()
+    if generation is None or not generation.manifest.waiting or model_of(generation).space != model.space:
+        return None
+    require_usable(generation)
+    return generation
 
 
 def _lends(lender: Index, packages: set[str], model: Model) -> Generation | None:

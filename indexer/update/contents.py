@@ -27,6 +27,10 @@ class Contents:
         """The rows that the next table must have."""
         return {row for pages in self.after.values() for page in pages.values() for row in page.chunks}
 
+    def openings(self) -> set[int]:
+        """The rows with which pages begin."""
+        return {page.chunks[0] for pages in self.after.values() for page in pages.values()}
+
 
 def list_contents(draft: Draft, spool: Spool) -> Contents:
     before, inherited = _parents_pages(draft)

@@ -1,7 +1,7 @@
 """Read the dependencies of all of an index's files together, since two files may name one package."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -62,7 +62,7 @@ def list_dependencies(targets: list[Target], held: list[SourceInfo], allow_shrin
     return listing
 
 
-def read_listing(listing: Listing, reader: Reader, workspace: Workspace) -> None:
+def read_listing(listing: Listing, reader: Reader, workspace: Workspace, pause: Callable[[], None]) -> None:
     """One dependency that fails keeps what it had, and does not stop the others."""
     draft = reader.draft
     for name, error in listing.errors.items():
@@ -75,6 +75,7 @@ def read_listing(listing: Listing, reader: Reader, workspace: Workspace) -> None
     targets = {(each.package, each.folder): target for each, target in reversed(listing.named_by.items())}
 
     for package, needs in settled.items():
+        pause()
         former = [info for info in held if info.package == package]
         owners = [targets[package, need.dependency.folder] for need in needs]
         reports = [

@@ -33,6 +33,8 @@ class Draft:
         self.scans: dict[str, Scan] = {}
         self.dependencies: list[DependencyReport] = []
         self.has_retired_source = False
+        self.new_names: set[str] = set()
+        """The names that the parent's sources have just been given."""
         self.withheld: set[tuple[str, str]] = set()
         """The labels and keys of removed pages that the new generation must not name."""
 
@@ -103,6 +105,7 @@ class Draft:
     def rename(self, old: str, new: str) -> None:
         for info in [info for info in self.sources.values() if info.declared_name == old]:
             name = new if info.name == old else info.name
+            self.new_names.add(name)
             renamed = replace(info, name=name, config=info.config | {"name": new})
             del self.sources[info.label]
             self.sources[renamed.label], self.cache[renamed.label] = renamed, self.cache.pop(info.label)

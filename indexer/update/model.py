@@ -1,6 +1,6 @@
 """Which model the next generation has."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding import inputs
 from indexer.embedding.models import describe, model_name, obtain
+from indexer.generations.files import link_or_copy
 from indexer.generations.index import Generation
 from indexer.generations.manifest import MODEL, ModelInfo, describe_file
 from indexer.update.request import Request
@@ -19,6 +20,8 @@ class Model:
     path: Path
     sha256: str
     info: ModelInfo
+    is_own: bool = field(default=False, compare=False)
+    """The file is the index's own, so that nobody edits it and a generation may link to it."""
 
     @property
     def space(self) -> str:
@@ -27,12 +30,18 @@ class Model:
 
 
 def model_of(generation: Generation) -> Model:
-    return Model(generation.path / MODEL, generation.manifest.files[MODEL].sha256, generation.manifest.model)
+    manifest = generation.manifest
+    return Model(generation.path / MODEL, manifest.files[MODEL].sha256, manifest.model, is_own=True)
 
 
-def choose_model(request: Request, parent: Generation | None) -> Model | None:
-    """The parent's, unless another is named. A dry run obtains no model, so it may get none."""
-    inherited = model_of(parent) if parent else None
+def set_aside(model: Model, folder: Path) -> Model:
+    """Link a generation's model into a folder, where it outlasts that generation."""
+    link_or_copy(model.path, folder / MODEL)
+    return Model(folder / MODEL, model.sha256, model.info, is_own=True)
+
+
+def choose_model(request: Request, inherited: Model | None) -> Model | None:
+    """The index's own, unless another is named. A dry run obtains no model, so it may get none."""
     model, wanted = inherited, request.model
     # A Hub name that is unchanged keeps its file: converting again could change the hash.
     if model is None or (wanted and (wanted != model.info.name or Path(wanted).exists())):
@@ -47,7 +56,7 @@ def choose_model(request: Request, parent: Generation | None) -> Model | None:
     info = replace(
         model.info, input_rule=inputs.RULE, query_prefix=query_prefix, document_prefix=document_prefix
     )
-    return Model(model.path, model.sha256, info)
+    return Model(model.path, model.sha256, info, model.is_own)
 
 
 def _prefixes(request: Request, info: ModelInfo, is_inherited: bool) -> tuple[str, str]:

@@ -10,24 +10,29 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from indexer.errors import DocdeltaError, NotFound
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
-from indexer.generations.manifest import FORMAT, label
+from indexer.generations.last_read import note_read
+from indexer.generations.manifest import label
 from indexer.sources.credentials import authorize
 from indexer.system.observer import Observer
 from indexer.text import terms
 from indexer.update import remembering, unfinished
 from indexer.update.draft import Draft
-from indexer.update.model import Model, choose_model, model_of
+from indexer.update.interim import Interim
+from indexer.update.model import Model, choose_model, model_of, set_aside
+from indexer.update.pacing import ReadingPace
 from indexer.update.plan import make_plan
 from indexer.update.reading import read_sources
 from indexer.update.report import ChunkCounts, Report, UnresolvedItem
 from indexer.update.request import Request
 from indexer.update.restating import restate
+from indexer.update.settings import Target
 from indexer.update.spool import Spool
 
 log = logging.getLogger(__name__)
@@ -38,21 +43,35 @@ class _Run:
     index: Index
     draft: Draft
     spool: Spool
+    interim: Interim
+    model: Model | None
+    """The one that the index has so far."""
     started: float
 
 
 def update(index: Index, request: Request, observer: Observer) -> Report:
     with _start(index, request.dry_run) as run:
-        draft = run.draft
-        plan = make_plan(request, draft.parent, index.state())
+        draft, interim = run.draft, run.interim
+        plan = make_plan(request, draft.parent, index.state(), interim.left_over)
         labels = [target.label for target in plan.read]
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         authorize(target.config for target in plan.read)
+        superseded = interim.let_go(plan.supersedes)
+        chosen_model = cache(lambda: choose_model(request, run.model))
         # A named model is checked first, so that a mistake costs no crawl. The default may need a download.
-        model = choose_model(request, draft.parent) if request.model else None
+        if request.model:
+            chosen_model()
+        pace = ReadingPace(interim)
+
+        def show_what_is_read(read: list[Target]) -> None:
+            if not request.dry_run and pace.is_due() and (model := chosen_model()):
+                remembering.remember_choices(index, replace(plan, read=read, keep=[]), request)
+                unfinished.begin(index, labels)
+                interim.show(model, observer)
+
         restate(draft, run.spool, plan.renamed)
-        read_sources(index, plan, draft, run.spool, request, observer)
-        model = model or choose_model(request, draft.parent)
+        read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
+        model = chosen_model()
         if request.dry_run:
             return _finish(run, model, request, observer)
 
@@ -60,8 +79,10 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         if draft.differs():
             unfinished.begin(index, labels)
         report = _finish(run, model, request, observer)
-        unfinished.finish(index, labels)
-        remembering.remember_cache(index, draft, index.require_active())
+        unfinished.finish(index, [*labels, *(info.declared for info in superseded)])
+        if finished := index.finished():
+            remembering.remember_cache(index, draft, finished)
+            note_read(index, draft.scans)
         return report
 
 
@@ -69,19 +90,20 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
     index.require_active()
     with _start(index) as run:
         draft = run.draft
-        own = [info for info in draft.sources.values() if name in (info.name, info.declared_name)]
+        held = [*draft.sources.values(), *run.interim.left_over]
+        own = [info for info in held if name in (info.name, info.declared_name)]
         labels = [info.label for info in own if version in (None, info.version)]
         if not labels and name not in index.state().followed:
             wanted = name if version is None else f"{name}@{version}"
-            raise NotFound(
-                f"{index.name} has no source {wanted}", f"it has: {', '.join(draft.sources) or 'none'}"
-            )
+            listed = ", ".join(info.label for info in held)
+            raise NotFound(f"{index.name} has no source {wanted}", f"it has: {listed or 'none'}")
         if any("dependencies" in info.config and info.name == name for info in own):
             observer.note(f"{name} returns at the next update, unless its file is given `--exclude {name}`")
         restate(draft, run.spool)
-        draft.retire(labels)
-        report = _finish(run, choose_model(Request(), draft.parent), Request(), observer)
-        unfinished.finish(index, labels)
+        draft.retire([each for each in labels if each in draft.sources])
+        run.interim.let_go(lambda info: info.label in labels)
+        report = _finish(run, choose_model(Request(), run.model), Request(), observer)
+        unfinished.finish(index, [*labels, name] if len(labels) == len(own) else labels)
         if len(labels) == len(own):
             remembering.forget_exclusions(index, name)
             remembering.stop_following(index, name)
@@ -93,7 +115,7 @@ def compact(index: Index, observer: Observer) -> Report:
     index.require_active()
     with _start(index) as run:
         restate(run.draft, run.spool)
-        return _finish(run, model_of(index.require_active()), Request(compact=True), observer)
+        return _finish(run, run.model, Request(compact=True), observer)
 
 
 @contextmanager
@@ -115,20 +137,30 @@ def _start(index: Index, dry_run: bool = False) -> Iterator[_Run]:
                     "keep the index elsewhere, with DOCDELTA_HOME or --index",
                 )
         spool = stack.enter_context(closing(Spool(scratch)))
-        yield _Run(index, Draft(index.active(), index.state()), spool, started)
+        active = index.active()
+        draft = Draft(index.finished() if active and active.manifest.waiting else active, index.state())
+        model = model_of(draft.parent) if draft.parent else None
+        if active and not model:
+            # A first build that was stopped has chosen the model, and its generation will not last.
+            model = set_aside(model_of(active), scratch)
+        yield _Run(index, draft, spool, Interim(index, active, draft, spool), model, started)
 
 
-def _needs_generation(draft: Draft, model: Model | None) -> bool:
-    if draft.parent is None or model != model_of(draft.parent):
+def _needs_generation(run: _Run, model: Model | None, request: Request) -> bool:
+    draft = run.draft
+    if draft.parent is None:
+        return bool(draft.sources) or not run.interim.left_over
+    if request.compact or model != model_of(draft.parent):
         return True
     manifest = draft.parent.manifest
-    return manifest.format != FORMAT or manifest.terms != terms.identity() or draft.differs()
+    return not manifest.is_current or manifest.terms != terms.identity() or draft.differs()
 
 
 def _finish(run: _Run, model: Model | None, request: Request, observer: Observer) -> Report:
-    draft = run.draft
-    changed = request.compact or _needs_generation(draft, model)
-    generation, chunks, embedded, tokens = draft.parent, 0, 0, 0
+    draft, interim = run.draft, run.interim
+    changed = _needs_generation(run, model, request)
+    before = interim.active
+    pointer, chunks, embedded, tokens = None, 0, 0, 0
     if changed:
         # This loads LanceDB and NumPy, which an update with no change never needs.
         from indexer.update import writing
@@ -136,16 +168,18 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         if request.dry_run or model is None:
             written = writing.estimate(run.index, draft, run.spool, model)
         else:
-            written = writing.write_generation(run.index, draft, run.spool, model, request, observer)
-        generation, chunks, embedded, tokens = (
-            written.generation,
-            written.chunks,
-            written.embedded,
-            written.tokens,
-        )
-    elif generation:
-        log.info("nothing has changed since generation %s", generation.id)
-        chunks = generation.manifest.chunks
+            written = writing.write_generation(run.index, draft, run.spool, model, request, observer, interim)
+        pointer, chunks, embedded, tokens = written.pointer, written.chunks, written.embedded, written.tokens
+    elif draft.parent:
+        log.info("nothing has changed since generation %s", draft.parent.id)
+        chunks = draft.parent.manifest.chunks
+    if model and not request.dry_run:
+        interim.conclude(pointer, model)
+        if names := sorted({info.declared_name for info in interim.left_over}):
+            observer.note(f"{', '.join(names)} is still unfinished; update it again, or `remove` it")
+    active = run.index.pointer()
+    if pointer:
+        log.info("generation %s of %s is written, with %d chunks", pointer.generation, run.index.name, chunks)
 
     pages, scans = draft.tally(), draft.scans.items()
     unresolved = [
@@ -161,8 +195,8 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
     }
     return Report(
         index=run.index.name,
-        generation=generation.id if generation else None,
-        changed=changed,
+        generation=active.generation if active else None,
+        changed=changed or interim.active != before,
         dry_run=request.dry_run,
         partial=pages.failed > 0,
         pages=pages,

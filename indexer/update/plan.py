@@ -1,12 +1,13 @@
 """Which sources an update reads, and with which settings."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, Refused, UsageError
 from indexer.generations.index import Generation
-from indexer.generations.manifest import label
+from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
 from indexer.sources import public_location
 from indexer.text.versions import version_key
@@ -40,8 +41,16 @@ class Plan:
     is_whole_config: bool = False
     notes: list[str] = field(default_factory=list)
 
+    def supersedes(self, info: SourceInfo) -> bool:
+        """Whether an unfinished source is read again, has another in its place, or has left its config."""
+        names = {target.config.name for target in self.read} | set(self.renamed or ())
+        return info.declared_name in names or (self.is_whole_config and info.from_config)
 
-def make_plan(request: Request, parent: Generation | None, state: State) -> Plan:
+
+def make_plan(
+    request: Request, parent: Generation | None, state: State, unfinished: Sequence[SourceInfo] = ()
+) -> Plan:
+    """The `unfinished` sources are those of a stopped run, which count only if the request resumes them."""
     held: dict[str, Target] = {}
     unreadable: dict[str, DocdeltaError] = {}
     for info in parent.manifest.sources if parent else ():
@@ -49,6 +58,7 @@ def make_plan(request: Request, parent: Generation | None, state: State) -> Plan
             held[info.declared] = restore(info, state)
         except DocdeltaError as error:
             unreadable[info.declared_name] = error
+    held = _resumed(request, unfinished, state) | held
     held |= {name: restore_followed(name, state) for name in state.followed if name not in held}
 
     if request.source is not None:
@@ -66,6 +76,17 @@ def make_plan(request: Request, parent: Generation | None, state: State) -> Plan
     if unreadable:
         raise next(iter(unreadable.values()))
     return _for_recorded(held)
+
+
+def _resumed(request: Request, unfinished: Sequence[SourceInfo], state: State) -> dict[str, Target]:
+    targets = [restore(info, state) for info in unfinished]
+    if request.source is not None:
+        version = request.overrides.get("version")
+        here = find_held(request.source, targets, None)
+        targets = [target for target in here if version in (None, target.config.version)]
+    elif request.project and request.project.config.sources:
+        targets = []
+    return {target.label: target for target in targets}
 
 
 def _with_files(plan: Plan, others: list[Target]) -> Plan:

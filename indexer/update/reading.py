@@ -1,5 +1,6 @@
 """Read the sources of a plan into a draft."""
 
+from collections.abc import Callable
 from contextlib import closing
 
 from indexer.content.pages import Workspace
@@ -21,9 +22,18 @@ from indexer.update.spool import Spool
 
 
 def read_sources(
-    index: Index, plan: Plan, draft: Draft, spool: Spool, request: Request, observer: Observer
+    index: Index,
+    plan: Plan,
+    draft: Draft,
+    spool: Spool,
+    request: Request,
+    observer: Observer,
+    pause: Callable[[list[Target]], None],
 ) -> None:
-    """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool."""
+    """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool.
+
+    Before each source and each dependency, `pause` is given the targets that the draft has pages of so far.
+    """
 
     def workspace(target: Target) -> Workspace:
         folder = None if request.dry_run else unfinished.folder_of(index, target.label)
@@ -50,7 +60,9 @@ def read_sources(
 
     with closing(Builder()) as builder:
         reader = Reader(draft, builder, spool, observer, retiring)
-        for target in (target for target in plan.read if target not in files):
+        others = [target for target in plan.read if target not in files]
+        for number, target in enumerate(others):
+            pause(others[:number])
             try:
                 if target.config.kind == "package":
                     _read_package(reader, target, workspace(target), is_named=request.source is not None)
@@ -64,7 +76,7 @@ def read_sources(
                     unfinished.abandon(index, target.label)
                 raise
         if files:
-            read_listing(listing, reader, workspace(files[0]))
+            read_listing(listing, reader, workspace(files[0]), lambda: pause(plan.read))
     _drop_undeclared(draft, declared, retiring, request.allow_shrink)
     if files and not draft.sources and draft.parent is None:
         raise no_dependency_read(draft.dependencies)

@@ -32,12 +32,12 @@ def restate(draft: Draft, spool: Spool, renamed: tuple[str, str] | None = None) 
         draft.rename(old, new)
         names[old] = new
     if names:
-        for name, key, page in _restated(parent, names):
+        for name, key, page in restated(parent, names):
             spool.add(page)
             draft.cache[name][key] = replace(draft.cache[name][key], text_hash=page.record.text_hash)
 
 
-def _restated(parent: Generation, names: dict[str, str]) -> Iterator[tuple[str, str, BuiltPage]]:
+def restated(parent: Generation, names: dict[str, str]) -> Iterator[tuple[str, str, BuiltPage]]:
     """Each page of the sources that `names` gives a name, with its new label and its key."""
     from indexer.generations.catalog import read_catalog
     from indexer.generations.table import CONTENT, ROW, ChunkTable

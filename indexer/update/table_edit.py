@@ -1,14 +1,15 @@
 """Bring a copy of the parent's table to a wanted set of rows, reusing every vector that exists."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
 from indexer.errors import DocdeltaError
-from indexer.generations.deriving import copy_table
+from indexer.generations.editing import write_table
 from indexer.generations.index import Generation
+from indexer.generations.layout import Purge
 from indexer.generations.table import CONTENT, ROW, ChunkTable, schema
 from indexer.update.model import Model, model_of
 from indexer.update.pending import Pending
@@ -39,29 +40,40 @@ class TableEdit:
         """The hashes of the inputs for which the parent has no vector."""
         self.doomed = sorted(self._inherited - wanted)
         """The IDs of the parent's rows that no page needs any more."""
+        self.waiting: Set[int] = frozenset()
+        """The hashes of the inputs whose new rows get zeros, in an unfinished generation."""
 
-    def texts(self, hashes: set[int], prefix: str) -> Iterator[tuple[int, str]]:
-        """The model's input for each of these hashes, once."""
+    def new_input_hashes(self) -> list[int]:
+        """Return one for each row that the parent does not have."""
+        return [self._spool.input_hashes[row] for row in self.wanted - self._inherited]
+
+    def count_waiting(self) -> int:
+        return sum(key in self.waiting for key in self.new_input_hashes()) if self.waiting else 0
+
+    def texts(self, hashes: set[int], first: set[int], prefix: str) -> Iterator[tuple[int, str]]:
+        """Yield the model's input for each of these hashes once, beginning with the rows that go `first`."""
         left = set(hashes)
-        for batch in self._rows(["id", "input_hash", "input"], inherited=not self.keeps_vectors):
-            for key, text in zip(batch["input_hash"].to_pylist(), batch["input"].to_pylist(), strict=True):
-                if key in left:
-                    left.remove(key)
-                    yield key, prefix + text
+        for chosen in (first, self.wanted):
+            for batch in self._rows(["id", "input_hash", "input"], inherited=not self.keeps_vectors):
+                for row, key, text in zip(*batch.to_pydict().values(), strict=True):
+                    if key in left and row in chosen:
+                        left.remove(key)
+                        yield key, prefix + text
 
-    def write(self, folder: Path, dimensions: int, pending: Pending, afresh: bool) -> ChunkTable:
+    def write(
+        self, folder: Path, dimensions: int, pending: Pending, afresh: bool, erased: Purge
+    ) -> ChunkTable:
         """A table that is written `afresh` has no trace of a deleted row."""
-        if afresh:
-            table = ChunkTable.create(folder, dimensions)
-        else:
-            assert self._parent
-            table = copy_table(self._parent, folder)
-        if afresh or self._inherited != self.wanted:
-            rows = self._rows(CONTENT.names, inherited=afresh)
-            table.change(
-                [] if afresh else self.doomed,
-                (self._with_vectors(batch, dimensions, pending) for batch in rows),
-            )
+        rows = self._rows(CONTENT.names, inherited=afresh)
+        table = write_table(
+            folder,
+            None if afresh else self._parent,
+            dimensions,
+            delete=self.doomed,
+            add=(self._with_vectors(batch, dimensions, pending) for batch in rows),
+            count=len(self.wanted if afresh else self.wanted - self._inherited),
+            erased=erased,
+        )
         ids = table.read(["id"])["id"].to_pylist()
         if len(ids) != len(self.wanted) or set(ids) != self.wanted:
             raise DocdeltaError("the new table does not match the page cache", "run `docdelta verify`")
@@ -87,6 +99,7 @@ class TableEdit:
             vectors = self.old.take([self._reusable[key] for key in reused], ["vector"])["vector"]
             matrix = vectors.combine_chunks().flatten().to_numpy().reshape(-1, dimensions)
             found = {key: vector.tobytes() for key, vector in zip(reused, matrix, strict=True)}
+        found |= {key: bytes(dimensions) for key in keys if key in self.waiting}
         data = pa.py_buffer(b"".join(found.get(key) or pending.vector(key) for key in keys))
         values = pa.Array.from_buffers(pa.int8(), len(keys) * dimensions, [None, data])
         column = pa.FixedSizeListArray.from_arrays(values, dimensions)

@@ -7,10 +7,15 @@ from pathlib import Path
 from xxhash import xxh3_64_hexdigest
 
 from indexer.generations.index import Index
+from indexer.update.model import Model
 
 
 def folder_of(index: Index, source: str) -> Path:
     return index.pending / f"source-{xxh3_64_hexdigest(source.encode(errors='replace'))}"
+
+
+def vectors_file(index: Index, model: Model) -> Path:
+    return index.pending / f"{model.space}.sqlite"
 
 
 def begin(index: Index, sources: Iterable[str]) -> None:

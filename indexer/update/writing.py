@@ -1,26 +1,27 @@
-"""From a draft to an active generation: list its rows, embed, write the table, add the rest, and commit."""
+"""From a draft to a finished generation: list its rows, embed what has no vector, and store it."""
 
 import logging
-import shutil
+import time
+from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
-from indexer.generations.files import link_or_copy
-from indexer.generations.index import Generation, Index
-from indexer.generations.maintenance import clean_up
-from indexer.generations.manifest import MODEL, FileInfo, encode
-from indexer.generations.sharing import shared_model
+from indexer.errors import TimeLimitReached
+from indexer.generations.index import Index
+from indexer.generations.manifest import Pointer
 from indexer.system.observer import Observer
-from indexer.update.assemble import assemble
+from indexer.update import unfinished
 from indexer.update.borrowing import borrow
 from indexer.update.contents import list_contents
 from indexer.update.draft import Draft
 from indexer.update.embed import embed_into
+from indexer.update.interim import Interim
 from indexer.update.model import Model
+from indexer.update.pacing import EmbeddingPace
 from indexer.update.pending import open_pending
 from indexer.update.request import Request
 from indexer.update.rewriting import reason_to_rewrite
 from indexer.update.spool import Spool
+from indexer.update.storing import gather, store
 from indexer.update.table_edit import TableEdit
 
 log = logging.getLogger(__name__)
@@ -28,10 +29,10 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Written:
-    generation: Generation | None
-    """The active one."""
+    pointer: Pointer | None
+    """It names the new generation, which is on disk and not yet active."""
     chunks: int
-    embedded: int
+    embedded: int = 0
     tokens: int = 0
 
 
@@ -41,45 +42,41 @@ def estimate(index: Index, draft: Draft, spool: Spool, model: Model | None) -> W
     missing = set(edit.unembedded)
     for input_hashes, _ in borrow(index, draft.sources.values(), model, edit.unembedded) if model else ():
         missing.difference_update(input_hashes)
-    return Written(draft.parent, len(edit.wanted), len(missing))
+    return Written(None, len(edit.wanted), len(missing))
 
 
 def write_generation(
-    index: Index, draft: Draft, spool: Spool, model: Model, request: Request, observer: Observer
+    index: Index,
+    draft: Draft,
+    spool: Spool,
+    model: Model,
+    request: Request,
+    observer: Observer,
+    interim: Interim,
 ) -> Written:
+    """While it embeds, new sources are made searchable. The deadline lets at least one batch through."""
     contents = list_contents(draft, spool)
     edit = TableEdit(draft.parent, spool, contents.row_ids(), model)
-    with open_pending(index.pending / f"{model.space}.sqlite") as pending, index.staging() as folder:
-        for input_hashes, vectors in borrow(index, draft.sources.values(), model, edit.unembedded):
-            pending.save(input_hashes, vectors)
-        missing = edit.unembedded - pending.input_hashes()
-        texts = edit.texts(missing, model.info.document_prefix)
-        tokens = embed_into(
-            pending,
-            model.path,
-            texts,
-            len(missing),
-            observer,
-            cluster=request.cluster,
-            deadline=request.deadline,
-        )
+    with open_pending(unfinished.vectors_file(index, model)) as pending:
+        missing = gather(index, draft, edit, model, pending)
+        texts = edit.texts(missing, contents.openings(), model.info.document_prefix)
+        pace = EmbeddingPace(interim, len(edit.wanted), edit.keeps_vectors or draft.parent is None)
+        tokens = 0
+        with closing(
+            embed_into(pending, model.path, texts, len(missing), observer, request.cluster)
+        ) as steps:
+            for left, batch_tokens in steps:
+                tokens += batch_tokens
+                is_late = left > 0 and request.deadline is not None and time.monotonic() > request.deadline
+                if pace.has_news if is_late else pace.is_due(left):
+                    interim.show(model, observer, pending)
+                if is_late:
+                    raise TimeLimitReached(
+                        f"stopped at the time limit with {left:,} chunks left to embed",
+                        "the work is saved, so run the same command again",
+                    )
         reason = reason_to_rewrite(draft, edit, request.compact)
         if reason:
             log.info("writing the table afresh, since %s", reason)
-        table = edit.write(folder, model.info.dimensions, pending, afresh=bool(reason))
-        _place_model(index, draft.parent, model, folder / MODEL)
-        manifest = assemble(folder, draft, contents, edit.old, table, model)
-        generation = index.commit(folder, encode(manifest))
-    log.info("generation %s of %s is active, with %d chunks", generation.id, index.name, manifest.chunks)
-    clean_up(index)
-    return Written(generation, manifest.chunks, len(missing), tokens)
-
-
-def _place_model(index: Index, parent: Generation | None, model: Model, target: Path) -> None:
-    if parent and model.path == parent.path / MODEL:
-        link_or_copy(model.path, target)
-    elif shared := shared_model(index, FileInfo(model.path.stat().st_size, model.sha256)):
-        link_or_copy(shared, target)
-    else:
-        # A link to the user's own file would let an edit of it change the generation.
-        shutil.copyfile(model.path, target)
+        pointer = store(index, draft, contents, edit, model, pending, afresh=bool(reason))
+    return Written(pointer, len(edit.wanted), len(missing), tokens)

@@ -28,6 +28,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support.unfinished import be_eager
+
 EXHAUSTIVE = bool(os.environ.get("DOCDELTA_EXHAUSTIVE"))
 GROWING = {"open", "os.mkdir", "os.link", "os.symlink"}
 _EVENTS = GROWING | {"os.rename", "os.remove", "os.rmdir", "os.truncate", "remote.write"}
@@ -68,15 +70,18 @@ class Stopper:
         self._server.communicate()
 
     def run(self, *argv, **fault):
-        """The fault is `kill_at=STEP`, `kill_after=SECONDS`, `full_at=STEP` or `max_file_size=BYTES`."""
+        """The fault is `kill_at=STEP`, `kill_after=SECONDS`, `full_at=STEP` or `max_file_size=BYTES`.
+
+        With `eager`, an update writes an unfinished generation at every chance.
+        """
         return self.together([argv], **fault)[0]
 
-    def steps(self, *argv, every_pass=EXHAUSTIVE):
+    def steps(self, *argv, every_pass=EXHAUSTIVE, eager=False):
         """Run a command, and list its steps as [place in the code, pass].
 
         Of a loop over files, the middle pass stands for all, unless every pass is asked for.
         """
-        result = self.run(*argv, trace=True)
+        result = self.run(*argv, trace=True, eager=eager)
         assert result.status == 0, result.err
         places = Counter(line.removeprefix(_TRACE) for line in result.err.splitlines() if _TRACE in line)
         return [
@@ -150,7 +155,7 @@ def _announce_remote_writes():
         announce(S3, name)
 
 
-def _start(main, argv, directory, max_file_size=None, **fault):
+def _start(main, argv, directory, max_file_size=None, eager=False, **fault):
     out, err = os.pipe(), os.pipe()
     if pid := os.fork():
         os.close(out[1])
@@ -164,6 +169,8 @@ def _start(main, argv, directory, max_file_size=None, **fault):
         os.dup2(err[1], 2)
         if max_file_size is not None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (max_file_size, max_file_size))
+        if eager:
+            be_eager(setattr)
         if fault:
             _watch(**fault)
         status = main(argv)

@@ -5,8 +5,12 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from indexer.embedding import workers
 from indexer.embedding.engine import Engine
+from indexer.generations.home import locate
+from indexer.generations.table import ChunkTable
 from tests.support.docs import active, contents, library, write
+from tests.support.unfinished import be_eager
 
 WORDS = ["socket", "timeout", "buffer", "token", "header", "stream", "retry", "cursor", "index", "lock"]
 
@@ -70,6 +74,59 @@ def test_any_history_equals_a_fresh_build_and_embeds_only_new_text(
             docdelta("update", folder, "--model", model, "--index", f"fresh{step}")
             assert contents("docs")[:2] == contents(f"fresh{step}")[:2]
             assert answers("docs") == answers(f"fresh{step}")
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_unfinished_generations_and_stops_leave_no_trace(docdelta, tmp_path, tiny, monkeypatch, seed):
+    """One index is stopped at random and is searchable meanwhile, and its twin is built plainly."""
+    generator = random.Random(seed)
+    embedded, embed = [], Engine.embed
+    monkeypatch.setattr(Engine, "embed", lambda self, texts: embedded.extend(texts) or embed(self, texts))
+    # A batch that is under way at a stop is lost, so none may be.
+    stream = workers.stream
+    monkeypatch.setattr(workers, "stream", lambda *arguments: stream(*arguments[:-1], lambda: 1))
+    config, folders = tmp_path / "twins.toml", []
+
+    def update(index, *options, status=0):
+        command = ("update", "--config", config, "--model", tiny, "--index", index, "--allow-shrink")
+        return docdelta(*command, *options, status=status)
+
+    for step in range(3):
+        for folder in folders:
+            mutate(generator, folder)
+        folders.append(
+            write(tmp_path / f"s{step}", {f"p{number}.md": page(generator) for number in range(6)})
+        )
+        config.write_text("".join(f'[[sources]]\nname = "s{n}"\nfolder = "s{n}"\n' for n in range(step + 1)))
+        before = contents("early")[0] if step else []
+        embedded.clear()
+        update("plain")
+        plainly = sorted(embedded)
+
+        embedded.clear()
+        with monkeypatch.context() as patch:
+            be_eager(patch.setattr)
+            for _ in range(generator.randrange(1, 3)):
+                update("early", "--time-limit", "1e-9", status=4)
+                rows = contents("early")[0]
+                assert [row for row in rows if row["source"] != f"s{step}"] == before
+                assert active("early").manifest.waiting == sum(not any(row["vector"]) for row in rows) > 0
+            update("early")
+
+        assert sorted(embedded) == plainly
+        assert contents("early") == contents("plain")
+        assert traces("early") == traces("plain")
+    assert answers("early") == answers("plain")
+
+
+def traces(name):
+    """What an index's history has left in it, apart from the IDs of generations."""
+    index, generation = locate(name), active(name)
+    earlier = generation.manifest.ancestors
+    assert index.history() == list(earlier)
+    assert set(index.held()) == {generation.id, *earlier[:1]}
+    changes = (generation.path / "changes.json").read_text()
+    return len(earlier), generation.manifest.waiting, ChunkTable(generation.path).wear(), changes
 
 
 def test_ties_beyond_the_full_text_depth_do_not_depend_on_history(docdelta, tmp_path, model):

@@ -9,6 +9,7 @@ import pytest
 from indexer.content import chunking
 from indexer.embedding import workers
 from indexer.embedding.engine import Engine
+from indexer.generations.index import Index
 from indexer.generations.table import ChunkTable
 from tests.support.docs import PAGES, active, contents, files_under, library, write
 from tests.support.workers import before_building
@@ -85,7 +86,7 @@ def test_the_last_word_of_a_long_list_and_a_long_line_is_found(built, docs):
 
 
 @pytest.mark.parametrize("stop", ["interrupt", "time limit"])
-def test_a_stopped_run_activates_nothing_and_the_next_embeds_the_rest(
+def test_a_stopped_run_finishes_nothing_and_the_next_embeds_the_rest(
     docdelta, tmp_path, model, monkeypatch, home, stop
 ):
     folder = write(tmp_path / "many", {f"{number}.md": f"# Page {number}" for number in range(60)})
@@ -102,7 +103,7 @@ def test_a_stopped_run_activates_nothing_and_the_next_embeds_the_rest(
         patch.setattr(workers, "stream", watched)
         limit = ["--time-limit", "0.00001"] * (stop == "time limit")
         docdelta("update", folder, "--model", model, *limit, status=4 if limit else 130)
-    assert not (home / "many/current.json").exists()
+    assert Index(home / "many").finished() is None
     assert 0 < len(saved) < 60
     assert docdelta("update", folder, "--model", model, "--json").json["chunks"]["embedded"] == 60 - len(
         saved
