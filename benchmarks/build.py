@@ -2,8 +2,9 @@
 
     python -m benchmarks.build MDN_FOLDER NPM_DIR INDEX [--model MODEL] [--sample N]
 
-INDEX must not exist yet. One page of MDN_FOLDER is edited and put back. The peer's time is that of its
-embedding alone, taken on N of its chunks and scaled; `--sample 0` runs them all.
+INDEX must not exist yet, and is kept, as the full build left it. One page of MDN_FOLDER is edited and put
+back. The peer's time is that of its embedding alone, taken on N of its chunks and scaled; `--sample 0` runs
+them all. The build is searched as soon as it can be, which gives the time to the first answer.
 """
 
 import argparse
@@ -14,8 +15,10 @@ from statistics import median
 from benchmarks.baselines import documents, peer_chunks
 from benchmarks.common import Targets, docdelta, timed
 from benchmarks.engine import peer_seconds
+from benchmarks.first_answer import watch_build
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.models import obtain
+from indexer.generations.home import locate
 
 
 def main():
@@ -28,11 +31,16 @@ def main():
     args = parser.parse_args()
 
     model, targets, index = obtain(args.model), Targets(), ["--index", args.index]
-    full = docdelta("update", args.folder, "--preset", "mdn", "--name", "mdn", "--model", args.model, *index)
+    if locate(args.index).path.exists():
+        sys.exit(f"{args.index} exists already")
+    source = [args.folder, "--preset", "mdn", "--name", "mdn", "--model", args.model]
+    full = watch_build(source, locate(args.index).path, "how to center an element with flexbox")
     print(
         f"docdelta: {full.seconds:.0f} s,",
-        {key: full.json[key] for key in ("pages", "chunks", "tokens_embedded")},
+        {key: full.report[key] for key in ("pages", "chunks", "tokens_embedded")},
     )
+    targets.at_most("first answer, s", full.first_answer, 45)
+    full.judge_steps(targets)
     targets.at_most("peak memory with workers, MB", full.peak_mb, 1500)
     texts = [text for page in documents(args.folder, "mdn") for _, text in peer_chunks(*page)]
     peer = peer_seconds(args.npm, model, texts, args.sample)
