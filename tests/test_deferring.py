@@ -72,3 +72,22 @@ def test_a_program_that_imports_lancedb_too_gets_all_of_it(tmp_path):
         assert issubclass(Theirs, lancedb.LanceNamespaceDBConnection)
         """,
     )
+
+
+def test_only_what_a_stand_in_can_replace_is_deferred(tmp_path):
+    """An `except` clause needs a real class, and arithmetic a real constant."""
+    run(
+        tmp_path,
+        """
+        import inspect
+
+        import indexer.embedding.engine
+        from indexer.system.deferring import _StandIn
+
+        modules = list(sys.modules.values())
+        held = [value for module in modules for value in vars(module).values() if type(value) is _StandIn]
+        assert held
+        for real in [stand_in.resolve() for stand_in in held]:
+            assert inspect.isroutine(real) or not issubclass(real, BaseException), real
+        """,
+    )

@@ -15,14 +15,17 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, cast
 
-import llama_cpp as llama
 import numpy as np
 from numpy.typing import NDArray
 
 from indexer.embedding.metadata import COMPOSES_CHARACTERS
 from indexer.errors import DocdeltaError
+from indexer.system.deferring import deferring
+
+with deferring(["llama_cpp.llama_chat_format"]):
+    import llama_cpp as llama
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +48,9 @@ _Lane = tuple[llama.llama_context_p, Any]
 @cache
 def _start_llama() -> None:
     """Silence llama.cpp. A portable wheel has a backend for each kind of processor: load the best."""
-    logging.getLogger("llama-cpp-python").setLevel(logging.CRITICAL + 1)
+    # A callback in Python would wait for the interpreter at each of the thousand lines that a load logs.
+    # This one is a C function that reads no argument and does nothing.
+    llama.llama_log_set(ctypes.cast(cast(Any, llama.llama_max_devices), llama.llama_log_callback), None)
     folder = Path(llama.__file__).parent / "lib"
     if any(folder.glob("libggml-cpu-*.so")):
         ctypes.CDLL(str(folder / "libllama.so")).ggml_backend_load_all_from_path(os.fsencode(folder))

@@ -1,15 +1,15 @@
 """Vectors are stored as one signed byte a dimension. Only their direction matters, so no scale is kept."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import numkong
 import numpy as np
-from loky import cpu_count
 from numpy.typing import NDArray
 
 _FINE_STEPS = 254
 _WORTH_A_THREAD = 16_384
-_THREADS = min(cpu_count(), 4)
+_THREADS = min(os.cpu_count() or 1, 4)
 _pool = ThreadPoolExecutor(_THREADS)
 
 

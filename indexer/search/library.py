@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property, partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from indexer.errors import UsageError
@@ -37,6 +39,7 @@ class Library:
         self.shelf = Shelf(indexes)
         self.models = Models(idle_seconds)
         self._pool = ThreadPoolExecutor(MATCHING_THREADS)
+        self._is_cold = True
 
     def __enter__(self) -> Self:
         return self
@@ -79,6 +82,8 @@ class Library:
         Without a `version`, each source's newest stable one is searched. `path` is a glob. Hits take in
         further likely sections while they fit in `max_tokens`, but no section is cut to fit.
         """
+        if self._is_cold:
+            self._start(source, version)
         from indexer.search.pipeline import Filters
         from indexer.search.query import parse_query
 
@@ -96,6 +101,7 @@ class Library:
 
     def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
         """Read a page, or with `#anchor` one section of it with its subsections."""
+        self._verify_ahead()
         from indexer.search.reading import read
 
         return self.shelf.consistently(lambda served, _: read(Sources.of(served), url, source, version))
@@ -135,6 +141,24 @@ class Library:
         from indexer.search.sql import run_sql
 
         return self.shelf.consistently(partial(run_sql, select))
+
+    def _verify_ahead(self) -> None:
+        """Have another core hash the files while this one imports. The call itself reports any error."""
+        with suppress(RuntimeError):  # The pool refuses once the library is closed.
+            self._pool.submit(self.shelf.look)
+
+    def _start(self, source: str | None, version: str | None) -> None:
+        """Most of a first search is imports. What needs no interpreter runs beside them."""
+        self._is_cold = False
+        self._verify_ahead()
+        import_module("indexer.embedding.engine")
+        with suppress(RuntimeError):
+            self._pool.submit(self._load_model, source, version)
+
+    def _load_model(self, source: str | None, version: str | None) -> None:
+        served, _ = self.shelf.look()
+        for chosen in Sources.of(served).narrow(source, version).members[:1]:
+            self.models.engine(chosen.served.generation)
 
     @cached_property
     def _pipeline(self) -> "Pipeline":

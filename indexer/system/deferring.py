@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, cast
@@ -15,12 +16,14 @@ from typing import Any, cast
 
 @contextmanager
 def deferring(modules: Collection[str]) -> Iterator[None]:
-    """Leave the code of these modules unrun, if this thread imports them within the block."""
+    """Import a library within this block, and the code of these modules is left unrun."""
     finder = _Finder(modules)
     # The list is replaced and not changed, since another thread may be going through it.
     sys.meta_path = [finder, *sys.meta_path]
     try:
         yield
+        for name in modules:
+            import_module(name)
     finally:
         finder.thread = None
         sys.meta_path = [each for each in sys.meta_path if each is not finder]
@@ -68,14 +71,18 @@ class _Deferred:
     def _attribute(self, name: str) -> Any:
         # Tools that look through every module ask for such names, and must not load this one.
         if not _is_special(name) or name == "__all__":
-            if self._finder.is_deferring:
-                importer = sys._getframe(1).f_globals
+            importer = sys._getframe(1).f_globals
+            if not self._begun and (self._finder.is_deferring or self._is_own(importer)):
                 self._importers[id(importer)] = importer
                 return self._stand_ins.setdefault(name, _StandIn(self._module, name))
             self._run()
         if name in vars(self._module):
             return vars(self._module)[name]
         raise AttributeError(f"module {self._spec.name!r} has no attribute {name!r}")
+
+    def _is_own(self, importer: dict[str, Any]) -> bool:
+        """A library's functions may import its modules long after the library was imported."""
+        return str(importer.get("__name__")).partition(".")[0] == self._spec.name.partition(".")[0]
 
     def _run(self) -> None:
         with self._lock:
@@ -107,7 +114,8 @@ class _StandIn:
         return getattr(self.resolve(), name)
 
     def __instancecheck__(self, instance: object) -> bool:
-        return isinstance(instance, self.resolve())
+        # A class that has not been made yet has no instances.
+        return self._name in vars(self._module) and isinstance(instance, self.resolve())
 
     def __subclasscheck__(self, subclass: type) -> bool:
         return issubclass(subclass, self.resolve())

@@ -1,9 +1,13 @@
 """Names whose marks matter, keywords, and errors that were pasted with their values."""
 
+import random
+
 import pytest
 
 from indexer import Docs
+from indexer.search.opening.names import Names
 from indexer.search.query import parse_query
+from indexer.text.terms import name_key
 from tests.support.docs import write
 
 PAGES = {
@@ -79,3 +83,36 @@ def test_a_passage_comes_before_a_stub_of_its_page_that_only_has_the_words(tmp_p
     with Docs(tmp_path / "index") as docs:
         docs.update(write(tmp_path / "jobs", {"jobs.md": page}), model=model)
         assert docs.search("how do I retry a failed job").hits[0].url == "jobs.md#failures"
+
+
+def test_names_that_are_entered_on_demand_are_found_as_if_all_had_been():
+    chance = random.Random(1)
+    pieces = [
+        "Array",
+        "at",
+        "prototype",
+        "é",
+        "$",
+        "_",
+        ".",
+        "::",
+        "#",
+        "()",
+        " ",
+        "<",
+        ">",
+        "-",
+        "`",
+        "\u212a",
+        "K",
+    ]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(600)]
+    entered = Names(enumerate(texts))
+    entered.enter_all()
+    for text in texts[:200]:
+        for way, asked in (
+            (Names.whole, name_key(text)),
+            (Names.ending, name_key(text)),
+            (Names.spelled, text),
+        ):
+            assert sorted(way(Names(enumerate(texts)), asked)) == sorted(way(entered, asked)), text

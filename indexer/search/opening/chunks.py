@@ -1,5 +1,6 @@
 """What ranking reads of a generation's chunks, held in memory: LanceDB takes milliseconds for each lookup."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -80,4 +81,6 @@ class Chunks:
         return list(map(Place, *(column.take(stored_at).to_pylist() for column in self._places)))
 
     def _holds(self, words: str) -> NDArray[np.bool_]:
-        return np.asarray(pc.match_substring(self._texts, words).to_numpy()[self._stored_at])
+        # Arrow finds a literal several times as fast with its regular expressions as without.
+        found = pc.match_substring_regex(self._texts, re.escape(words))
+        return np.asarray(found.to_numpy()[self._stored_at])

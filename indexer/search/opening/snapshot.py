@@ -111,8 +111,9 @@ class Snapshot:
         # Of full-text indexes that are too large to read whole, a term's part is kept once it is read.
         if len(self._lance_ids) <= MAX_PRELOADED_ROWS:
             self.table.preload()
-        for name in ("chunks", "names", "pages_by_title", "is_release_notes", "_shadowed"):
+        for name in ("chunks", "pages_by_title", "is_release_notes", "_shadowed"):
             getattr(self, name)
+        self.names.enter_all()
 
     def view(self, scope: Scope) -> View:
         view = self._views.get(scope)
