@@ -16,6 +16,9 @@ from indexer.errors import (
 
 if TYPE_CHECKING:
     from indexer.api.docs import Docs
+    from indexer.api.inventory import Inventory
+    from indexer.api.refreshing import Refresh
+    from indexer.generations.deleting import Deletion
     from indexer.remotes.transfer import Transfer
     from indexer.search.results import ChangeList, Hit, Reading, Results
     from indexer.system.observer import Observer
@@ -26,12 +29,15 @@ __all__ = [
     "Busy",
     "ChangeList",
     "Damaged",
+    "Deletion",
     "DocdeltaError",
     "Docs",
     "Hit",
+    "Inventory",
     "NotFound",
     "Observer",
     "Reading",
+    "Refresh",
     "Refused",
     "Report",
     "Results",
@@ -42,7 +48,10 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Deletion": "indexer.generations.deleting",
     "Docs": "indexer.api.docs",
+    "Inventory": "indexer.api.inventory",
+    "Refresh": "indexer.api.refreshing",
     "Observer": "indexer.system.observer",
     "Report": "indexer.update.report",
     "Transfer": "indexer.remotes.transfer",

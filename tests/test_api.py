@@ -26,6 +26,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch, capsys, model):
     expected = [
         r"4 pages added\nConnection pool .*max_idle.*added cache\.md",
         r"[1-9]\d+ bytes for generation [0-9a-f]{16}",
+        r"copy unchanged \nhandbook unchanged \n[1-9]\d+ bytes freed",
+        r"PageCounts\(added=0, changed=0, removed=0, unchanged=4",
         r"there is no page absent\.md - search",
         r"Reading handbook 1 of 4",
     ]

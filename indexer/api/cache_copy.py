@@ -6,10 +6,9 @@ from pathlib import Path
 
 from indexer.config.project import Project
 from indexer.errors import Refused
-from indexer.generations.cache import is_replaceable
+from indexer.generations.cache import encode_cache, is_replaceable, read_cache
 from indexer.generations.files import write_atomically
 from indexer.generations.index import Generation
-from indexer.generations.manifest import CACHE
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +29,7 @@ class CacheCopy:
 
     def write(self, generation: Generation) -> None:
         """The generation is active by now, so a failure here must not read as a failed update."""
-        data = (generation.path / CACHE).read_bytes()
+        data = encode_cache(read_cache(generation))
         try:
             if not self.path.is_file() or self.path.read_bytes() != data:
                 self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -9,15 +9,16 @@ from typing import Any
 
 from indexer.api.scope import Scope, scope_of, working_scope
 from indexer.config.dependency_files import project_folder
-from indexer.config.parents import upwards
+from indexer.config.parents import could_be_planted, upwards
 from indexer.config.project import Project, load_project
 from indexer.config.settings import SourceConfig, to_name
 from indexer.errors import DocdeltaError, NotFound, UsageError
 from indexer.generations.holdings import holdings_of
 from indexer.generations.home import IndexLike, all_indexes, home, index_of, index_of_folder, locate
 from indexer.generations.index import Index
+from indexer.generations.manifest import Pointer
 from indexer.generations.ownership import belongs, owner_for
-from indexer.generations.state import Owner
+from indexer.generations.state import Owner, State
 
 _NO_REMOTE = "name a REMOTE, set DOCDELTA_REMOTE, or put `remote` in the config"
 
@@ -121,6 +122,26 @@ class Choice:
         from indexer.remotes import index_name
 
         return [Origin(locate(index_name(remote)), remote)]
+
+
+def downloaded_from(state: State, pointer: Pointer | None) -> str | None:
+    """Return the remote that the active generation came from, or None if it was built on this machine."""
+    if not state.remote or pointer is None or pointer.generation in state.sent:
+        return None
+    return state.remote if pointer.generation in state.published.get(state.remote, []) else None
+
+
+def owning_config(index: Index) -> Project | None:
+    """Return the config that made an index, if it is still there and still means that index.
+
+    Nobody has named it this time, so it is passed over if another user could have written it.
+    """
+    owner = index.state().owner
+    if owner is None or not Path(owner.path).is_file() or could_be_planted(Path(owner.path)):
+        return None
+    project = load_project(Path(owner.path))
+    # With `--index`, a config may have made an index of any name, which then holds its sources.
+    return project if _applies(project, index) else None
 
 
 def _applies(project: Project, index: Index) -> bool:

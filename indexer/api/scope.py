@@ -59,13 +59,15 @@ class Scope:
         return ""
 
 
-def working_scope() -> Scope:
+def working_scope(folder: Path | None = None) -> Scope:
+    """Return what applies to someone who works in a folder, by default the working directory."""
+    config = (folder or Path()) / CONFIG_NAME
     try:
-        folder = Path.cwd()
+        folder = folder or Path.cwd()
     except FileNotFoundError:
         return Scope()
-    if Path(CONFIG_NAME).is_file():
-        return Scope(load_project(Path(CONFIG_NAME)))
+    if config.is_file():
+        return Scope(load_project(config))
     scope = scope_of(folder)
     if not scope.unindexed or not _is_repository(scope.unindexed[-1]):
         return scope

@@ -31,6 +31,21 @@ def locate(index: IndexLike) -> Index:
     return Index(home().resolve() / index)
 
 
+def locate_as_given(index: IndexLike) -> Index:
+    """Locate an index, but if the path that is given is itself a link, do not follow it."""
+    located = locate(index)
+    if isinstance(index, Index) or (isinstance(index, str) and NAME.match(index)):
+        return located
+    given = Path(index).expanduser()
+    return Index(given.parent.resolve() / given.name) if given.is_symlink() else located
+
+
+def address_of(index: Index) -> str:
+    """Return what to give `--index` for this index: its name if it is in the home, and else its path."""
+    is_named = index.path.parent == home().resolve() and NAME.match(index.name)
+    return index.name if is_named else str(index.path)
+
+
 def all_indexes() -> list[Index]:
     return [Index(pointer.parent) for pointer in sorted(home().resolve().glob(f"*/{POINTER}"))]
 

@@ -30,9 +30,12 @@ class _File(Struct, kw_only=True):
 
 def note_read(index: Index, labels: Iterable[str]) -> None:
     """Record that the active generation has these sources as they are now. The caller holds the lock."""
-    active, now = index.require_active(), datetime.now(UTC).replace(microsecond=0)
-    reads = _reads(index, active) | dict.fromkeys(labels, _Read(now, active.id))
-    held = {info.label: reads[info.label] for info in active.manifest.sources if info.label in reads}
+    # An unfinished generation never becomes an ancestor, so a record that named it would be lost.
+    if (finished := index.finished()) is None:
+        return
+    now = datetime.now(UTC).replace(microsecond=0)
+    reads = _reads(index, finished) | dict.fromkeys(labels, _Read(now, finished.id))
+    held = {info.label: reads[info.label] for info in finished.manifest.sources if info.label in reads}
     with suppress(OSError):  # Only `status` uses it, and the generation is active by now.
         write_atomically(index.path / LAST_READ, encode(_File(sources=held)))
 

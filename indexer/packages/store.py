@@ -2,15 +2,22 @@
 
 import hashlib
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import TypeVar
 
 import msgspec
 
+from indexer.generations.files import remove
 from indexer.generations.home import home
+from indexer.generations.usage import Usage
 
 FOLDER = ".packages"
+_SIZES = "sizes.json"
+_SETTLED_NANOSECONDS = 2 * 10**9
+"""Some file systems keep times this coarsely, so a younger folder could change and keep its time."""
 
 Key = tuple[str, ...]
 T = TypeVar("T")
@@ -85,3 +92,40 @@ def read_verified(path: str, id: str) -> bytes | None:
         return data
     Path(path).unlink(missing_ok=True)
     return None
+
+
+def downloaded_bytes() -> int:
+    """Measure the downloads. There may be very many, so a folder is counted again only if it has changed."""
+    root = home() / FOLDER
+    known: dict[str, tuple[int, int]] = {}
+    with suppress(OSError, msgspec.DecodeError):
+        known = msgspec.json.decode((root / _SIZES).read_bytes(), type=dict[str, tuple[int, int]])
+    total, settled = 0, {}
+    for folder in _folders(root):
+        with suppress(OSError):
+            name, changed = f"{folder.parent.name}/{folder.name}", folder.stat().st_mtime_ns
+            counted_at, size = known.get(name, (None, 0))
+            if counted_at != changed:
+                size = Usage.of(folder).bytes
+            total += size
+            if time.time_ns() - changed > _SETTLED_NANOSECONDS:
+                settled[name] = (changed, size)
+    if settled != known:
+        with suppress(OSError):  # The home may be read-only, and a spoilt file only means counting again.
+            (root / _SIZES).write_bytes(msgspec.json.encode(settled))
+    return total
+
+
+def clear_downloads() -> int:
+    """Delete the downloads, and return their bytes. No index needs them to answer."""
+    root = home() / FOLDER
+    freed = downloaded_bytes()
+    for name in ("files", "records", _SIZES):
+        remove(root / name)
+    with suppress(OSError):
+        root.rmdir()
+    return freed
+
+
+def _folders(root: Path) -> list[Path]:
+    return [*root.glob("files/*"), *root.glob("records/*")]

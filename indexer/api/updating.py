@@ -1,0 +1,24 @@
+"""One update, whether it was asked for alone, as one of all, or by a change in a folder."""
+
+import time
+
+from indexer.api.cache_copy import CacheCopy
+from indexer.errors import os_errors
+from indexer.generations.index import Index
+from indexer.system.observer import Observer
+from indexer.update import pipeline
+from indexer.update.report import Report
+from indexer.update.request import Request
+
+
+def deadline_after(minutes: float | None) -> float | None:
+    return time.monotonic() + minutes * 60 if minutes else None
+
+
+def run_update(index: Index, request: Request, observer: Observer) -> Report:
+    with os_errors():
+        cache_copy = CacheCopy.of(request.project)
+        report = pipeline.update(index, request, observer)
+        if cache_copy and not request.dry_run:
+            cache_copy.write(index.require_active())
+        return report

@@ -1,0 +1,80 @@
+"""Deleting an index, and nothing else."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from indexer.errors import DocdeltaError, NotFound, Refused
+from indexer.generations import files
+from indexer.generations.index import HISTORY, LOCK, Index
+from indexer.generations.last_read import LAST_READ
+from indexer.generations.manifest import POINTER
+from indexer.generations.state import STATE
+from indexer.generations.usage import Usage
+
+_FILES = (POINTER, STATE, HISTORY, LAST_READ)
+"""The pointer goes first, so that a reader finds either the whole index or none."""
+_FOLDERS = ("fulltext", "pending", "incoming", "staging", "spool", "trash")
+
+
+@dataclass(frozen=True)
+class Deletion:
+    index: str
+    path: str
+    bytes_freed: int
+    bytes_shared: int
+    """These stay on disk, because something else has hard links to them. Usually they are the model."""
+    kept: list[str]
+    """These files and folders were in its directory, and are no part of an index."""
+
+
+def require_deletable(index: Index) -> None:
+    """A damaged or half-built index counts, since only a writer leaves its lock file in a directory."""
+    if index.path.is_symlink():
+        raise Refused(
+            f"{index.path} is a link to {index.path.resolve()}",
+            "remove the link yourself, or give that path to delete the index there",
+        )
+    if not index.path.exists():
+        raise NotFound(f"there is no index at {index.path}", "`docdelta status` lists the indexes")
+    with suppress(DocdeltaError):
+        if (index.path / LOCK).is_file() or (index.generations.is_dir() and index.pointer()):
+            return
+    raise Refused(f"{index.path} is no index, so nothing was deleted")
+
+
+def delete(index: Index) -> Deletion:
+    """The lock file goes last, so a deletion that was stopped can be run again."""
+    require_deletable(index)
+    with index.lock():
+        own = _own_paths(index)
+        usage = Usage.of(*own)
+        for path in own:
+            files.remove(path)
+        _remove_if_empty(index.generations)
+        with suppress(PermissionError):  # Windows keeps an open file.
+            (index.path / LOCK).unlink()
+    with suppress(OSError):
+        if files.list_files(index.path) == [LOCK]:
+            (index.path / LOCK).unlink()
+    _remove_if_empty(index.path)
+    kept = sorted(path.name for path in index.path.glob("*"))
+    return Deletion(index.name, str(index.path), usage.bytes - usage.shared, usage.shared, kept)
+
+
+def _own_paths(index: Index) -> list[Path]:
+    names = [*_FILES, *(f".{name}.tmp" for name in _FILES), *_FOLDERS]
+    own = [index.path / name for name in names]
+    if index.generations.is_symlink():
+        return [*own, index.generations]
+    return [*own, *(index.generations / generation for generation in index.held())]
+
+
+def _remove_if_empty(folder: Path) -> None:
+    """A working directory or a mount point may have to stay."""
+    with suppress(OSError):
+        inside = list(folder.iterdir())
+        if all(files.is_litter(path.name) for path in inside):
+            for path in inside:
+                path.unlink()
+            folder.rmdir()
