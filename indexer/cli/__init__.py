@@ -1,50 +1,62 @@
 """The `docdelta` command: arguments, progress and printing."""
 
-import json
 import logging
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
-
-import msgspec
 
 from indexer import __version__
 from indexer.api.docs import Docs
-from indexer.cli import building, distribution, reading
-from indexer.cli.common import Handler, Outcome
+from indexer.cli import building, completion, distribution, examples, housekeeping, reading, setup
+from indexer.cli.common import Handler, Interrupted, Outcome
+from indexer.cli.output import complain, emit
 from indexer.cli.terminal import Terminal
 from indexer.errors import DocdeltaError, TimeLimitReached, UsageError, os_errors
 from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr
-from indexer.text.lines import one_line, printable
 
 log = logging.getLogger(__name__)
 
 
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(prog="docdelta", description="Current documentation, offline.")
-    parser.add_argument("--version", action="version", version=f"docdelta {__version__}")
+    parser = ArgumentParser(
+        prog="docdelta",
+        description="Index documentation, keep it current, and search it offline.",
+        epilog=examples.epilog(""),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("-V", "--version", action="version", version=f"docdelta {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def add(name: str, help: str, handler: Handler) -> ArgumentParser:
-        command = commands.add_parser(name, help=help, description=help[0].upper() + help[1:] + ".")
-        command.add_argument("--index", help="a name under DOCDELTA_HOME, or a path if it has a slash")
-        command.add_argument(
+        command = commands.add_parser(
+            name,
+            help=help,
+            description=help[0].upper() + help[1:] + ".",
+            epilog=examples.epilog(name),
+            formatter_class=RawDescriptionHelpFormatter,
+        )
+        common = command.add_argument_group("common options")
+        index = common.add_argument("--index", help="an index's name, or its path if that has a slash")
+        completion.completed(index, completion.index_names)
+        common.add_argument(
             "--config", metavar="FILE", help="the config (default: the nearest docdelta.toml)"
         )
-        command.add_argument("--json", action="store_true", help="print one JSON object")
-        command.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
+        common.add_argument("--json", action="store_true", help="print one JSON object")
+        common.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
         command.set_defaults(handler=handler)
         return command
 
-    for group in (building, reading, distribution):
+    for group in (building, reading, setup, housekeeping, distribution, completion):
         group.register(add)
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
-    args = build_parser().parse_args(arguments)
+    parser = build_parser()
+    completion.answer_the_shell(parser)
+    args = parser.parse_args(arguments)
     with logging_to_stderr("docdelta", args.verbose):
         return _run(args)
 
@@ -53,12 +65,7 @@ def _run(args: Namespace) -> int:
     try:
         with os_errors(), Docs(args.index, config=args.config, observer=Terminal()) as docs:
             outcome: Outcome = args.handler(docs, args)
-        if args.json:
-            print(json.dumps(msgspec.to_builtins(outcome.data)), flush=True)
-        else:
-            encoding = sys.stdout.encoding or "utf-8"
-            text = outcome.text if outcome.styled else printable(outcome.text)
-            print(text.encode(encoding, "replace").decode(encoding), flush=True)
+        emit(outcome, args.json)
         return outcome.status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -66,11 +73,13 @@ def _run(args: Namespace) -> int:
     except DocdeltaError as error:
         status = 2 if isinstance(error, UsageError) else 4 if isinstance(error, TimeLimitReached) else 1
         return _fail(str(error), status)
+    except Interrupted as interruption:
+        return _fail(str(interruption), 130)
     except KeyboardInterrupt:
         return _fail("interrupted; the index is whole, and the next run reuses what was done", 130)
 
 
 def _fail(message: str, status: int) -> int:
     log.debug("the command ends with status %d", status, exc_info=True)
-    print("docdelta:", one_line(message), file=sys.stderr)
+    complain(message)
     return status

@@ -1,36 +1,41 @@
 """`update`, `remove` and `preview`."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict
-from typing import Any
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ArgumentGroup
+from collections import Counter
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
 
 from indexer.api.docs import Docs
-from indexer.cli.common import AddCommand, Outcome, positive
-from indexer.update.report import DependencyReport, Report
+from indexer.cli.common import AddCommand, Interrupted, Outcome, positive
+from indexer.cli.completion import completed, source_names, versions
+from indexer.cli.output import complain, emit
+from indexer.cli.reporting import brief, outcome_of, refresh_line, summary_of, unresolved_line
+from indexer.cli.terminal import Terminal
+from indexer.errors import DocdeltaError, UsageError
+from indexer.generations.index import Index
 
-EXAMPLES = 3
-MAX_ODDITIES = 10
-MAX_FAILURES = 20
-MAX_UNRESOLVED = 50
+if TYPE_CHECKING:
+    from indexer.api.refreshing import Refresh
+
+_FOR_ALL = ("dry_run", "allow_shrink", "time_limit", "cluster")
+"""These options may go with `--all`."""
 _SETTINGS = ("name", "version", "base_url", "include", "exclude", "preset", "ref", "tags", "code", "content")
 
 
 def register(add: AddCommand) -> None:
     command = add("update", "index a source, or bring an index up to date", _update)
+    command.usage = "%(prog)s [SOURCE] [--all | --watch] [options]"
     command.add_argument(
-        "source", nargs="?", metavar="SOURCE", help="a folder, site or git URL (default: the config)"
+        "source",
+        nargs="?",
+        metavar="SOURCE",
+        help="a folder, a site or git URL, pypi:NAME, npm:NAME, or a file such as package.json "
+        "(default: the sources of the config, or of the index)",
     )
-    command.add_argument("--name", help="the source's name (default: derived from SOURCE)")
-    command.add_argument("--version", metavar="V", help="the source's version")
-    command.add_argument("--include", action="append", metavar="GLOB", help="index only these paths")
-    command.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
-    command.add_argument("--clear-exclude", action="store_true", help="forget the earlier --exclude globs")
-    command.add_argument("--ref", help="a git branch, tag or commit")
-    command.add_argument("--tags", metavar="GLOB", help="make each matching git tag a version")
-    command.add_argument("--code", action="store_true", default=None, help="index source files too")
-    _add_extraction_options(command)
+    mode = command.add_mutually_exclusive_group()
+    mode.add_argument("--all", action="store_true", help="update every index on this machine")
+    mode.add_argument("--watch", action="store_true", help="update again whenever a folder changes")
     command.add_argument("--model", help="a GGUF file, owner/repo/file.gguf, or a Hub model to convert")
     command.add_argument("--dry-run", action="store_true", help="report what would change, and write nothing")
     command.add_argument(
@@ -41,16 +46,27 @@ def register(add: AddCommand) -> None:
     )
     command.add_argument("--cluster", metavar="ADDRESS", help="embed on this Dask scheduler's workers")
 
+    settings = command.add_argument_group("settings of SOURCE, which are remembered")
+    settings.add_argument("--name", help="the source's name (default: derived from SOURCE)")
+    settings.add_argument("--version", metavar="V", help="the source's version")
+    settings.add_argument("--include", action="append", metavar="GLOB", help="index only these paths")
+    settings.add_argument("--exclude", action="append", metavar="GLOB", help="leave these paths out")
+    settings.add_argument("--clear-exclude", action="store_true", help="forget the earlier --exclude globs")
+    settings.add_argument("--ref", help="a git branch, tag or commit")
+    settings.add_argument("--tags", metavar="GLOB", help="make each matching git tag a version")
+    settings.add_argument("--code", action="store_true", default=None, help="index source files too")
+    _add_extraction_options(settings)
+
     command = add("remove", "remove a source from an index", _remove)
-    command.add_argument("name", metavar="NAME")
-    command.add_argument("--version", metavar="V", help="remove only this version")
+    completed(command.add_argument("name", metavar="NAME", help="the source's name"), source_names)
+    completed(command.add_argument("--version", metavar="V", help="remove only this version"), versions)
 
     command = add("preview", "show the chunks of one file or URL, without embedding", _preview)
-    command.add_argument("page", metavar="PAGE")
+    command.add_argument("page", metavar="PAGE", help="a file or a URL")
     _add_extraction_options(command)
 
 
-def _add_extraction_options(command: ArgumentParser) -> None:
+def _add_extraction_options(command: ArgumentParser | _ArgumentGroup) -> None:
     command.add_argument("--base-url", metavar="URL", help="put this before each file's path to make its URL")
     command.add_argument(
         "--url",
@@ -82,95 +98,63 @@ def _overrides(args: Namespace) -> dict[str, Any]:
 
 
 def _update(docs: Docs, args: Namespace) -> Outcome:
-    report = docs.update(
-        args.source,
-        **_overrides(args),
-        clear_exclude=args.clear_exclude,
-        model=args.model,
-        dry_run=args.dry_run,
-        allow_shrink=args.allow_shrink,
-        time_limit=args.time_limit,
-        cluster=args.cluster,
-    )
-    return _outcome(report)
+    if args.all:
+        return _update_all(docs, args)
+    options = _overrides(args) | {key: getattr(args, key) for key in ("clear_exclude", "model", *_FOR_ALL)}
+    try:
+        return _watch(docs, args, options) if args.watch else outcome_of(docs.update(args.source, **options))
+    except KeyboardInterrupt:
+        if unfinished := _unfinished(docs.last_updated):
+            raise Interrupted(f"interrupted; {unfinished}") from None
+        if not args.watch:
+            raise
+        Terminal().note("Stopped watching.")
+        return Outcome(None, "")
+
+
+def _unfinished(index: Index | None) -> str:
+    """Say how far an index's build has come, if it can already be searched."""
+    from indexer.api.inventory import resume_command
+    from indexer.cli.wording import progress
+
+    with suppress(DocdeltaError, OSError):
+        if index and (manifest := index.require_active().manifest).waiting:
+            done = progress(manifest.chunks, manifest.waiting)
+            return f"{index.name} can be searched already ({done}); `{resume_command(index)}` finishes it"
+    return ""
+
+
+def _watch(docs: Docs, args: Namespace, options: dict[str, Any]) -> Outcome:
+    """After the first report, only news is printed: a new generation, an error, or the end of one."""
+    is_first, complaint = True, ""
+    with closing(docs.watch(args.source, **options)) as results:
+        for result in results:
+            if isinstance(result, DocdeltaError):
+                if complaint != (complaint := str(result)):
+                    complain(complaint)
+                continue
+            if is_first:
+                emit(outcome_of(result), args.json)
+            elif result.changed or complaint:
+                emit(Outcome(result, f"{time.strftime('%H:%M:%S')} {brief(result)}"), args.json)
+            is_first, complaint = False, ""
+    return Outcome(None, "")
+
+
+def _update_all(docs: Docs, args: Namespace) -> Outcome:
+    if args.source or args.model or args.clear_exclude or _overrides(args):
+        raise UsageError("--all keeps each index's sources, settings and model", "name none of those with it")
+
+    def show(refresh: "Refresh") -> None:
+        if not args.json:
+            emit(Outcome(refresh, refresh_line(refresh)), as_json=False)
+
+    results = docs.update_all(**{key: getattr(args, key) for key in _FOR_ALL}, on_result=show)
+    return summary_of(results, args.dry_run)
 
 
 def _remove(docs: Docs, args: Namespace) -> Outcome:
-    return _outcome(docs.remove(args.name, args.version))
-
-
-def _outcome(report: Report) -> Outcome:
-    chunks = report.chunks
-    if report.dry_run:
-        headline = (
-            f"Dry run: {report.index} would {'get a new generation' if report.changed else 'not change'}."
-        )
-        cost = f"{chunks.embedded:,} to embed"
-    else:
-        state = "is now at" if report.changed else "is unchanged at"
-        kind = "partial generation" if report.partial else "generation"
-        headline = f"{report.index} {state} {kind} {report.generation}."
-        cost = f"{chunks.embedded:,} embedded ({report.tokens_embedded:,} tokens), {chunks.reused:,} reused"
-    lines = [
-        headline,
-        "  Pages:  " + ", ".join(f"{count:,} {what}" for what, count in asdict(report.pages).items()),
-        f"  Chunks: {chunks.total:,} in all, {cost}",
-        f"  Time:   {report.seconds:,.1f} s",
-        *_details(report),
-        *_dependencies(report.dependencies),
-    ]
-    return Outcome(report, "\n".join(lines), 3 if report.failures and not report.dry_run else 0)
-
-
-def _details(report: Report) -> Iterator[str]:
-    by_reason: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for skipped in report.skipped.values():
-        for key, reason in sorted(skipped.items()):
-            by_reason[reason][key] = None
-    for reason, keys in sorted(by_reason.items()):
-        shown = ", ".join(list(keys)[:EXAMPLES]) + (", …" if len(keys) > EXAMPLES else "")
-        yield f"  Skipped {len(keys):,} ({reason}): {shown}"
-    if report.restorable:
-        yield (
-            f"  Left out by default: {report.restorable:,}. `--include '**'` brings them all back, "
-            "and `--include '*' --include FOLDER` those in one folder."
-        )
-    yield from _unresolved(report)
-    for oddities in report.oddities.values():
-        for oddity, count in list(oddities.items())[:MAX_ODDITIES]:
-            yield f"  Noticed {count:,} × {oddity}"
-    unread = {(each.name, each.reason) for each in report.dependencies}
-    failures = [failure for failed in report.failures.values() for failure in sorted(failed.items() - unread)]
-    for key, reason in failures[:MAX_FAILURES]:
-        yield f"  Failed {key}: {reason}"
-    if len(failures) > MAX_FAILURES:
-        yield f"  and {len(failures) - MAX_FAILURES:,} more; --json lists them all"
-
-
-def _dependencies(reports: list[DependencyReport]) -> Iterator[str]:
-    """Those that share a fate, as all do when a registry is down, share a line."""
-    together: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    for each in reports:
-        name = f"{each.name} {each.version}".strip()
-        if each.outcome == "indexed":
-            yield f"  {name} ({each.basis}{each.previous and f'; previously {each.previous}'})"
-            yield from (f"    {note.removeprefix(name + ': ')}" for note in each.notes)
-        else:
-            together[each.outcome, each.reason].append(name)
-    for (outcome, reason), names in sorted(together.items(), reverse=True):
-        yield f"  {outcome.capitalize()} {', '.join(names)}" + (f": {reason}" if reason else "")
-
-
-def _unresolved(report: Report) -> Iterator[str]:
-    items = report.unresolved_items
-    yield from (_unresolved_line(item.page, item.kind, item.target) for item in items[:MAX_UNRESOLVED])
-    if len(items) > MAX_UNRESOLVED:
-        kinds = ", ".join(f"{count:,} × {kind}" for kind, count in report.unresolved.items())
-        yield f"  and {len(items) - MAX_UNRESOLVED:,} more (in all: {kinds}); --json lists them all"
-
-
-def _unresolved_line(page: str, kind: str, target: str) -> str:
-    return f"  Unresolved in {page}: {kind} {target}".rstrip()
+    return outcome_of(docs.remove(args.name, args.version))
 
 
 def _preview(docs: Docs, args: Namespace) -> Outcome:
@@ -185,7 +169,7 @@ def _preview(docs: Docs, args: Namespace) -> Outcome:
         place = " > ".join(chunk["headings"]) or "(opening)"
         anchor = f"  #{chunk['anchor']}" if chunk["anchor"] else ""
         lines += ["", f"── {number}/{len(chunks)}  {place}{anchor}", chunk["text"]]
-    lines += [_unresolved_line(args.page, item.kind, item.target) for item in built.unresolved]
+    lines += [unresolved_line(args.page, item.kind, item.target) for item in built.unresolved]
     unresolved = Counter(item.kind for item in built.unresolved)
     data = {"url": built.record.url, "title": built.record.title, "chunks": chunks, "unresolved": unresolved}
-    return Outcome(data, "\n".join(lines))
+    return Outcome(data, "\n".join(lines), verbatim=True)

@@ -12,9 +12,17 @@ class Outcome:
     data: object
     """Printed with `--json`."""
     text: str
+    """Pipes and files get this."""
     status: int = 0
-    styled: bool = False
-    """The text has colours of ours, and what came from pages is already made printable."""
+    view: Callable[[int], str] | None = None
+    """This draws it for a terminal of the given width. Without one, the text is wrapped as a report."""
+    verbatim: bool = False
+    """A terminal gets the text as it is, since its lines or columns matter."""
+    paged: bool = False
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with a message that says where it leaves things."""
 
 
 Handler = Callable[[Docs, Namespace], Outcome]
@@ -33,4 +41,6 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
 
 
 def size(count: int) -> str:
+    if count >= 1e9:
+        return f"{count / 1e9:,.2f} GB"
     return f"{count / 1e6:,.1f} MB" if count >= 100_000 else f"{count / 1e3:,.1f} kB"

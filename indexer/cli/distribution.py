@@ -43,8 +43,9 @@ def register(add: AddCommand) -> None:
         "--keep", type=int, metavar="N", help="generations to keep (default: 2, or 1 with --compact)"
     )
     parser.add_argument("--compact", action="store_true", help="first rewrite the table without deleted rows")
+    parser.add_argument("--packages", action="store_true", help="delete the package downloads instead")
 
-    add("verify", "check every file of the active generation against its SHA-256", _verify)
+    add("verify", "check an index's files against their hashes", _verify)
 
 
 def _moved(transfer: "Transfer") -> str:
@@ -71,7 +72,7 @@ def _download(docs: Docs, args: Namespace) -> Outcome:
     transfer = docs.download(
         args.remote, generation=args.generation, allow_missing=args.allow_missing, force=args.force
     )
-    return Outcome(transfer, _describe(transfer))
+    return Outcome(transfer, describe_download(transfer))
 
 
 def _refresh(origins: list[Origin], allow_missing: bool) -> Outcome:
@@ -81,7 +82,7 @@ def _refresh(origins: list[Origin], allow_missing: bool) -> Outcome:
         try:
             with Docs(origin.index, observer=Terminal()) as docs:
                 transfers.append(docs.download(origin.remote, allow_missing=allow_missing))
-            lines.append(_describe(transfers[-1]))
+            lines.append(describe_download(transfers[-1]))
         except DocdeltaError as error:
             failures.append({"index": origin.index.name, "error": str(error)})
             lines.append(f"{origin.index.name} was not refreshed: {error}")
@@ -94,7 +95,7 @@ def _refresh(origins: list[Origin], allow_missing: bool) -> Outcome:
     return Outcome(data, "\n".join(lines), 1 if failures else 0)
 
 
-def _describe(transfer: "Transfer") -> str:
+def describe_download(transfer: "Transfer") -> str:
     if transfer.missing:
         return f"Nothing is published at {transfer.remote} yet."
     at = f"generation {transfer.generation}"
@@ -115,6 +116,11 @@ def _rollback(docs: Docs, args: Namespace) -> Outcome:
 
 
 def _gc(docs: Docs, args: Namespace) -> Outcome:
+    if args.packages:
+        if args.keep is not None or args.compact or args.index or args.config:
+            raise UsageError("--packages is for the downloads that all indexes share", "give it alone")
+        freed = docs.clear_packages()
+        return Outcome({"bytes_freed": freed}, f"Deleted the package downloads, which freed {size(freed)}.")
     keep = (1 if args.compact else 2) if args.keep is None else args.keep
     if keep < 1:
         raise UsageError("--keep counts the active generation; give 1 or more")

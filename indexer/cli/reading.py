@@ -1,17 +1,18 @@
-"""`search`, `read`, `status`, `changes`, `eval` and `sql`."""
+"""`search`, `read`, `changes`, `eval` and `sql`."""
 
 import json
-import os
 import shutil
-import sys
 import textwrap
+import threading
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from indexer.api.docs import Docs
-from indexer.cli.common import AddCommand, Outcome, size
+from indexer.cli import screen
+from indexer.cli.common import AddCommand, Outcome
+from indexer.cli.completion import completed, source_names, versions
 from indexer.cli.terminal import Terminal
 from indexer.errors import UsageError
 from indexer.text.lines import printable
@@ -23,7 +24,7 @@ WRAPPED_CHARS = 130
 
 def register(add: AddCommand) -> None:
     command = add("search", "find the sections that answer a query", _search)
-    command.add_argument("query", metavar="QUERY", help="put -- before one that starts with a dash")
+    command.add_argument("query", metavar="QUERY", help="a name, a few words or a question")
     _add_scope(command)
     command.add_argument("--limit", type=int, default=5, metavar="N", help="how many hits (default: 5)")
     command.add_argument("--code", action="store_true", help="search source code instead of documentation")
@@ -31,16 +32,16 @@ def register(add: AddCommand) -> None:
     command.add_argument("--path", metavar="GLOB", help="only these files")
 
     command = add("read", "print a page, or with #anchor one section", _read)
-    command.add_argument("url", metavar="URL")
+    command.add_argument("url", metavar="URL", help="a hit's address, or a page's path in its source")
     _add_scope(command)
+    command.add_argument("--no-pager", action="store_true", help="print a long page without a pager")
 
-    add("status", "show what each index holds", _status)
-
-    command = add("changes", "show what changed between two versions, or in the last update", _changes)
+    command = add("changes", "show what changed between versions, or in the last update", _changes)
     command.add_argument("query", nargs="?", metavar="QUERY", help="only what bears on this")
-    command.add_argument("--source", metavar="NAME", help="only this source")
-    command.add_argument("--from", dest="from_version", metavar="V", help="compare from this version")
-    command.add_argument("--to", dest="to_version", metavar="V", help="compare to this version")
+    completed(command.add_argument("--source", metavar="NAME", help="only this source"), source_names)
+    for end in ("from", "to"):
+        help = f"compare {end} this version"
+        completed(command.add_argument(f"--{end}", dest=f"{end}_version", metavar="V", help=help), versions)
     command.add_argument("--markdown", action="store_true", help="print a report, such as a job summary")
     command.add_argument("--no-pages", action="store_true", help="give counts only")
 
@@ -51,21 +52,23 @@ def register(add: AddCommand) -> None:
     _add_scope(command)
 
     command = add("sql", "run one SELECT over the tables `pages` and `chunks`", _sql)
-    command.add_argument("sql", metavar="SELECT")
+    command.add_argument("sql", metavar="SELECT", help="the statement, in DuckDB's SQL")
 
 
 def _add_scope(command: ArgumentParser) -> None:
-    command.add_argument("--source", metavar="NAME", help="only this source")
-    command.add_argument(
+    completed(command.add_argument("--source", metavar="NAME", help="only this source"), source_names)
+    version = command.add_argument(
         "--version", metavar="V", help="such as 7.1.2, 7.x or latest (default: each source's newest)"
     )
-
-
-def _styled(text: str, code: int) -> str:
-    return f"\x1b[{code}m{text}\x1b[0m" if sys.stdout.isatty() and not os.environ.get("NO_COLOR") else text
+    completed(version, versions)
 
 
 def _search(docs: Docs, args: Namespace) -> Outcome:
+    is_styled = screen.wants_style() and not args.json
+    if is_styled:
+        # The search spends part of its time hashing files and loading the model, which leaves Python free.
+        threading.Thread(target=_load_views).start()
+
     from indexer.search.presenting import answers
     from indexer.search.presenting.excerpts import excerpt
     from indexer.search.query import parse_query
@@ -79,19 +82,31 @@ def _search(docs: Docs, args: Namespace) -> Outcome:
         language=args.language,
         path=args.path,
     )
-    parts = list(map(printable, answers.notes_on(results)))
-    wanted = parse_query(args.query).terms
-    for number, hit in enumerate(results.hits, 1):
-        # The line above already gives the heading.
-        text = hit.text if hit.is_code else without_leading_headings(hit.text)
-        shown = excerpt(printable(text), wanted, EXCERPT_CHARS)
+    query = parse_query(args.query)
+    # The line above each excerpt already gives the heading.
+    texts = [hit.text if hit.is_code else without_leading_headings(hit.text) for hit in results.hits]
+    excerpts = [excerpt(printable(text), query.terms, EXCERPT_CHARS) for text in texts]
+    parts = list(answers.notes_on(results))
+    for number, (hit, shown) in enumerate(zip(results.hits, excerpts, strict=True), 1):
         lines = [
-            _styled(f"{number}. {printable(answers.place(hit))}", 1),
-            "   " + _styled(printable(answers.citation(hit)), 36),
+            f"{number}. {answers.place(hit)}",
+            f"   {answers.citation(hit)}",
             *(_wrapped(line) for line in shown.split("\n") if line.strip()),
         ]
         parts.append("\n".join(lines))
-    return Outcome(results, "\n\n".join(parts), styled=True)
+    links = [docs.link(hit) for hit in results.hits] if is_styled else []
+
+    def view(width: int) -> str:
+        from indexer.cli.views.pages import search_view
+
+        return search_view(results, excerpts, links, query, width)
+
+    return Outcome(results, "\n\n".join(parts), view=view)
+
+
+def _load_views() -> None:
+    """These import nothing of the search, so the two threads never wait for each other's modules."""
+    import indexer.cli.views.markdown  # noqa: F401
 
 
 def _wrapped(line: str) -> str:
@@ -113,24 +128,13 @@ def _read(docs: Docs, args: Namespace) -> Outcome:
     reading = docs.read(args.url, args.source, args.version)
     if not reading.exact:
         Terminal().note(f"From {cited_source(reading.source, reading.version, reading.exact)}.")
-    return Outcome(reading, reading.text)
 
+    def view(width: int) -> str:
+        from indexer.cli.views.pages import reading_view
 
-def _status(docs: Docs, args: Namespace) -> Outcome:
-    from indexer.search.presenting.wording import age, source_lines
+        return reading_view(reading, width)
 
-    status = docs.status()
-    lines = []
-    for index in status.indexes:
-        kind = "partial generation" if index.partial else "generation"
-        lines += [
-            f"{index.index}: {kind} {index.generation}, built {age(index.age_seconds)}",
-            f"  {size(index.bytes)} in {index.path}" + (f", from {index.remote}" if index.remote else ""),
-            f"  model {index.model}",
-            *(f"  {line}" for line in source_lines(index, with_parts=True)),
-        ]
-    data = asdict(status) | (asdict(status.indexes[0]) if len(status.indexes) == 1 else {})
-    return Outcome(data, "\n".join(lines + status.warnings), 1 if status.damaged else 0)
+    return Outcome(reading, reading.text, view=view, paged=not args.no_pager)
 
 
 def _changes(docs: Docs, args: Namespace) -> Outcome:
@@ -145,7 +149,13 @@ def _changes(docs: Docs, args: Namespace) -> Outcome:
         warnings = [fault.warning for fault in changes.damaged]
         changes = replace(changes, compared=[], pages=[], warnings=warnings)
     text = as_report(changes) if args.markdown else for_terminal(changes)
-    return Outcome(changes, text, 1 if changes.damaged else 0)
+
+    def view(width: int) -> str:
+        from indexer.cli.views.reports import changes_view
+
+        return changes_view(text, width)
+
+    return Outcome(changes, text, 1 if changes.damaged else 0, view=view, verbatim=args.markdown)
 
 
 def _eval(docs: Docs, args: Namespace) -> Outcome:
@@ -165,7 +175,7 @@ def _eval(docs: Docs, args: Namespace) -> Outcome:
         for name, queries in sets.items()
     }
     mean = mean_of(score.mrr_at_5 for score in scores.values())
-    return Outcome({"sets": scores, "mean_mrr_at_5": mean}, score_table(scores, mean))
+    return Outcome({"sets": scores, "mean_mrr_at_5": mean}, score_table(scores, mean), verbatim=True)
 
 
 def _sql(docs: Docs, args: Namespace) -> Outcome:
@@ -173,7 +183,7 @@ def _sql(docs: Docs, args: Namespace) -> Outcome:
     lines = ["\t".join(map(_cell, row)) for row in (found.columns, *found.rows)]
     if found.truncated:
         lines.append(f"(only the first {len(found.rows):,} rows)")
-    return Outcome(found, "\n".join(lines + found.warnings))
+    return Outcome(found, "\n".join(lines + found.warnings), verbatim=True)
 
 
 def _cell(value: object) -> str:

@@ -10,8 +10,15 @@ from indexer.text.lines import printable
 
 
 class Terminal(Observer):
+    def __init__(self) -> None:
+        self._bars: list[Any] = []
+
     def note(self, text: str) -> None:
-        print(printable(text), file=sys.stderr)
+        """A note may come while a bar is shown, and then goes above it."""
+        if self._bars:
+            self._bars[-1].write(printable(text), file=sys.stderr)
+        else:
+            print(printable(text), file=sys.stderr)
 
     @contextmanager
     def progress(self, description: str, unit: str) -> Iterator[Advance]:
@@ -25,7 +32,7 @@ class Terminal(Observer):
                 interval = 0.2 if sys.stderr.isatty() else 30
                 bars.append(
                     tqdm(
-                        desc=description,
+                        desc=printable(description),
                         unit=unit,
                         unit_scale=True,
                         delay=max(interval, 1),
@@ -35,6 +42,7 @@ class Terminal(Observer):
                         leave=False,
                     )
                 )
+                self._bars += bars
             bars[0].total = total or None
             bars[0].update(done - bars[0].n)
 
@@ -42,4 +50,5 @@ class Terminal(Observer):
             yield report
         finally:
             for bar in bars:
+                self._bars.remove(bar)
                 bar.close()
