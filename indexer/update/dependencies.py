@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from indexer.packages.locks import Dependency, read_dependencies
 from indexer.packages.locks.dependency import WORKSPACE
 from indexer.packages.locks.settling import Need, settle
 from indexer.packages.names import Wanted
-from indexer.sources.dependencies import chosen, open_dependency
+from indexer.sources.dependencies import chosen
 from indexer.system.observer import Advance, Observer
 from indexer.text.lines import one_line
 from indexer.update.draft import Draft
 from indexer.update.guards import nothing_to_index
+from indexer.update.prefetching import Opener, as_they_get_ready
 from indexer.update.reader import Reader
 from indexer.update.report import DependencyReport
 from indexer.update.scan import count_pages
@@ -74,20 +75,22 @@ def read_listing(listing: Listing, reader: Reader, workspace: Workspace, pause: 
     names = _source_names(settled, reader)
     targets = {(each.package, each.folder): target for each, target in reversed(listing.named_by.items())}
 
-    for package, needs in settled.items():
-        pause()
-        former = [info for info in held if info.package == package]
-        owners = [targets[package, need.dependency.folder] for need in needs]
-        reports = [
-            _read(need, names[package], target, reader, workspace)
-            for need, target in zip(needs, owners, strict=True)
-        ]
-        if package not in untouched:
-            _tidy(draft, former, needs, reports, owners[0])
-        before = [info for info in draft.sources.values() if info.package == package and info.previous]
-        draft.dependencies += [
-            replace(each, previous=before[0].version if before else "") for each in reports
-        ]
+    reported: dict[str, list[DependencyReport]] = {}
+    with closing(as_they_get_ready(settled, names, set(draft.sources), workspace, pause)) as packages:
+        for package, opener in packages:
+            needs = settled[package]
+            owners = [targets[package, need.dependency.folder] for need in needs]
+            reports = [
+                _read(need, names[package], target, reader, opener, workspace)
+                for need, target in zip(needs, owners, strict=True)
+            ]
+            if package not in untouched:
+                _tidy(draft, [info for info in held if info.package == package], needs, reports, owners[0])
+            before = [info for info in draft.sources.values() if info.package == package and info.previous]
+            reported[package] = [
+                replace(each, previous=before[0].version if before else "") for each in reports
+            ]
+    draft.dependencies += [report for package in settled for report in reported[package]]
 
     gone = [info for info in held if info.package not in settled and info.declared in listing.read]
     draft.retire([info.label for info in gone if info.package in listing.excluded])
@@ -128,7 +131,9 @@ def _source_names(settled: dict[str, list[Need]], reader: Reader) -> dict[str, s
     return {package: package if clashes(package, name) else name for package, name in plain.items()}
 
 
-def _read(need: Need, name: str, target: Target, reader: Reader, workspace: Workspace) -> DependencyReport:
+def _read(
+    need: Need, name: str, target: Target, reader: Reader, opener: Opener, workspace: Workspace
+) -> DependencyReport:
     package = need.dependency.package
     report = DependencyReport(name=name, version=need.version, package=package, outcome="left out")
     if not need.attempts:
@@ -137,7 +142,7 @@ def _read(need: Need, name: str, target: Target, reader: Reader, workspace: Work
     report = replace(report, basis=need.basis, notes=notes.lines)
     try:
         with os_errors():
-            info = _read_from_first_index(need, name, target, replace(reader, observer=notes), workspace)
+            info = _read_from_first_index(need, target, replace(reader, observer=notes), opener, workspace)
     except TimeLimitReached:
         raise
     except DocdeltaError as error:
@@ -148,12 +153,12 @@ def _read(need: Need, name: str, target: Target, reader: Reader, workspace: Work
 
 
 def _read_from_first_index(
-    need: Need, name: str, target: Target, reader: Reader, workspace: Workspace
+    need: Need, target: Target, reader: Reader, opener: Opener, workspace: Workspace
 ) -> SourceInfo | None:
     """The next index is asked only if this one has answered that it lacks the package."""
 
     def attempt(wanted: Wanted) -> SourceInfo | None:
-        with open_dependency(wanted, name, workspace) as source:
+        with opener.open(wanted) as source:
             return _take(source, str(wanted), target, reader, workspace)
 
     for wanted in need.attempts[:-1]:

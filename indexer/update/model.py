@@ -1,6 +1,11 @@
 """Which model the next generation has."""
 
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +17,11 @@ from indexer.embedding.models import describe, model_name, obtain
 from indexer.generations.files import link_or_copy
 from indexer.generations.index import Generation
 from indexer.generations.manifest import MODEL, ModelInfo, describe_file
+from indexer.system.observer import Observer
+from indexer.system.threads import in_own_thread
 from indexer.update.request import Request
+
+FETCH_AFTER_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -69,3 +78,35 @@ def _prefixes(request: Request, info: ModelInfo, is_inherited: bool) -> tuple[st
         query if config.query_prefix is None else config.query_prefix,
         document if config.document_prefix is None else config.document_prefix,
     )
+
+
+@contextmanager
+def choosing_model(
+    request: Request, inherited: Model | None, observer: Observer
+) -> Iterator[Callable[[], Model | None]]:
+    """Give a function that returns an update's model. A first build's default is fetched in the meantime."""
+    is_too_late = threading.Event()
+
+    def fetch_default() -> None:
+        # A mistake in naming a source shows at once, and should cost no download.
+        if not is_too_late.wait(FETCH_AFTER_SECONDS):
+            obtain(DEFAULT_MODEL)
+
+    needs_default = not (inherited or request.model or request.dry_run)
+    fetching = in_own_thread(fetch_default) if needs_default else None
+
+    @cache
+    def chosen() -> Model | None:
+        is_too_late.set()
+        if fetching:
+            if not wait([fetching], FETCH_AFTER_SECONDS).done:
+                observer.note(f"Waiting for the model {DEFAULT_MODEL}, which is downloaded only once")
+            fetching.result()
+        return choose_model(request, inherited)
+
+    if request.model:
+        chosen()  # A named model is checked first, so that a mistake costs no crawl.
+    try:
+        yield chosen
+    finally:
+        is_too_late.set()

@@ -14,22 +14,25 @@ TRIAL_SECONDS = 0.3
 """Embedding runs for this long before its speed is judged."""
 SECONDS_PER_ROW = 5e-5
 """This stands for the cost of a generation until one has been written."""
+READING_SHARE = 0.1
+"""Between sources they may take this much of the time, of which embedding then takes many times as much."""
 READING_SECONDS = 3.0
-"""Sources that have been read are first shown after this long, if others are still to be read."""
-READING_GROWTH = 3
+"""Sources that have been read wait at least this long for those that have not."""
 
 
 class ReadingPace:
-    """The pauses grow with the time that has gone, since each generation has all the rows so far."""
+    """While sources are being read, each unfinished generation is paid for by the reading before it."""
 
-    def __init__(self, interim: Interim) -> None:
-        self._interim, self._started, self._wait = interim, monotonic(), READING_SECONDS
+    def __init__(self, interim: Interim, rows: int) -> None:
+        self._interim, self._guess, self._since = interim, rows * SECONDS_PER_ROW, monotonic()
 
     def is_due(self) -> bool:
-        elapsed = monotonic() - self._started
-        if elapsed < self._wait or not self._interim.would_only_add():
+        cost = self._interim.seconds or self._guess
+        if monotonic() - self._since < max(READING_SECONDS, cost / READING_SHARE):
             return False
-        self._wait = READING_GROWTH * elapsed
+        if not self._interim.would_only_add():
+            return False
+        self._since = monotonic()
         return True
 
 

@@ -11,7 +11,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from indexer.errors import DocdeltaError, NotFound
@@ -25,9 +24,9 @@ from indexer.text import terms
 from indexer.update import remembering, unfinished
 from indexer.update.draft import Draft
 from indexer.update.interim import Interim
-from indexer.update.model import Model, choose_model, model_of, set_aside
+from indexer.update.model import Model, choose_model, choosing_model, model_of, set_aside
 from indexer.update.pacing import ReadingPace
-from indexer.update.plan import make_plan
+from indexer.update.plan import Plan, make_plan
 from indexer.update.reading import read_sources
 from indexer.update.report import ChunkCounts, Report, UnresolvedItem
 from indexer.update.request import Request
@@ -57,21 +56,7 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         authorize(target.config for target in plan.read)
         superseded = interim.let_go(plan.supersedes)
-        chosen_model = cache(lambda: choose_model(request, run.model))
-        # A named model is checked first, so that a mistake costs no crawl. The default may need a download.
-        if request.model:
-            chosen_model()
-        pace = ReadingPace(interim)
-
-        def show_what_is_read(read: list[Target]) -> None:
-            if not request.dry_run and pace.is_due() and (model := chosen_model()):
-                remembering.remember_choices(index, replace(plan, read=read, keep=[]), request)
-                unfinished.begin(index, labels)
-                interim.show(model, observer)
-
-        restate(draft, run.spool, plan.renamed)
-        read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
-        model = chosen_model()
+        model = _read(run, plan, request, observer)
         if request.dry_run:
             return _finish(run, model, request, observer)
 
@@ -84,6 +69,23 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
             remembering.remember_cache(index, draft, finished)
             note_read(index, draft.scans)
         return report
+
+
+def _read(run: _Run, plan: Plan, request: Request, observer: Observer) -> Model | None:
+    """Read the sources into the draft, and return the model. If that takes long, new ones are shown early."""
+    index, draft = run.index, run.draft
+    pace = ReadingPace(run.interim, draft.parent.manifest.chunks if draft.parent else 0)
+    with choosing_model(request, run.model, observer) as chosen_model:
+
+        def show_what_is_read(read: list[Target]) -> None:
+            if not request.dry_run and pace.is_due() and (model := chosen_model()):
+                remembering.remember_choices(index, replace(plan, read=read, keep=[]), request)
+                unfinished.begin(index, [target.label for target in read])
+                run.interim.show(model, observer)
+
+        restate(draft, run.spool, plan.renamed)
+        read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
+        return chosen_model()
 
 
 def remove(index: Index, name: str, version: str | None, observer: Observer) -> Report:

@@ -7,8 +7,9 @@ from indexer.update import pacing
 
 def be_eager(set_attribute):
     """Make an update write an unfinished generation at every chance."""
-    set_attribute(pacing, "SHARE", math.inf)
-    for name in ("LEAST_SECONDS", "LEAST_GAP_SECONDS", "TRIAL_SECONDS", "READING_SECONDS", "READING_GROWTH"):
+    for name in ("SHARE", "READING_SHARE"):
+        set_attribute(pacing, name, math.inf)
+    for name in ("LEAST_SECONDS", "LEAST_GAP_SECONDS", "TRIAL_SECONDS", "READING_SECONDS"):
         set_attribute(pacing, name, 0)
 
 

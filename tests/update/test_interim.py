@@ -1,12 +1,14 @@
 """A new source can be searched while it is being embedded, and nothing else is the worse for it."""
 
 import shutil
+import threading
 from types import SimpleNamespace
 
 import pytest
 
 from indexer.generations.home import locate
-from indexer.update import pacing
+from indexer.sources.package.gathering import Gathering
+from indexer.update import pacing, pipeline
 from tests.support.docs import active, contents, files_under, library, write
 from tests.support.lock_files import uv_project
 from tests.support.registries import Registry, isolate
@@ -182,13 +184,48 @@ def test_dependencies_answer_as_they_are_read_and_an_upgrade_waits(
     be_eager(monkeypatch.setattr)
     file = write(tmp_path / "app", uv_project(ant="1.0", bee="1.0")) / "pyproject.toml"
     update(file)
-    assert shown[:2] == [(["ant@1.0"], True), (["ant@1.0", "bee@1.0"], True)]
+    assert [(len(labels), is_unfinished) for labels, is_unfinished in shown[:2]] == [(1, True), (2, True)]
 
     shown.clear()
     write(file.parent, uv_project(ant="2.0", bee="1.0", cat="1.0"))
     update(file)
     assert {tuple(labels) for labels, _ in shown[:-1]} == {("ant@1.0", "bee@1.0", "cat@1.0")}
     assert shown[-1] == (["ant@1.0", "ant@2.0", "bee@1.0", "cat@1.0"], False)
+
+
+def test_a_slow_dependency_holds_back_no_other(update, registry, tmp_path, monkeypatch):
+    be_eager(monkeypatch.setattr)
+    others_answer, reach = threading.Event(), Gathering.reach
+
+    def slow_for_the_first(gathering, steps):
+        assert gathering.config.name != "ant" or others_answer.wait(60)
+        reach(gathering, steps)
+
+    def look(generation):
+        if [info.name for info in generation.manifest.sources] == ["bee", "cat"]:
+            others_answer.set()
+
+    monkeypatch.setattr(Gathering, "reach", slow_for_the_first)
+    watch_activations(monkeypatch, look)
+    file = write(tmp_path / "app", uv_project(ant="1.0", bee="1.0", cat="1.0")) / "pyproject.toml"
+    reports = update(file).json["dependencies"]
+    assert [each["name"] for each in reports if each["outcome"] == "indexed"] == ["ant", "bee", "cat"]
+    assert len(registry.requests) == len(set(map(str, registry.requests)))
+
+
+def test_the_default_model_is_fetched_while_sources_are_read(docdelta, zoo, tiny, monkeypatch):
+    asked, read = threading.Event(), pipeline.read_sources
+    monkeypatch.setattr("indexer.update.model.obtain", lambda name: asked.set() or tiny)
+    docdelta("update", zoo / "missing", status=1)
+    assert not asked.is_set()
+
+    def slowly(*arguments):
+        assert asked.wait(60)
+        read(*arguments)
+
+    monkeypatch.setattr("indexer.update.model.FETCH_AFTER_SECONDS", 0)
+    monkeypatch.setattr(pipeline, "read_sources", slowly)
+    docdelta("update", zoo)
 
 
 def test_an_unfinished_index_lends_no_zeros(update, stop, registry, monkeypatch):

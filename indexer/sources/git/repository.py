@@ -2,6 +2,7 @@
 
 import logging
 import re
+import signal
 import subprocess
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -201,6 +202,8 @@ class Repository:
             )
         except FileNotFoundError as error:
             raise DocdeltaError("git is not installed", "install it to index a repository") from error
+        if done.returncode == -signal.SIGINT:
+            raise KeyboardInterrupt  # Python tells only its main thread, and the host is not at fault.
         if done.returncode:
             said = self._credentials.redact(done.stderr).decode(errors="replace").splitlines()
             cause = next(

@@ -19,9 +19,10 @@ from urllib.parse import urlsplit
 from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.errors import DocdeltaError
 from indexer.sources.site.fetching import Fetcher, Reply, is_public
-from indexer.sources.site.halting import Halted, in_own_thread
+from indexer.sources.site.halting import Halted
 from indexer.sources.site.markup import read_html
 from indexer.sources.site.urls import normalise, origin_of
+from indexer.system.threads import in_own_thread
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser as Chromium

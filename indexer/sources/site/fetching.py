@@ -21,10 +21,11 @@ from indexer.errors import DocdeltaError
 from indexer.remotes.errors import unusable_proxy
 from indexer.sources.credentials import Credentials
 from indexer.sources.locations import without_credentials
-from indexer.sources.site.halting import Halt, in_own_thread
+from indexer.sources.site.halting import Halt
 from indexer.sources.site.pacing import Pace
 from indexer.sources.site.urls import origin_of, resolve
 from indexer.system.retry_after import retry_after
+from indexer.system.threads import in_own_thread
 
 log = logging.getLogger(__name__)
 

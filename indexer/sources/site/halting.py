@@ -1,8 +1,6 @@
 """Ending a crawl early. Every wait of the crawler goes through here, so none outlasts the crawl."""
 
-import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
@@ -51,18 +49,3 @@ class Halt:
             if time.monotonic() > end:
                 raise TimeoutError
         return future.result()
-
-
-def in_own_thread(work: Callable[[], T]) -> Future[T]:
-    """Start work that may block. Unlike a pool's thread, this one can be abandoned, even at exit."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return future
