@@ -13,14 +13,12 @@ jobs:
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    env:
-      # The compiled llama.cpp is cached, and the next runner may have another CPU.
-      CMAKE_ARGS: -DGGML_NATIVE=OFF
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: astral-sh/setup-uv@v7
         with:
-          enable-cache: true
+          # uv's cache would carry a llama.cpp that was compiled for one runner's processor to the next.
+          enable-cache: false
       - run: .ci/run
