@@ -11,6 +11,9 @@ endforeach()
 # docdelta gives each context one thread, so the wheel need not bring an OpenMP runtime.
 set(GGML_OPENMP OFF)
 
+# llama.cpp's licence asks to travel with its binaries.
+install(FILES vendor/llama.cpp/LICENSE DESTINATION "${SKBUILD_PLATLIB_DIR}/llama_cpp/lib")
+
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     return()
 endif()
