@@ -111,3 +111,11 @@ def built(docdelta, docs, model):
     """The folder `docs`, indexed under that name. Returns a function that updates it."""
     docdelta("update", docs, "--model", model)
     return lambda *options: docdelta("update", docs, "--json", *options).json
+
+
+@pytest.fixture
+def in_pieces(monkeypatch):
+    """Store a few pages as thousands are stored: in many fragments and segments, with packed changes."""
+    from tests.support.generations import store_in_pieces
+
+    store_in_pieces(monkeypatch)

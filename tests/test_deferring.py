@@ -10,13 +10,24 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from indexer.generations.deriving import describe_files
+from indexer.generations.editing import describe_fragments
+from indexer.generations.index import Index
+from indexer.generations.layout import Layout
+from indexer.generations.manifest import Manifest, ModelInfo, encode
 from indexer.generations.table import ROW, ChunkTable, schema
 
-folder = Path(sys.argv[1])
-table = ChunkTable.create(folder, 2)
-rows = [{"id": number, "terms": "pool size", "vector": [1, 2]} for number in range(3)]
-table.change([], [pa.RecordBatch.from_pylist(rows, schema(2))])
-table.change([0], [])
+index = Index(Path(sys.argv[1]))
+with index.lock(), index.staging() as folder:
+    table = ChunkTable.create(folder, 2)
+    rows = [{"id": number, "source": "docs", "terms": "pool size", "vector": [1, 2]} for number in range(3)]
+    table.change([], [[pa.RecordBatch.from_pylist(rows, schema(2))]])
+    table.change([0], [])
+    manifest = Manifest(
+        created="", sources=(), model=ModelInfo(name="", dimensions=2), chunks=2, writer={}, min_lancedb="0",
+        files=describe_files(folder, None), layout=Layout(table=describe_fragments(table, None)),
+    )
+    folder = index.commit(folder, encode(manifest)).path
 table = ChunkTable(folder)
 table.preload()
 found = table.match("terms", ["pool"], 5)

@@ -1,12 +1,20 @@
-"""`cache.json`: for each page, what it was made from and what came of it."""
+"""The page cache: for each page, what it was made from and what came of it."""
 
+from collections.abc import Iterable
+from itertools import compress
+from operator import itemgetter
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from indexer.generations import segments
 from indexer.generations.index import Generation
-from indexer.generations.manifest import CACHE, FORMAT, decode
+from indexer.generations.layout import Purge, Segment
+from indexer.generations.manifest import CACHE, FORMAT, SourceInfo, decode, label, parse
+from indexer.generations.packing import pack, read_packed
+from indexer.generations.segments import Codec, Record
 
 
 class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -27,6 +35,8 @@ class Entry(Struct, frozen=True, omit_defaults=True, gc=False):
 Cache = dict[str, dict[str, Entry]]
 """Entries by source label, then by key."""
 
+_encode = msgspec.json.Encoder(order="deterministic").encode
+
 
 class _File(Struct):
     format: int
@@ -34,17 +44,42 @@ class _File(Struct):
 
 
 def read_cache(generation: Generation) -> Cache:
-    return decode(generation.manifest.read(generation.path, CACHE), _File, generation.path / CACHE).sources
+    manifest = generation.manifest
+    if not (manifest.layout and manifest.layout.cache):
+        return decode(manifest.read(generation.path, CACHE), _File, generation.path / CACHE).sources
+    records: list[tuple[str, str, str, Entry]] = []
+    for segment in manifest.layout.cache:
+        data = read_packed(generation, segment.file)
+        stored = parse(data, list[tuple[str, str, str, Entry]], generation.path / segment.file)
+        records += compress(stored, segments.liveness(generation, segment, len(stored)))
+    cache: Cache = {name: {} for name in sorted(info.label for info in manifest.sources)}
+    for source, version, key, entry in sorted(records, key=itemgetter(2)):
+        cache.setdefault(label(source, version), {})[key] = entry
+    return cache
+
+
+def write_cache(
+    folder: Path, cache: Cache, sources: Iterable[SourceInfo], parent: Generation | None, purge: Purge
+) -> tuple[Segment, ...]:
+    if sum(map(len, cache.values())) <= segments.MAX_WHOLE:
+        (folder / CACHE).write_bytes(encode_cache(cache))
+        return ()
+    records = [
+        Record(info.name, info.version, key, _encode(entry))
+        for info in sources
+        for key, entry in cache[info.label].items()
+    ]
+    layout = parent.manifest.layout if parent else None
+    return segments.write_segments(folder, CODEC, records, parent, layout.cache if layout else (), purge)
 
 
 def encode_cache(cache: Cache) -> bytes:
     """Sorted, one page a line, so that a diff shows which pages changed."""
-    encode = msgspec.json.Encoder(order="deterministic").encode
     sources = (
-        encode(label)
+        _encode(name)
         + b":{\n"
-        + b",\n".join(encode(key) + b":" + encode(entries[key]) for key in sorted(entries))
-        for label, entries in sorted(cache.items())
+        + b",\n".join(_encode(key) + b":" + _encode(entries[key]) for key in sorted(entries))
+        for name, entries in sorted(cache.items())
     )
     return b'{"format":%d,"sources":{\n%s\n}}\n' % (
         FORMAT,
@@ -55,3 +90,17 @@ def encode_cache(cache: Cache) -> bytes:
 def is_replaceable(data: bytes) -> bool:
     """Whether a file is a page cache, even one with merge conflicts, or an empty placeholder."""
     return data.strip() in (b"", b"{}") or b'"sources":' in data[:200]
+
+
+def _encode_segment(records: list[Record]) -> bytes:
+    lines = (_encode((each.source, each.version, each.key, msgspec.Raw(each.data))) for each in records)
+    return pack(b"[\n%s\n]\n" % b",\n".join(lines))
+
+
+def _decode_segment(generation: Generation, segment: Segment) -> list[Record]:
+    data = read_packed(generation, segment.file)
+    stored = parse(data, list[tuple[str, str, str, msgspec.Raw]], generation.path / segment.file)
+    return [Record(source, version, key, bytes(entry)) for source, version, key, entry in stored]
+
+
+CODEC = Codec("cache/{}.json.gz", _encode_segment, _decode_segment)

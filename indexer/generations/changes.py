@@ -1,11 +1,17 @@
 """`changes.json`: the pages and sections that differ from the parent generation."""
 
+from pathlib import Path
 from typing import Literal
 
+import msgspec
 from msgspec import Struct
 
 from indexer.generations.index import Generation
 from indexer.generations.manifest import CHANGES, decode
+from indexer.generations.packing import pack, read_packed
+
+PACKED_CHANGES = f"{CHANGES}.gz"
+MAX_PLAIN_BYTES = 64_000
 
 Kind = Literal["added", "changed", "removed"]
 
@@ -34,5 +40,21 @@ class Changes(Struct, frozen=True):
     """The URLs of changed pages whose earlier text may be private, so that no diff may show it."""
 
 
+def changes_file(generation: Generation) -> str:
+    return PACKED_CHANGES if PACKED_CHANGES in generation.manifest.files else CHANGES
+
+
 def read_changes(generation: Generation) -> Changes:
-    return decode(generation.manifest.read(generation.path, CHANGES), Changes, generation.path / CHANGES)
+    name = changes_file(generation)
+    data = (
+        generation.manifest.read(generation.path, name) if name == CHANGES else read_packed(generation, name)
+    )
+    return decode(data, Changes, generation.path / name)
+
+
+def write_changes(folder: Path, changes: Changes) -> None:
+    data = msgspec.json.encode(changes)
+    if len(data) <= MAX_PLAIN_BYTES:
+        (folder / CHANGES).write_bytes(data)
+    else:
+        (folder / PACKED_CHANGES).write_bytes(pack(data))

@@ -31,6 +31,9 @@ from indexer.generations.state import STATE, State, remember
 LOCK = "docdelta.lock"
 HISTORY = "history.json"
 
+Sound = set[tuple[int, int, FileInfo]]
+"""These files, by device and inode, were just hashed, so other links to them need not be."""
+
 
 class _History(Struct, kw_only=True):
     format: int = FORMAT
@@ -53,13 +56,21 @@ def check_readable(manifest: Manifest) -> None:
     )
 
 
-def is_intact(path: Path, info: FileInfo) -> bool:
+def is_intact(path: Path, info: FileInfo, sound: Sound | None = None) -> bool:
     """Whether a path is a regular, readable file with the given size and hash."""
     try:
         found = path.lstat()
-        return stat.S_ISREG(found.st_mode) and found.st_size == info.size and describe_file(path) == info
+        identity = found.st_dev, found.st_ino, info
+        if sound and identity in sound:
+            return True
+        if not (stat.S_ISREG(found.st_mode) and found.st_size == info.size and describe_file(path) == info):
+            return False
     except OSError:
         return False
+    # A file system without hard links may give all files one inode number.
+    if sound is not None and found.st_ino and found.st_nlink > 1:
+        sound.add(identity)
+    return True
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,7 @@ class Generation:
         """The ID of the generation that first had its pages. In history, a copy counts as its original."""
         return self.manifest.copy_of or self.id
 
-    def damage(self) -> dict[str, str]:
+    def damage(self, sound: Sound | None = None) -> dict[str, str]:
         """Hash every file; return what is wrong, by path."""
         expected, present = self.manifest.files, set(files.list_files(self.path)) - {MANIFEST}
         strays = (name for name in sorted(present - expected.keys()) if not files.is_litter(name))
@@ -86,7 +97,7 @@ class Generation:
         for name, info in expected.items():
             if name not in present:
                 found[name] = "missing"
-            elif not is_intact(self.path / name, info):
+            elif not is_intact(self.path / name, info, sound):
                 found[name] = "altered"
         return found
 

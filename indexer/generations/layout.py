@@ -42,3 +42,7 @@ class Layout(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """If there are none, the page cache is the one file `cache.json`."""
     pages: tuple[Segment, ...] = ()
     """If there are none, the catalog is the one file `pages.parquet`."""
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return (*self.table, *self.cache, *self.pages)

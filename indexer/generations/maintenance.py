@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, Refused
-from indexer.generations import files
-from indexer.generations.index import Generation, Index, check_readable
+from indexer.generations import files, fulltext
+from indexer.generations.index import Generation, Index, Sound, check_readable
 from indexer.generations.manifest import MANIFEST, POINTER, REPAIR, pointer_to
 from indexer.generations.withdrawals import put_back
 
@@ -49,6 +49,7 @@ def discard(index: Index, generations: list[str]) -> list[str]:
             files.sync(index.generations)
             removed.append(generation)
     shutil.rmtree(trash, ignore_errors=True)
+    fulltext.prune(index)
     return removed
 
 
@@ -112,16 +113,16 @@ def _lineage(index: Index) -> list[str]:
     return lineage
 
 
-def require_whole(generation: Generation, remedy: str) -> None:
-    if damage := generation.damage():
+def require_whole(generation: Generation, remedy: str, sound: Sound | None = None) -> None:
+    if damage := generation.damage(sound):
         name, problem = next(iter(damage.items()))
         raise Damaged(f"generation {generation.id} is damaged ({name}: {problem})", remedy)
 
 
-def require_usable(generation: Generation) -> None:
+def require_usable(generation: Generation, sound: Sound | None = None) -> None:
     """Before a generation is searched or built upon."""
     check_readable(generation.manifest)
-    require_whole(generation, REPAIR)
+    require_whole(generation, REPAIR, sound)
 
 
 def verify(index: Index) -> Verdict:

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from indexer.errors import Damaged, DocdeltaError
+from indexer.generations.layout import Layout
 from indexer.generations.parts import Part
 
 FORMAT = 2
@@ -122,13 +123,17 @@ class Manifest(Struct, frozen=True, kw_only=True):
     min_lancedb: str
     files: dict[str, FileInfo] = {}
     """Every file but the manifest, by its path in the generation, with forward slashes."""
-    fragments: dict[str, tuple[str, ...]] = {}
-    """For each fragment of the table, by its number, the data files among which it is."""
+    layout: Layout | None = None
+    """Format 1 has none: its side files are whole, and its full-text indexes are in its table."""
 
     @property
     def is_current(self) -> bool:
         """Whether it is stored as this release stores it. If not, the next update migrates it."""
-        return self.format == FORMAT
+        return self.format == FORMAT and self.layout is not None
+
+    @property
+    def table_files(self) -> dict[str, FileInfo]:
+        return {name: info for name, info in self.files.items() if name.startswith(f"{TABLE}/")}
 
     @property
     def failed_pages(self) -> int:
@@ -141,7 +146,7 @@ class Manifest(Struct, frozen=True, kw_only=True):
     def read(self, folder: Path, name: str) -> bytes:
         """A file of the generation in `folder`, checked against its hash."""
         path = folder / name
-        data = path.read_bytes() if path.is_file() else b""
+        data = path.read_bytes() if name in self.files and path.is_file() else b""
         if name not in self.files or hashlib.sha256(data).hexdigest() != self.files[name].sha256:
             raise damaged(path)
         return data
@@ -167,17 +172,25 @@ def encode(value: object) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value, order="deterministic"), indent=1) + b"\n"
 
 
-def decode(data: bytes, kind: type[_T], where: object) -> _T:
-    """Parse a versioned file, refusing an unknown format by name."""
+def parse(data: bytes, kind: type[_T], where: object) -> _T:
     try:
-        found = msgspec.json.decode(data, type=_Versioned).format
-        if not 1 <= found <= FORMAT:
-            raise DocdeltaError(
-                f"{where} has format {found}, and this release reads up to {FORMAT}", "upgrade docdelta"
-            )
         return msgspec.json.decode(data, type=kind)
     except _MALFORMED as error:
-        raise Damaged(f"{where} is malformed ({error})", "download or build the index again") from error
+        raise malformed(where, error) from error
+
+
+def malformed(where: object, problem: object) -> Damaged:
+    return Damaged(f"{where} is malformed ({problem})", "download or build the index again")
+
+
+def decode(data: bytes, kind: type[_T], where: object) -> _T:
+    """Parse a versioned file, refusing an unknown format by name."""
+    found = parse(data, _Versioned, where).format
+    if not 1 <= found <= FORMAT:
+        raise DocdeltaError(
+            f"{where} has format {found}, and this release reads up to {FORMAT}", "upgrade docdelta"
+        )
+    return parse(data, kind, where)
 
 
 def pointer_to(manifest: bytes) -> Pointer:
@@ -197,5 +210,9 @@ def parse_manifest(data: bytes, generation: str, where: object) -> Manifest:
 
 
 def describe_file(path: Path) -> FileInfo:
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return FileInfo(path.stat().st_size, hashlib.file_digest(file, "sha256").hexdigest())
+        # A reader hashes in a thread while it imports, and each read must wait for the interpreter's lock.
+        while block := file.read(8 << 20):
+            digest.update(block)
+        return FileInfo(file.tell(), digest.hexdigest())

@@ -1,23 +1,19 @@
 """Make a copy of a generation that holds no trace of text which a remote has never had.
 
-A generation can carry its predecessors' text in two places: deleted rows stay in the table's data files, and
-`changes.json` names what was removed. Neither may reach a remote to which that text was never published.
+A generation can carry its predecessors' text in two ways: dead records stay in the files of its table, cache
+and catalog, and its changes name what was removed. Neither may reach a remote that never had that text.
 """
 
-import re
 from collections.abc import Collection
 
-import msgspec
 from msgspec.structs import replace
 
-from indexer.generations.changes import Changes, read_changes
+from indexer.generations.changes import Changes, changes_file, read_changes, write_changes
 from indexer.generations.files import link_or_copy
 from indexer.generations.index import Generation, Index
+from indexer.generations.layout import Layout, Piece, Purge
 from indexer.generations.maintenance import discard
-from indexer.generations.manifest import CHANGES, FORMAT, TABLE, FileInfo, encode
-
-_DELETIONS = re.compile(rf"{re.escape(TABLE)}/_deletions/(\d+)-")
-"""LanceDB names a list of deleted rows after its fragment."""
+from indexer.generations.manifest import CACHE, FORMAT, MODEL, PAGES, TABLE, FileInfo, encode
 
 
 def scrubbed(
@@ -29,21 +25,23 @@ def scrubbed(
     """
     if any(generation in known_generations for generation in active.lineage[:2]):
         return active
-    changes = _without_removals(active)
-    fragments = {int(found[1]) for name in active.manifest.files if (found := _DELETIONS.match(name))}
-    if fragments:
-        from indexer.generations.deriving import data_files
+    files, layout = active.manifest.files, active.manifest.layout
 
-        files = active.manifest.files
-        fragments = {
-            fragment
-            for fragment in fragments
-            if any(files[name] not in known_files for name in data_files(active, fragment))
-        }
-    if changes is None and not fragments:
+    def is_unknown(piece: Piece) -> bool:
+        return files.get(piece.file) not in known_files
+
+    if layout:
+        has_traces = any(piece.dead and is_unknown(piece) for piece in layout.pieces)
+    else:
+        # Format 1 does not say which of its data files hold the deleted rows.
+        data = (info for name, info in files.items() if name.startswith(f"{TABLE}/data/"))
+        has_deletions = any(name.startswith(f"{TABLE}/_deletions/") for name in files)
+        has_traces = has_deletions and any(info not in known_files for info in data)
+    changes = _without_removals(active)
+    if changes is None and not has_traces:
         return active
 
-    copy = _copy(index, active, changes, fragments)
+    copy = _copy(index, active, changes, is_unknown)
     # A rollback must lead to the text before this one, not to the same text again.
     discard(index, [active.id])
     return copy
@@ -51,7 +49,7 @@ def scrubbed(
 
 def _without_removals(generation: Generation) -> Changes | None:
     """Its changes without the names of what was removed; None if they hold no such name."""
-    if CHANGES not in generation.manifest.files:
+    if changes_file(generation) not in generation.manifest.files:
         return None
     changes = read_changes(generation)
     pages = [
@@ -64,25 +62,35 @@ def _without_removals(generation: Generation) -> Changes | None:
     return Changes(FORMAT, pages, changes.unnamed + len(changes.pages) - len(pages))
 
 
-def _copy(index: Index, original: Generation, changes: Changes | None, fragments: set[int]) -> Generation:
-    from indexer.generations import deriving
+def _copy(index: Index, original: Generation, changes: Changes | None, purge: Purge) -> Generation:
+    from indexer.generations import cache, catalog, segments
+    from indexer.generations.deriving import ancestors_after, describe_files
+    from indexer.generations.editing import describe_fragments, write_table
+    from indexer.generations.table import prepare_fulltext
 
+    old = original.manifest.layout or Layout(table=())
     with index.staging() as folder:
-        table = deriving.copy_table(original, folder)
-        if fragments:
-            table.rewrite(fragments, original.path)
-        if changes is not None:
-            (folder / CHANGES).write_bytes(msgspec.json.encode(changes))
-        for name in original.manifest.files:
-            if not name.startswith(f"{TABLE}/") and not (folder / name).exists():
-                link_or_copy(original.path / name, folder / name)
-        files = deriving.describe_files(folder, original)
+        dimensions = original.manifest.model.dimensions
+        table = write_table(folder, original, dimensions, delete=[], add=[], count=0, erased=purge)
+        layout = Layout(
+            table=describe_fragments(table, original),
+            cache=segments.purged(folder, cache.CODEC, original, old.cache, purge),
+            pages=segments.purged(folder, catalog.CODEC, original, old.pages, purge),
+        )
+        unchanged = {MODEL, CACHE, PAGES}
+        if changes is None:
+            unchanged.add(changes_file(original))
+        else:
+            write_changes(folder, changes)
+        for name in unchanged & original.manifest.files.keys():
+            link_or_copy(original.path / name, folder / name)
         manifest = replace(
             original.manifest,
             format=FORMAT,
-            ancestors=deriving.ancestors_after(original),
+            ancestors=ancestors_after(original),
             copy_of=original.edition,
-            files=files,
-            fragments=deriving.locate_fragments(table, files, original),
+            files=describe_files(folder, original),
+            layout=layout,
         )
+        prepare_fulltext(index, folder, manifest)
         return index.commit(folder, encode(manifest))

@@ -6,18 +6,21 @@ lists each page's rows, so one row serves every version of a page that has it.
 
 import os
 import re
+import threading
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pyarrow as pa
 
 from indexer.errors import DocdeltaError
-from indexer.generations.manifest import TABLE
+from indexer.generations import fulltext
+from indexer.generations.index import Index
+from indexer.generations.manifest import TABLE, Manifest
 from indexer.generations.processor import require_supported_processor
 from indexer.generations.unused_modules import UNUSED_MODULES
 from indexer.system.deferring import deferring
@@ -26,6 +29,7 @@ MIN_LANCEDB = "0.42"
 SEARCHED = ("terms", "head_terms", "page_terms")
 ROW = "_rowid"
 """The column of Lance IDs. A Lance ID says where a row lies in this table; our `id` says what it holds."""
+_T = TypeVar("_T")
 _NAME = TABLE.removesuffix(".lance")
 _PACKED = {
     "lance-encoding:compression": "zstd",
@@ -76,7 +80,7 @@ def _translated(remedy: str = "run `docdelta verify`") -> Iterator[None]:
         raise DocdeltaError(f"LanceDB failed: {cause}; {remedy}") from error
 
 
-def _fragment_of(lance_ids: Any) -> Any:
+def fragment_of(lance_ids: Any) -> Any:
     """A Lance ID is its fragment's number in the upper half, and its place there in the lower."""
     import pyarrow.compute as pc
 
@@ -97,13 +101,46 @@ def _connect(folder: Path) -> Any:
     return lancedb.connect(folder, session=lancedb.Session(index_cache_size_bytes=512 << 20))
 
 
+def _open(folder: Path) -> Any:
+    # `connect` would create a generation's directory again after its removal.
+    if not (folder / TABLE).is_dir():
+        raise DocdeltaError(f"{folder / TABLE} is missing; download or build the index again")
+    with _translated():
+        return _connect(folder).open_table(_NAME)
+
+
+def prepare_fulltext(index: Index, folder: Path, manifest: Manifest) -> None:
+    """A writer calls this before it activates a generation, so that no search has to wait."""
+    if manifest.layout:
+        fulltext.prepare(index, folder, manifest, _build_fulltext)
+
+
+def _build_fulltext(folder: Path) -> None:
+    table = _open(folder)
+    from lancedb.index import FTS
+
+    # Terms arrive ready made; see `indexer.text.terms`.
+    verbatim = FTS(
+        base_tokenizer="whitespace",
+        lower_case=False,
+        stem=False,
+        remove_stop_words=False,
+        ascii_folding=False,
+        max_token_length=None,
+    )
+    with _translated("check the free disk space"):
+        for column in SEARCHED:
+            table.create_index(column, config=verbatim)
+
+
 class ChunkTable:
     def __init__(self, folder: Path) -> None:
-        # `connect` would create a generation's directory again after its removal.
-        if not (folder / TABLE).is_dir():
-            raise DocdeltaError(f"{folder / TABLE} is missing; download or build the index again")
-        with _translated():
-            self._table = _connect(folder).open_table(_NAME)
+        self._folder, self._table = folder, _open(folder)
+        self._fulltext: tuple[Any, fulltext.Obtained | None] | None = None
+        """The table that has the full-text indexes is opened at the first search."""
+        self._opening = threading.Lock()
+        self.added_files: list[str] = []
+        """These data files were written through this object, in this order."""
 
     @classmethod
     def create(cls, folder: Path, dimensions: int) -> "ChunkTable":
@@ -138,55 +175,49 @@ class ChunkTable:
         """The best rows by BM25, as Lance IDs and `_score`."""
         from lancedb.query import MatchQuery
 
-        with _translated():
-            query = self._table.search(MatchQuery(" ".join(terms), column))
+        def search(table: Any) -> pa.Table:
+            query = table.search(MatchQuery(" ".join(terms), column))
             return query.select(["_score"]).with_row_id(True).limit(limit).to_arrow()
 
+        return self._with_fulltext(search)
+
     def preload(self) -> None:
+        self._with_fulltext(lambda table: [table.prewarm_index(f"{column}_idx") for column in SEARCHED])
+
+    def _with_fulltext(self, action: Callable[[Any], _T]) -> _T:
+        """They may have been deleted or replaced since they were opened, so a failure gets a second try."""
+        with suppress(DocdeltaError), _translated():
+            return action(self._open_fulltext())
+        self._fulltext = None
         with _translated():
-            for column in SEARCHED:
-                self._table.prewarm_index(f"{column}_idx")
+            return action(self._open_fulltext())
 
-    def wear(self) -> tuple[int, int]:
-        """How many dead rows and how many fragments the table has."""
-        with _translated():
-            stats = self._table.stats()
-        return stats["num_deleted_rows"], stats["fragment_stats"]["num_fragments"]
+    def _open_fulltext(self) -> Any:
+        with self._opening:
+            if (opened := self._fulltext) is None:
+                index = Index(self._folder.parent.parent)
+                manifest = index.generation(self._folder.name).manifest
+                if manifest.layout is None:
+                    opened = self._table, None
+                else:
+                    obtained = fulltext.Obtained(index, self._folder, manifest, _build_fulltext)
+                    opened = _open(obtained.path), obtained
+                self._fulltext = opened
+            return opened[0]
 
-    def fragments(self) -> set[int]:
-        return set(_fragment_of(self.read(["id"])[ROW]).unique().to_pylist())
-
-    def rewrite(self, fragments: set[int], original: Path) -> None:
-        """Move these fragments' rows to a new file, without the dead ones. `original` has the same table."""
-        import pyarrow.compute as pc
-
-        wanted, columns = pa.array(fragments, pa.uint64()), self._table.schema.names
-
-        def rows_in(batch: pa.RecordBatch) -> pa.RecordBatch:
-            return batch.filter(pc.is_in(_fragment_of(batch[ROW]), wanted))
-
-        ids = [row for batch in self.scan(["id"]) for row in rows_in(batch)["id"].to_pylist()]
-        self.change(ids, (rows_in(batch).select(columns) for batch in ChunkTable(original).scan(columns)))
-
-    def change(self, delete: Iterable[int], add: Iterable[pa.RecordBatch]) -> None:
-        """Delete and add rows, rebuild the full-text indexes, and drop the files that this orphans."""
-        from lancedb.index import FTS
-
-        # Terms arrive ready made; see `indexer.text.terms`.
-        verbatim = FTS(
-            base_tokenizer="whitespace",
-            lower_case=False,
-            stem=False,
-            remove_stop_words=False,
-            ascii_folding=False,
-            max_token_length=None,
-        )
+    def change(self, delete: Iterable[int], fragments: Iterable[Iterable[pa.RecordBatch]]) -> None:
+        """Delete rows, add a data file for each stream of rows, and drop the files that this orphans."""
+        data = self._folder / TABLE / "data"
         with _translated("check the free disk space"):
             if ids := ",".join(map(str, delete)):
                 self._table.delete(f"id IN ({ids})")
-            self._table.add(pa.RecordBatchReader.from_batches(self._table.schema, add))
-            for column in SEARCHED:
-                self._table.create_index(column, config=verbatim, replace=True)
+                # A table keeps a record of its last step, which must not be this list of IDs.
+                self._table.add(self._table.schema.empty_table())
+            for rows in fragments:
+                before = set(data.glob("*.lance"))
+                self._table.add(pa.RecordBatchReader.from_batches(self._table.schema, rows))
+                added = set(data.glob("*.lance")) - before
+                self.added_files += [path.relative_to(self._folder).as_posix() for path in added]
             # The default would rewrite unchanged data files, and every user would download them again.
             # The warning is for tables that others read, and no one reads a staged one.
             with warnings.catch_warnings(action="ignore", category=UserWarning):

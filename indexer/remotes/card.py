@@ -45,8 +45,8 @@ Generation `{generation}`, of {created}, holds {chunks:,} chunks. Each publish r
 def dataset_card(repo: str, generation: Generation) -> str:
     manifest = generation.manifest
     viewer = "viewer: false"
-    if PAGES in manifest.files:
-        path = remote_path(generation.id, PAGES)
+    if PAGES in manifest.files or (manifest.layout and manifest.layout.pages):
+        path = remote_path(generation.id, PAGES if PAGES in manifest.files else "pages/*.parquet")
         viewer = f"configs:\n- config_name: pages\n  data_files:\n  - split: train\n    path: {path}"
     return _CARD.format(
         viewer=viewer,

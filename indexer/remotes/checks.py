@@ -36,6 +36,8 @@ def check_files(manifest: Manifest, where: str) -> None:
         taken.add(str(path))
     if MODEL not in manifest.files or not any(name.startswith(f"{TABLE}/") for name in manifest.files):
         raise refuse("lacks a model or a table")
+    if manifest.layout and any(piece.file not in manifest.files for piece in manifest.layout.pieces):
+        raise refuse("has records in a file that it does not list")
 
 
 def obtain_manifest(index: Index, remote: Remote, generation: str, meter: Meter | None = None) -> bytes:

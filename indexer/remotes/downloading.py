@@ -65,6 +65,8 @@ def _download(
     force: bool,
     meter: Meter,
 ) -> Transfer:
+    from indexer.generations.table import prepare_fulltext
+
     wanted, active, state = pinned or head.generation, _active_id(index), index.state()
     if active and wanted != active and wanted in state.rolled_back and not (force or pinned):
         if verify(index).damaged:
@@ -101,6 +103,7 @@ def _download(
     state.note_published(remote.name, wanted, target.manifest.sources)
     state.note_restored(target.lineage)
     if _is_whole(target, data):
+        prepare_fulltext(index, target.path, target.manifest)
         if state != index.state():
             index.save_state(state)
         # An unfinished build goes on, if it adds to the very generation that the remote has.
@@ -109,6 +112,7 @@ def _download(
     else:
         with index.staging() as staged:
             assemble(index, remote, target, staged, meter)
+            prepare_fulltext(index, staged, target.manifest)
             index.save_state(state)
             index.commit(staged, data)
     files.remove(index.incoming)

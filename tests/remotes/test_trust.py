@@ -11,6 +11,7 @@ from pathlib import Path
 from indexer.generations.home import locate
 from tests.support.docs import active, contents, library, write
 from tests.support.forensics import MARK, marks_in
+from tests.support.generations import store_in_pieces
 
 SEEDS, STEPS = range(3), 45
 
@@ -173,9 +174,11 @@ class Play:
         action(self.chance.choice(self.publishers))
 
 
-def test_no_history_leaks_a_word_or_brings_back_a_generation(docdelta, tmp_path, tiny):
+def test_no_history_leaks_a_word_or_brings_back_a_generation(docdelta, tmp_path, tiny, monkeypatch):
     seen = Counter()
     for seed in SEEDS:
+        if seed == SEEDS[1]:
+            store_in_pieces(monkeypatch)
         play = Play(docdelta, tmp_path / str(seed), tiny, seed)
         for _ in range(STEPS):
             play.step()

@@ -2,6 +2,7 @@
 
 import lancedb
 
+from indexer.generations.cache import encode_cache, read_cache
 from indexer.generations.catalog import read_catalog
 from indexer.generations.home import locate
 from indexer.search.library import Library
@@ -36,7 +37,7 @@ def contents(index):
     """All that an index holds, read with plain LanceDB, in an order that its history does not affect."""
     generation = active(index)
     rows = lancedb.connect(generation.path).open_table("chunks").to_arrow().sort_by("id").to_pylist()
-    return rows, read_catalog(generation).to_pylist(), (generation.path / "cache.json").read_text()
+    return rows, read_catalog(generation).to_pylist(), encode_cache(read_cache(generation)).decode()
 
 
 def files_under(folder):

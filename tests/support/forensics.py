@@ -1,5 +1,6 @@
 """Read all that a folder of generations holds, as someone who looks for deleted text would."""
 
+import gzip
 import re
 import shutil
 import tempfile
@@ -20,17 +21,18 @@ def marks_in(folder):
     found = set()
     for path in Path(folder).rglob("*"):
         if path.is_file() and path.suffix != ".gguf":
-            found |= set(MARK.findall(path.read_bytes().decode("latin-1")))
+            data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+            found |= set(MARK.findall(data.decode("latin-1")))
     for generation in Path(folder).glob("generations/*"):
         key = describe_file(generation / "manifest.json")
         if key not in _decoded:
-            pages = pq.read_table(generation / "pages.parquet").to_pylist()
-            _decoded[key] = set(MARK.findall(repr([pages, _every_row(generation)])))
+            pages = [pq.read_table(path).to_pylist() for path in generation.rglob("*.parquet")]
+            _decoded[key] = set(MARK.findall(repr([pages, every_row(generation)])))
         found |= _decoded[key]
     return found
 
 
-def _every_row(generation):
+def every_row(generation):
     """With its lists of deleted rows emptied, a table gives them all again."""
     with tempfile.TemporaryDirectory() as scratch:
         table = shutil.copytree(generation / "chunks.lance", Path(scratch) / "chunks.lance")

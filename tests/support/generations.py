@@ -2,10 +2,12 @@
 
 import itertools
 import random
+from dataclasses import replace
 
 from indexer.config.settings import SourceConfig
 from indexer.generations.maintenance import clean_up
 from indexer.generations.manifest import Manifest, ModelInfo, SourceInfo, describe_file, encode
+from indexer.generations.reclaiming import FRAGMENTS, SEGMENTS
 
 _serial = itertools.count()
 
@@ -49,3 +51,12 @@ def whole(index):
     active = index.require_active()
     assert active.damage() == {}
     return active.id
+
+
+def store_in_pieces(monkeypatch):
+    small = {"least_records": 4, "allowance": 2, "fresh_files": 3, "most_files": 7, "spare_files": 1}
+    monkeypatch.setattr("indexer.generations.editing.FRAGMENTS", replace(FRAGMENTS, **small))
+    monkeypatch.setattr("indexer.generations.segments.SEGMENTS", replace(SEGMENTS, **small))
+    monkeypatch.setattr("indexer.generations.segments.MAX_WHOLE", 4)
+    monkeypatch.setattr("indexer.generations.reclaiming.FEW_DEAD", 2)
+    monkeypatch.setattr("indexer.generations.changes.MAX_PLAIN_BYTES", 0)

@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from indexer.generations.table import ChunkTable
 from tests.support.docs import active, contents, files_under, write
+from tests.support.forensics import every_row
 from tests.support.workers import before_building
 
 
@@ -94,7 +94,7 @@ def test_what_is_taken_out_leaves_no_dead_row(docdelta, built, docs, how):
     built("--exclude", "private") if how == "remove" else built()
     if how == "remove":
         docdelta("update", docs / "private", "--index", "docs")
-    inherited = {name for name in active("docs").manifest.files if "/data/" in name}
+    assert "# Plan" in repr(every_row(active("docs").path))
     if how == "remove":
         docdelta("remove", "private")
     elif how == "exclude":
@@ -107,8 +107,8 @@ def test_what_is_taken_out_leaves_no_dead_row(docdelta, built, docs, how):
         built()
         docdelta("gc", "--compact")
     assert len(contents("docs")[0]) == 6
-    assert ChunkTable(active("docs").path).wear()[0] == 0
-    assert not inherited & active("docs").manifest.files.keys()
+    assert not any("/_deletions/" in name for name in active("docs").manifest.files)
+    assert "# Plan" not in repr(every_row(active("docs").path))
 
 
 def test_a_generation_holds_no_path_and_no_ignored_name(built, docs, tmp_path, home, model):

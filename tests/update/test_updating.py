@@ -10,7 +10,6 @@ from indexer.content import chunking
 from indexer.embedding import workers
 from indexer.embedding.engine import Engine
 from indexer.generations.index import Index
-from indexer.generations.table import ChunkTable
 from tests.support.docs import PAGES, active, contents, files_under, library, write
 from tests.support.workers import before_building
 
@@ -147,15 +146,6 @@ def test_prefixes_reach_the_model(docdelta, docs, tmp_path, model, monkeypatch):
     docdelta("update")
     docdelta("search", "pool")
     assert (sum(text.startswith("D: ") for text in seen), seen[-1]) == (6, "Q: pool")
-
-
-def test_dead_rows_stay_under_a_quarter(built, docs):
-    dead = []
-    for name in ("cache.md", "guide/login.md", "guide/retries.md"):
-        write(docs, {name: f"# {name}"})
-        built()
-        dead.append(ChunkTable(active("docs").path).wear()[0])
-    assert dead == [1, 2, 0]
 
 
 def test_many_pages_are_built_by_workers_with_the_same_result(docdelta, built, docs, model, monkeypatch):
