@@ -1,8 +1,9 @@
 """Ten times MDN, with random vectors.
 
-    python -m benchmarks.scale MDN_FOLDER QUERIES... --work DIR [--copies 10]
+    python -m benchmarks.scale MDN_FOLDER [QUERIES...] --work DIR [--copies 10]
 
-Each copy has its own slugs and titles, so no row or vector is shared.
+Each copy has its own slugs and titles, so no row or vector is shared. Without queries, it only counts the
+bytes of small updates, which needs no quiet machine.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import numpy as np
 from benchmarks.common import Targets, open_library
 from benchmarks.random_vectors import update_randomly, vector_of
 from benchmarks.serving import measure_docdelta, sample_queries
+from benchmarks.wire import wire_from
 
 
 def recall(index):
@@ -35,7 +37,7 @@ def recall(index):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("queries", nargs="+", type=Path)
+    parser.add_argument("queries", nargs="*", type=Path)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--copies", type=int, default=10)
     args = parser.parse_args()
@@ -54,14 +56,26 @@ def main():
             )
             (folder / str(copy) / f"{number}.md").write_text(text)
 
-    one, every = update_randomly(folder / "0", args.work / "one"), update_randomly(folder, index)
-    print(f"one copy: {one.seconds:.0f} s; all: {every.seconds:.0f} s,", every.json["chunks"], flush=True)
+    every = update_randomly(folder, index)
+    print(f"all copies: {every.seconds:.0f} s,", every.json["chunks"], flush=True)
     targets.at_most("peak memory with workers, MB", every.peak_mb, 3000)
+    with wire_from(index) as wire:
+        print("first publish and download, MB:", wire.megabytes(), flush=True)
+        with (folder / "0/0.md").open("a") as page:
+            page.write("\n## A new section\n\nWith one new paragraph.\n")
+        small = update_randomly(folder, index)
+        targets.at_most("a small update's peak memory, MB", small.peak_mb, 3000)
+        wire.check(targets, "an edit of one page", 2)
+        # It sorts first, so the row of every other page in the catalog shifts.
+        (folder / "0/0-new.md").write_text(pages[0])
+        update_randomly(folder, index)
+        wire.check(targets, "a new page", 2)
+    if not args.queries:
+        targets.exit()
+
+    one = update_randomly(folder / "0", args.work / "one")
     targets.at_most("time, times that of one copy", every.seconds / one.seconds, args.copies)
-    (folder / "0/0.md").write_text(pages[0] + "\n## A new section\n\nWith one new paragraph.\n")
-    small = update_randomly(folder, index)
     targets.at_most("a small update, s", small.seconds, 60)
-    targets.at_most("its peak memory, MB", small.peak_mb, 3000)
     served = measure_docdelta(index, sample_queries(args.queries))
     print(served)
     targets.at_most("median query over MCP, ms", served["median_ms"], 50)
