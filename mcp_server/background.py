@@ -62,6 +62,13 @@ class Background:
             return (self.library if self._loaded.is_set() else self._catalog).status(allow_empty=True)
         return Status([], [], [])
 
+    def unfinished(self) -> list[str]:
+        """Name the indexes in which some rows still wait for their vectors."""
+        with suppress(DocdeltaError, OSError):
+            served, _ = self._catalog.shelf.look(verify=False)
+            return [each.name for each in served if each.generation.manifest.waiting]
+        return []
+
     def awaited(self) -> list[str]:
         """Name the indexes that do not exist until their first download ends."""
         return [index.name for index in self._missing()]

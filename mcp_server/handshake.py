@@ -48,8 +48,7 @@ class Handshake:
             return result
         result = await call_next(ctx)
         if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
-            status = await anyio.to_thread.run_sync(self._background.status)
-            result["instructions"] = instructions(status, self._background.awaited())
+            result["instructions"] = await anyio.to_thread.run_sync(self._instructions)
             if has_session:
                 result["capabilities"]["tools"]["listChanged"] = True
         return result
@@ -70,6 +69,11 @@ class Handshake:
                 await self.bus.publish(ToolsListChanged())
                 if self._session:
                     await self._session.send_tool_list_changed()
+
+    def _instructions(self) -> str:
+        return instructions(
+            self._background.status(), self._background.unfinished(), self._background.awaited()
+        )
 
     async def _ask_for_open_folders(self, session: ServerSession) -> None:
         """An editor may start its servers anywhere, but can say which folders it has open."""
