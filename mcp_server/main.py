@@ -17,6 +17,7 @@ from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr
 from indexer.text.lines import one_line
 from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
+from mcp_server.sdk import import_for_stdio
 from mcp_server.settings import Settings
 from mcp_server.workplace import Workplace
 
@@ -92,13 +93,16 @@ def _serve(args: Namespace) -> None:
             "--http serves only the indexes that are named", "pass --index or --remote, and no --project"
         )
 
-    from mcp_server.telemetry import metrics
-    from mcp_server.tools import build_server
-
     return_freed_memory()
     projects = tuple(Path(folder).expanduser().resolve() for folder in args.project)
     workplace = Workplace(tuple(named), None, projects)
     background = Background(workplace, remotes, args.refresh_minutes * 60, args.idle_seconds)
+    if not args.http:
+        import_for_stdio()
+
+    from mcp_server.telemetry import metrics
+    from mcp_server.tools import build_server
+
     settings = Settings(args.limit, args.tool_description, args.query_description)
     with metrics() as record:
         server = build_server(workplace, background, settings, record)
