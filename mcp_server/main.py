@@ -111,7 +111,9 @@ def _serve(args: Namespace) -> None:
 
             serve_http(server, background.library, args.host, args.port, os.environ.get("DOCDELTA_TOKEN"))
         else:
-            server.run()
+            from mcp_server.stdio import serve_stdio
+
+            serve_stdio(server)
 
 
 def _named_indexes(args: Namespace) -> tuple[list[Index], dict[Index, str]]:

@@ -61,6 +61,11 @@ class DocsServer(MCPServer[None]):
         self._names: set[str] = set()
         self._calls = anyio.CapacityLimiter(MAX_CALLS)
 
+    async def serve(self, incoming: Any, outgoing: Any) -> None:
+        """Serve one client on a transport's streams. The SDK's own `run` takes no streams."""
+        server = self._lowlevel_server
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
     def offer(self, function: Callable[..., Answer]) -> None:
         """Make a tool of a function, with its docstring as the description."""
 
