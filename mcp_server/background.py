@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError
@@ -12,9 +12,13 @@ from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
 from indexer.search.results import Status
 from indexer.system.observer import Advance, Observer
+from mcp_server.gate import Gate
 from mcp_server.workplace import ServedDocs, Workplace
 
 HANDSHAKE_SECONDS = 0.25
+FIRST_CALL_SECONDS = 2
+REPLY_SECONDS = 0.005
+"""This lets the answer to the first call leave before more loading competes with it."""
 FIRST_RETRY_SECONDS = 5
 log = logging.getLogger(__name__)
 
@@ -42,8 +46,13 @@ class Background:
         self._catalog = ServedDocs(workplace)
         """This describes the indexes while `library` is busy loading them. It opens none."""
         self._remotes, self._refresh_seconds = remotes, refresh_seconds
-        self._wanted, self._loaded = threading.Event(), threading.Event()
+        self._wanted, self._gate = threading.Event(), Gate()
+        self._is_loaded = False
         self._progress = {index: f"{index.name} is being downloaded; try again shortly" for index in remotes}
+
+    def verify_ahead(self) -> None:
+        """Hash the indexes' files on another core. That imports nothing, so it can run beside imports."""
+        threading.Thread(target=_attempt, args=(self.library.shelf.look,), daemon=True).start()
 
     def start(self) -> None:
         threading.Thread(target=self._run, daemon=True).start()
@@ -52,14 +61,15 @@ class Background:
         """The handshake is over."""
         self._wanted.set()
 
-    def wait_until_loaded(self) -> None:
+    def turn(self) -> AbstractContextManager[None]:
+        """A call runs within this, which waits while the indexes are being loaded."""
         self.hurry()
-        self._loaded.wait()
+        return self._gate.call()
 
     def status(self) -> Status:
         """Describe the indexes without waiting for them. A tool call meets any error, and reports it."""
         with suppress(DocdeltaError, OSError):
-            return (self.library if self._loaded.is_set() else self._catalog).status(allow_empty=True)
+            return (self.library if self._is_loaded else self._catalog).status(allow_empty=True)
         return Status([], [], [])
 
     def unfinished(self) -> list[str]:
@@ -83,17 +93,17 @@ class Background:
     def _run(self) -> None:
         # Imports hold the interpreter, so starting them at once would delay the handshake.
         self._wanted.wait(HANDSHAKE_SECONDS)
-        try:
-            self._warm_up()
-        finally:
-            self._loaded.set()
+        with self._gate.closed():
+            _attempt(lambda: self.library.search("warm up"))
+            self._is_loaded = True
+        # A call that is waiting already need not wait for what only makes later ones quick.
+        self._gate.wait_for_calls(FIRST_CALL_SECONDS)
+        time.sleep(REPLY_SECONDS)
+        with self._gate.closed():
+            _attempt(self.library.warm_up)
+        self.library.keep_warm()
         for index, remote in self._remotes.items():
             threading.Thread(target=self._refresh, args=(index, remote), daemon=True).start()
-
-    def _warm_up(self) -> None:
-        # A tool call meets the same error, and reports it.
-        with suppress(DocdeltaError, OSError):
-            self.library.warm_up()
 
     def _refresh(self, index: Index, remote: str) -> None:
         docs = Docs(index, observer=_Download(index, self._progress))
@@ -102,8 +112,6 @@ class Background:
             try:
                 transferred = docs.download(remote).files_transferred
                 log.info("refreshed %s, which took %d files", index.name, transferred)
-                if transferred:
-                    self._warm_up()
                 wait, retry = self._refresh_seconds, FIRST_RETRY_SECONDS
             except (DocdeltaError, OSError) as error:
                 self._progress[index] = (
@@ -112,3 +120,9 @@ class Background:
                 log.warning("could not refresh %s: %s", index.name, error)
                 wait, retry = min(retry, self._refresh_seconds), retry * 2
             time.sleep(wait)
+
+
+def _attempt(preparation: Callable[[], object]) -> None:
+    """A tool call meets the same error, and reports it."""
+    with suppress(DocdeltaError, OSError):
+        preparation()

@@ -63,12 +63,19 @@ class Handshake:
         """Other processes write the indexes, and one may appear anywhere, so this looks again and again."""
         while True:
             await anyio.sleep(POLL_SECONDS)
-            if self._announced and (contents := await self.contents()) != self._announced:
-                self._announced = contents
-                log.debug("the tools have changed")
-                await self.bus.publish(ToolsListChanged())
-                if self._session:
-                    await self._session.send_tool_list_changed()
+            try:
+                await self._announce_a_change()
+            except Exception:
+                # A call that fails ends only itself, and a look that fails must not end the server either.
+                log.debug("could not look for changes", exc_info=True)
+
+    async def _announce_a_change(self) -> None:
+        if self._announced and (contents := await self.contents()) != self._announced:
+            self._announced = contents
+            log.debug("the tools have changed")
+            await self.bus.publish(ToolsListChanged())
+            if self._session:
+                await self._session.send_tool_list_changed()
 
     def _instructions(self) -> str:
         return instructions(

@@ -97,6 +97,7 @@ def _serve(args: Namespace) -> None:
     projects = tuple(Path(folder).expanduser().resolve() for folder in args.project)
     workplace = Workplace(tuple(named), None, projects)
     background = Background(workplace, remotes, args.refresh_minutes * 60, args.idle_seconds)
+    background.verify_ahead()
     if not args.http:
         import_for_stdio()
 

@@ -125,9 +125,9 @@ class DocsServer(MCPServer[None]):
         for name, value in arguments.items():
             if name != "sql" and isinstance(value, str) and len(value) > MAX_ARGUMENT_CHARS:
                 raise ToolError(f"`{name}` is over {MAX_ARGUMENT_CHARS:,} characters; shorten it")
-        self._background.wait_until_loaded()
         try:
-            return function(**arguments)
+            with self._background.turn():
+                return function(**arguments)
         except NoIndex as error:
             raise ToolError("; ".join(self._background.pending()) or str(error)) from error
         except (DocdeltaError, OSError) as error:

@@ -7,7 +7,7 @@ from indexer.api.advising import AdvisingShelf
 from indexer.api.choosing import Choice
 from indexer.api.clients.projects import indexes_of, project_folders
 from indexer.api.docs import Docs
-from indexer.api.scope import Scope, scope_of, working_scope
+from indexer.api.scope import Scope, working_scope
 from indexer.generations.index import Index
 
 
@@ -29,7 +29,9 @@ class Workplace(Choice):
         here = working_scope()
         if not (self.projects or self.open_folders) or project_folders(here):
             return here
-        opened = {folder: scope for folder in self.open_folders if project_folders(scope := scope_of(folder))}
+        opened = {
+            folder: scope for folder in self.open_folders if project_folders(scope := working_scope(folder))
+        }
         if len(opened) == 1:
             return opened.popitem()[1]
         own = indexes_of(opened or self.projects)

@@ -101,6 +101,39 @@ def test_the_handshake_needs_no_heavy_import(built):
     assert not {"lancedb", "llama_cpp", "numpy", "pyarrow", "huggingface_hub", "duckdb"} & set(loaded)
 
 
+def test_a_session_on_stdio_never_loads_the_parts_of_the_sdk_that_were_put_off(built):
+    script = """
+import sys
+from indexer.search.library import Library
+from indexer.errors import NotFound
+from mcp_server.main import main
+def read(*arguments):
+    raise NotFound("loaded: " + " ".join({"mcp.client", "httpx2._client", "uvicorn"} & set(sys.modules)) + "!")
+Library.read = read
+main([])
+"""
+    command = StdioServerParameters(command=sys.executable, args=["-c", script], env=dict(os.environ))
+    for mode in ("auto", "legacy"):
+        with connect(command, mode=mode) as session:
+            assert session.tools() and session.urls("pool")
+            assert session.call("search_docs", query=5).is_error
+            assert session.call("read_docs", url="x").content[0].text.endswith("loaded: !")
+
+
+def test_messages_larger_than_a_pipe_pass_both_ways_and_a_file_can_stand_in_for_one(built, tmp_path):
+    with stdio() as session:
+        sql = f"SELECT length('{'é' * 90_000}') AS n, repeat('é', 100) AS text FROM range(900)"
+        result = session.call("query_sql", sql=sql, max_tokens=250_000)
+        assert result.structured_content["rows"] == [[90_000, "é" * 100]] * 900
+
+    ping = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "ping"}) + "\n"
+    command, answers = [sys.executable, "-m", "mcp_server"], tmp_path / "answers"
+    with answers.open("w") as file, subprocess.Popen(command, stdin=subprocess.PIPE, stdout=file) as server:
+        server.stdin.write(ping.encode())
+        server.stdin.flush()
+        assert json.loads(eventually(answers.read_text))["result"] == {}
+
+
 def eventually(probe):
     for _ in range(600):
         if found := probe():
