@@ -264,6 +264,16 @@ def test_the_block_for_agents_is_added_on_request_refreshed_and_removed(
     assert path.read_text() == "<!-- docdelta:begin -->\nMine.\n"
 
 
+def test_the_block_follows_a_link_only_within_the_project(docdelta, user, tmp_path):
+    (tmp_path / "AGENTS.md").symlink_to(user / "notes")
+    assert "leaves the project" in docdelta("setup", "--agents-md", status=1).out
+    assert not (user / "notes").exists()
+    (tmp_path / "AGENTS.md").unlink()
+    (tmp_path / "AGENTS.md").symlink_to("CLAUDE.md")
+    docdelta("setup", "--agents-md")
+    assert "search_docs" in (tmp_path / "CLAUDE.md").read_text()
+
+
 def test_a_name_stays_text_in_the_block(tmp_path):
     from markdown_it import MarkdownIt
 

@@ -19,7 +19,7 @@ _MARK = re.compile(rf"^[ \t]*({_BEGIN}|{_END})[ \t\r]*$\n?", re.MULTILINE)
 
 
 def add_block(path: Path, names: list[str]) -> Change:
-    file = TextFile.read(path)
+    file = _read(path)
     text, block = file.text, _block(names)
     if place := _place(file):
         start, end = place
@@ -34,7 +34,7 @@ def add_block(path: Path, names: list[str]) -> Change:
 
 
 def remove_block(path: Path) -> Change:
-    file = TextFile.read(path)
+    file = _read(path)
     place = _place(file)
     if place is None:
         return "absent"
@@ -46,6 +46,13 @@ def remove_block(path: Path) -> Change:
     else:
         path.unlink()
     return "removed"
+
+
+def _read(path: Path) -> TextFile:
+    """The repository may be a stranger's, and its link must not send our text into some other file."""
+    if not path.resolve().is_relative_to(path.parent.resolve()):
+        raise Refused(f"{path} is a link that leaves the project", "make it a file, and run this again")
+    return TextFile.read(path)
 
 
 def _place(file: TextFile) -> tuple[int, int] | None:
@@ -67,7 +74,7 @@ def _block(names: list[str]) -> str:
         f"{_BEGIN}\n"
         "## Documentation\n\n"
         f"The `docdelta` MCP server has current documentation for {subject}.\n"
-        "Before you write or explain code that uses one of them, call its `search_docs` tool, and prefer\n"
+        "Before you write or explain code that this covers, call its `search_docs` tool, and prefer\n"
         'what it says to what you remember. Without the tool, run `docdelta search "QUERY"`.\n'
         f"{_END}\n"
     )

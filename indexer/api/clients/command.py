@@ -96,7 +96,7 @@ def _keep_copy(original: Path, copy: Path) -> None:
         file = Path(source)
         if file.is_symlink() and file.parent == original / "bin":
             # The interpreter has to stay beside its standard library, which is not in the cache.
-            Path(target).symlink_to(file.resolve())
+            Path(target).symlink_to(file.readlink())
         else:
             link_or_copy(file.resolve(), Path(target))
 
