@@ -1,11 +1,13 @@
 """`setup`."""
 
+import shlex
 import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome
+from indexer.cli.completion import completed
 
 if TYPE_CHECKING:
     from indexer.api.clients.known import Client
@@ -25,12 +27,13 @@ _WORDING = {
 
 def register(add: AddCommand) -> None:
     command = add("setup", "connect a coding agent to the indexes, over MCP", _setup)
-    command.add_argument(
+    clients = command.add_argument(
         "clients",
         nargs="*",
         metavar="CLIENT",
         help=f"{', '.join(CLIENT_NAMES)} (default: offer those that are installed)",
     )
+    completed(clients, lambda **_: list(CLIENT_NAMES))
     command.add_argument("--remove", action="store_true", help="take the entry, or the block, out again")
     command.add_argument(
         "--agents-md", action="store_true", help="add a short block to the project's AGENTS.md"
@@ -47,7 +50,7 @@ def _setup(docs: Docs, args: Namespace) -> Outcome:
         found = clients_to_offer(args.remove)
         can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not args.json
         if not (found and can_ask):
-            return Outcome(Setup(found=[client.name for client in found]), _offer(found, args.remove))
+            return Outcome(Setup(found=[client.name for client in found]), _offer(found, args))
         clients = [client for client in found if _agrees(client, args.remove)]
         if not clients:
             return Outcome(Setup(), "Nothing was changed.")
@@ -57,14 +60,18 @@ def _setup(docs: Docs, args: Namespace) -> Outcome:
     return Outcome(setup, _report(setup, args.remove), 1 if has_failed else 0)
 
 
-def _offer(found: list["Client"], removing: bool) -> str:
+def _offer(found: list["Client"], args: Namespace) -> str:
     if not found:
-        if removing:
+        if args.remove:
             return "No client has an entry for docdelta."
         return f"No client was found. Run `docdelta setup CLIENT` with one of: {', '.join(CLIENT_NAMES)}."
     titles = ", ".join(client.title for client in found)
-    command = " ".join(["docdelta setup", *(client.name for client in found)])
-    if removing:
+    words = ["docdelta", "setup", *(client.name for client in found)]
+    for option, value in (("--index", args.index), ("--config", args.config)):
+        if value:
+            words += [option, value]
+    command = shlex.join(words)
+    if args.remove:
         return (
             f"docdelta is set up in: {titles}. Nothing was changed. To remove it, run:\n  {command} --remove"
         )

@@ -220,6 +220,7 @@ def test_with_no_client_it_offers_those_that_it_finds(docdelta, user, monkeypatc
     for folder in (".codex", ".cursor", ".gemini"):
         (user / folder).mkdir()
     assert docdelta("setup").out.split("\n")[1].strip() == "docdelta setup codex cursor gemini"
+    assert docdelta("setup", "--index", "a b/c").out.endswith("gemini --index 'a b/c'\n")
     assert docdelta("setup", "--json").json["found"] == ["codex", "cursor", "gemini"]
     assert list(user.glob("*/*")) == []
 

@@ -108,7 +108,8 @@ from indexer.search.library import Library
 from indexer.errors import NotFound
 from mcp_server.main import main
 def read(*arguments):
-    raise NotFound("loaded: " + " ".join({"mcp.client", "httpx2._client", "uvicorn"} & set(sys.modules)) + "!")
+    loaded = {"mcp.client", "httpx2._client", "uvicorn"} & set(sys.modules)
+    raise NotFound(f"loaded: {sorted(loaded)}")
 Library.read = read
 main([])
 """
@@ -117,7 +118,7 @@ main([])
         with connect(command, mode=mode) as session:
             assert session.tools() and session.urls("pool")
             assert session.call("search_docs", query=5).is_error
-            assert session.call("read_docs", url="x").content[0].text.endswith("loaded: !")
+            assert session.call("read_docs", url="x").content[0].text.endswith("loaded: []")
 
 
 def test_messages_larger_than_a_pipe_pass_both_ways_and_a_file_can_stand_in_for_one(built, tmp_path):
