@@ -1,8 +1,9 @@
 """The stdio server beside the MDN peer's, with the same GGUF and the same pages.
 
-    python -m benchmarks.serving INDEX MDN_FOLDER NPM_DIR QUERIES... --work DIR
+    python -m benchmarks.serving INDEX MDN_FOLDER NPM_DIR QUERIES... --work DIR [--rounds N]
 
-The peer's table is made in DIR, with random vectors, which cost the same to search.
+NPM_DIR is where `npm install --ignore-scripts @deepsweet/mdn@0.4.1` was run. The peer's table is made in DIR,
+once, with random vectors, which cost the same to search. `docdelta search` is timed too.
 """
 
 import argparse
@@ -14,13 +15,13 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.baselines import documents, peer_chunks
-from benchmarks.common import Targets
+from benchmarks.common import Targets, docdelta
 from benchmarks.stdio import StdioServer
 from indexer.generations.home import locate
 from indexer.generations.manifest import MODEL
 from indexer.search.evaluation import read_queries
 
-ROUNDS = 5
+COMMANDS = 9
 QUERIES = 150
 
 
@@ -54,6 +55,7 @@ def main():
     parser.add_argument("npm", type=Path)
     parser.add_argument("queries", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
+    parser.add_argument("--rounds", type=int, default=5)
     args = parser.parse_args()
 
     generation, table, npm = (
@@ -81,7 +83,7 @@ def main():
     queries, targets = sample_queries(args.queries), Targets()
     rounds = [
         (measure_docdelta(args.index, queries), measure(StdioServer(peer, env), "MDN", queries))
-        for _ in range(ROUNDS)
+        for _ in range(args.rounds)
     ]
     ours, theirs = (
         {key: round(median(run[key] for run in runs), 2) for key in runs[0]}
@@ -91,8 +93,10 @@ def main():
     print("the peer", theirs)
     targets.at_least("median query, times as fast", theirs["median_ms"] / ours["median_ms"], 2.5)
     targets.at_most("peak memory, share of the peer's", ours["peak_mb"] / theirs["peak_mb"], 0.5)
-    targets.at_most("first answer, times the peer's", ours["first_answer_s"] / theirs["first_answer_s"], 2)
+    targets.at_most("first answer, times the peer's", ours["first_answer_s"] / theirs["first_answer_s"], 1.2)
     targets.at_most("handshake, s", ours["handshake_s"], 1)
+    commands = [docdelta("search", "--index", args.index, "--", query) for query in queries[:COMMANDS]]
+    targets.at_most("`docdelta search`, s", median(run.seconds for run in commands), 0.9)
     targets.exit()
 
 

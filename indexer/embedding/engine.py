@@ -66,6 +66,8 @@ def _padding(tokens: int) -> int:
     """Return how many tokens of a throwaway sequence make a call quicker. No text attends to another."""
     if WORTH_A_TILE <= tokens < TILE:
         return TILE - tokens
+    if tokens % TOKEN_GROUP == 1:
+        return 0  # One token that is left over costs less than a whole group.
     return math.ceil(tokens / TOKEN_GROUP) * TOKEN_GROUP - tokens
 
 
