@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Self
@@ -18,6 +18,7 @@ from indexer.search.sources import Sources
 
 if TYPE_CHECKING:
     from indexer.search.pipeline import Pipeline
+    from indexer.search.sql.running import SqlRunner
 
 MAX_LIMIT = 100
 MATCHING_THREADS = 4
@@ -40,6 +41,7 @@ class Library:
         self.models = Models(idle_seconds)
         self._pool = ThreadPoolExecutor(MATCHING_THREADS)
         self._is_cold = True
+        self._closing = ExitStack()
 
     def __enter__(self) -> Self:
         return self
@@ -50,6 +52,7 @@ class Library:
     def close(self) -> None:
         """Release the threads, models and tables. No call may be under way, and later ones are refused."""
         self._pool.shutdown()
+        self._closing.close()
         self.shelf.close()
         self.models.close()
 
@@ -138,9 +141,16 @@ class Library:
 
         It raises `Busy` if too many queries are waiting.
         """
-        from indexer.search.sql import run_sql
+        self._verify_ahead()
+        return self.shelf.consistently(partial(self._sql.run, select))
 
-        return self.shelf.consistently(partial(run_sql, select))
+    @cached_property
+    def _sql(self) -> "SqlRunner":
+        from indexer.search.sql.running import SqlRunner
+
+        runner = SqlRunner()
+        self._closing.callback(runner.close)
+        return runner
 
     def _verify_ahead(self) -> None:
         """Have another core hash the files while this one imports. The call itself reports any error."""

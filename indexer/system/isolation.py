@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -39,6 +40,10 @@ class Call:
     """This limits the process's resident bytes. Address space that is only reserved does not count."""
     answer: Callable[[Any], tuple[Any, float]] | None = None
     """This runs in the parent when the function calls `ask`. It returns the reply, and the new `seconds`."""
+    by_clock: bool = False
+    """With this, `seconds` limits the time that passes, for a caller that has promised an answer by then."""
+    once: bool = False
+    """With this, the call is never tried again in a fresh process, which would lack what it relies on."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,12 @@ class Worker:
     One thread at a time may `run` calls.
     """
 
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, check_seconds: float = CHECK_SECONDS) -> None:
         """Start the process, which imports `module` while the caller goes on."""
-        self._module = module
+        self._module, self._check_seconds = module, check_seconds
         self._lock = threading.Lock()
         self._is_closed = False
-        self._process = _Process(module)
+        self._process = _Process(module, check_seconds)
 
     def run(self, calls: Sequence[Call]) -> list[Any]:
         """Return what each call returns, or `Stopped`. A call that is stopped costs the others nothing."""
@@ -85,7 +90,7 @@ class Worker:
             stopped = self._process.why_it_ended(call)
             # The process may have been killed from outside, or filled by earlier calls.
             is_in_doubt = stopped.cause == "death" or (stopped.cause == "memory" and self._process.is_used)
-            if is_in_doubt and call is not retried:
+            if is_in_doubt and call is not retried and not call.once:
                 retried = call
             else:
                 outcomes.append(stopped)
@@ -95,7 +100,7 @@ class Worker:
         with self._lock:
             if self._is_closed:
                 raise DocdeltaError("the worker process was closed")
-            self._process = _Process(self._module)
+            self._process = _Process(self._module, self._check_seconds)
 
     def close(self) -> None:
         """End the process at once. Any thread may call this."""
@@ -105,7 +110,8 @@ class Worker:
 
 
 class _Process:
-    def __init__(self, module: str) -> None:
+    def __init__(self, module: str, check_seconds: float) -> None:
+        self._check_seconds = check_seconds
         self._child = subprocess.Popen(
             [sys.executable, *_START, module, *sys.path],
             stdin=subprocess.PIPE,
@@ -161,9 +167,11 @@ class _Process:
 
     def _watch(self, done: threading.Event) -> None:
         watched, started = None, 0.0
-        while not done.wait(CHECK_SECONDS):
+        while not done.wait(self._check_seconds):
             call = self._current
             seconds, memory = usage(self._child.pid)
+            if call and call.by_clock:
+                seconds = time.monotonic()
             if call is not watched:
                 watched, started = call, seconds
             if call and (memory > call.memory or seconds - started > self._seconds):

@@ -39,3 +39,8 @@ def collect_garbage_rarely() -> None:
     """Imports and page lists are millions of lasting objects, which the default walks again and again."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)  # Or it would walk them once more on the way out.
+
+
+def switch_threads_promptly() -> None:
+    """By default, a thread that comes back from the model may wait 5 ms for one that is running Python."""
+    sys.setswitchinterval(0.0005)

@@ -1,13 +1,23 @@
 import sys
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from indexer.errors import Busy, DocdeltaError
-from indexer.search import sql
-from indexer.search.sql import worker
+from indexer.search.sql import running, worker
 from tests.search.conftest import MANUAL
+from tests.support.docs import library, write
+
+
+def workers():
+    found = set()
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if "duckdb" in child.cmdline():
+                found.add(child)
+    return found
 
 
 def test_both_tables_have_the_documented_columns(manual):
@@ -62,22 +72,55 @@ def test_rows_cells_and_the_whole_result_are_limited(manual):
     ],
 )
 def test_a_query_is_stopped_at_its_limits(manual, monkeypatch, text, limit, value, cause):
-    monkeypatch.setattr(sql, limit, value)
+    monkeypatch.setattr(running, limit, value)
+    manual.sql("SELECT 1")
+    before = workers()
     with pytest.raises(DocdeltaError, match=cause):
         manual.sql(text)
-    assert not [child for child in psutil.Process().children() if worker.__file__ in child.cmdline()]
+    assert workers() < before
+    monkeypatch.undo()
+    assert manual.sql("SELECT count(*) > 0 FROM chunks").rows == [[True]]
+
+
+def test_a_worker_serves_many_queries_and_follows_updates(built, docs):
+    count, before = "SELECT count(*) FROM pages", workers()
+    with library("docs") as searched:
+        [[pages]] = searched.sql(count).rows
+        (first,) = workers() - before
+        assert (searched.sql(count).rows, workers() - before) == ([[pages]], {first})
+        first.kill()
+        assert searched.sql(count).rows == [[pages]]
+        write(docs, {"new.md": "# New"})
+        built()
+        assert searched.sql(count).rows == [[pages + 1]]
+    assert workers() <= before
+
+
+def test_a_query_leaves_nothing_for_the_next(manual):
+    manual.sql("SELECT setseed(0.5)")
+    first = manual.sql("SELECT random()").rows
+    manual.sql("SELECT setseed(0.5)")
+    assert manual.sql("SELECT random()").rows != first
+
+
+def test_an_idle_worker_ends(built, monkeypatch):
+    monkeypatch.setattr(running, "IDLE_SECONDS", 0)
+    before, searched = workers(), library("docs")
+    searched.sql("SELECT 1")
+    _, alive = psutil.wait_procs(workers() - before, timeout=60)
+    assert not alive
 
 
 def test_only_a_few_queries_wait_for_their_turn(manual):
-    with ThreadPoolExecutor(sql.MAX_QUERIES + 1) as pool:
-        with sql._turn:
-            calls = [pool.submit(manual.sql, "SELECT 1") for _ in range(sql.MAX_QUERIES + 1)]
+    with ThreadPoolExecutor(running.MAX_QUERIES + 1) as pool:
+        with running._turn:
+            calls = [pool.submit(manual.sql, "SELECT 1") for _ in range(running.MAX_QUERIES + 1)]
             refused = next(as_completed(calls))
         assert isinstance(refused.exception(), Busy)
-        assert [call.result().rows for call in calls if call is not refused] == [[[1]]] * sql.MAX_QUERIES
+        assert [call.result().rows for call in calls if call is not refused] == [[[1]]] * running.MAX_QUERIES
 
 
 def test_a_missing_extra_is_named(docdelta, manual_path, monkeypatch):
-    monkeypatch.delitem(sys.modules, "indexer.search.sql")
+    monkeypatch.delitem(sys.modules, "indexer.search.sql.running")
     monkeypatch.setitem(sys.modules, "duckdb", None)
     assert "'sql' extra" in docdelta("sql", "SELECT 1", "--index", manual_path, status=1).err

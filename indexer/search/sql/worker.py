@@ -1,17 +1,15 @@
-"""The process that runs one query in a locked-down DuckDB. It is a script, and imports nothing of ours.
-
-It reads the catalog and the rows from stdin as Arrow streams, writes a line to say that it is ready, reads
-the query as a line of JSON, and writes the reply as another. Its one argument is its memory in megabytes.
-"""
+"""The worker process holds the tables, and gives each query a locked-down DuckDB of its own."""
 
 import json
 import os
-import sys
 import threading
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import duckdb
+import psutil
 import pyarrow as pa
+
+if TYPE_CHECKING:
+    import duckdb
 
 MAX_ROWS = 1000
 MAX_CELL_CHARS = 20_000
@@ -46,42 +44,55 @@ CREATE VIEW pages AS
 SET enable_progress_bar = false;
 SET lock_configuration = true;
 """
+_held: dict[str, Any] = {}
 
 
-def main() -> None:
-    database = duckdb.connect(config=_SETTINGS | {"memory_limit": f"{sys.argv[1]}MB"})
-    for name in ("_catalog", "_rows"):
-        database.register(name, pa.ipc.open_stream(sys.stdin.buffer).read_all())
-    database.execute(_VIEWS)
-    print("ready", flush=True)
-    sql = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
-    print(json.dumps(_reply(database, sql)), flush=True)
-    os._exit(0)
+def load(key: object, catalog: pa.Table, rows: pa.Table) -> int:
+    """Keep the tables that `key` stands for, and return the size of this process with them."""
+    _held.update(key=key, _catalog=catalog, _rows=rows)
+    threading.Thread(target=_exit_with, args=(psutil.Process(os.getppid()),), daemon=True).start()
+    return size_with(key)
 
 
-def _exit_with_the_parent() -> None:
-    """If the parent dies, nothing holds this process to its limits, and stdin ends."""
-    os.read(sys.stdin.fileno(), 1)
+def size_with(key: object) -> int:
+    """Return the resident bytes of this process, or 0 unless it has the tables that `key` stands for."""
+    return psutil.Process().memory_info().rss if _held.get("key") == key else 0
+
+
+def reply(sql: str, megabytes: int) -> dict[str, Any]:
+    import duckdb
+
+    with duckdb.connect(config=_SETTINGS | {"memory_limit": f"{megabytes}MB"}) as database:
+        for name in ("_catalog", "_rows"):
+            database.register(name, _held[name])
+        database.execute(_VIEWS)
+        try:
+            return _select(database, sql)
+        except duckdb.OutOfMemoryException as error:
+            raise MemoryError from error
+        except (duckdb.Error, RecursionError, ValueError) as error:
+            return {"error": " ".join(str(error).partition("\n\nLINE")[0].split())[:MAX_MESSAGE_CHARS]}
+
+
+def _exit_with(parent: psutil.Process) -> None:
+    """If the parent dies, nothing holds a query to its limits."""
+    parent.wait()
     os._exit(1)
 
 
-def _reply(database: duckdb.DuckDBPyConnection, sql: str) -> dict[str, Any]:
-    try:
-        statements = database.extract_statements(sql)
-        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-            return {"error": "only one SELECT is allowed; query the tables `pages` and `chunks`"}
-        result = database.sql(statements[0])
-        if len(result.columns) > MAX_COLUMNS:
-            return {"error": f"the result has over {MAX_COLUMNS:,} columns; select fewer"}
-        return _fetch(result)
-    except (duckdb.OutOfMemoryException, MemoryError):
-        return {"out_of_memory": True}
-    except (duckdb.Error, RecursionError, ValueError) as error:
-        return {"error": " ".join(str(error).partition("\n\nLINE")[0].split())[:MAX_MESSAGE_CHARS]}
+def _select(database: "duckdb.DuckDBPyConnection", sql: str) -> dict[str, Any]:
+    import duckdb
+
+    statements = database.extract_statements(sql)
+    if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+        return {"error": "only one SELECT is allowed; query the tables `pages` and `chunks`"}
+    result = database.sql(statements[0])
+    if len(result.columns) > MAX_COLUMNS:
+        return {"error": f"the result has over {MAX_COLUMNS:,} columns; select fewer"}
+    return _fetch(result)
 
 
-def _fetch(result: duckdb.DuckDBPyRelation) -> dict[str, Any]:
+def _fetch(result: "duckdb.DuckDBPyRelation") -> dict[str, Any]:
     """Values leave DuckDB as text, cut to size, and numbers, lists and the like are read back as JSON."""
     is_text = [str(kind) == "VARCHAR" for kind in result.types]
     texts = (
@@ -104,7 +115,3 @@ def _value(cell: str | None, is_text: bool) -> Any:
     if cell is not None and len(cell) == MAX_CELL_CHARS:
         return cell + "…"
     return cell if is_text or cell is None else json.loads(cell, parse_constant=str)
-
-
-if __name__ == "__main__":
-    main()
