@@ -14,13 +14,13 @@ from msgspec.structs import asdict
 from indexer.api.choosing import downloaded_from
 from indexer.errors import DocdeltaError
 from indexer.generations.home import address_of, all_indexes, home
-from indexer.generations.index import Index
+from indexer.generations.index import LOCK, Index
 from indexer.generations.last_read import last_read
 from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import State
 from indexer.generations.usage import Usage
 from indexer.search.opening.shelf import Served
-from indexer.search.overview import status_of
+from indexer.search.overview import IndexProgress, status_of
 from indexer.search.results import Fault, IndexStatus, SourceStatus
 
 
@@ -33,14 +33,12 @@ class SourceDetails(SourceStatus, frozen=True, kw_only=True):
     """This counts from `last_read`, or without one from the time of the generation."""
 
 
-class IndexDetails(IndexStatus, frozen=True, kw_only=True):
+class IndexDetails(IndexProgress, frozen=True, kw_only=True):
     sources: list[SourceDetails]  # type: ignore[assignment]
     disk_bytes: int
     """All of its generations and unfinished work take this much. `bytes` is the active generation alone."""
     shared_bytes: int
     """This much of `disk_bytes`, usually the model, is stored once for it and for others."""
-    waiting: int
-    """This many of the chunks have no vector yet, and are found by their words alone."""
     resume: str | None
     """This command finishes an unfinished build."""
 
@@ -88,7 +86,6 @@ def _index_details(status: IndexStatus, served: Served) -> IndexDetails:
         "sources": sources,
         "disk_bytes": usage.bytes,
         "shared_bytes": usage.shared,
-        "waiting": waiting,
         "resume": resume_command(index) if waiting else None,
     }
     return IndexDetails(**asdict(status) | added)
@@ -110,5 +107,7 @@ def _home_use() -> DiskUse:
     from indexer.packages.store import downloaded_bytes
 
     root, packages = home().resolve(), downloaded_bytes()
-    own = Usage.of(root / ".models", *(index.path for index in all_indexes()))
+    # A first update that was stopped early leaves a lock file and its work, but no pointer.
+    indexes = {index.path for index in all_indexes()} | {lock.parent for lock in root.glob(f"*/{LOCK}")}
+    own = Usage.of(root / ".models", *indexes)
     return DiskUse(str(root), own.bytes + packages, packages)

@@ -4,8 +4,9 @@ import os
 import re
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
+from indexer.content.formats import format_of
 from indexer.errors import DocdeltaError
 from indexer.search.opening.shelf import Served
 from indexer.search.results import Hit
@@ -24,7 +25,9 @@ def link_to(hit: Hit, served: list[Served]) -> str | None:
     if is_safe_link(hit.url):
         return hit.url
     if file := _local_file(hit, served):
-        return file.as_uri()
+        # A browser goes to the section, but an editor would take the anchor for part of the name.
+        anchor = hit.url.partition(f"{file.name}#")[2] if format_of(file.name, code=False) == "html" else ""
+        return f"{file.as_uri()}#{quote(anchor, safe='%')}" if anchor else file.as_uri()
     return hit.permalink if hit.permalink and is_safe_link(hit.permalink) else None
 
 

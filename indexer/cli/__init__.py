@@ -36,20 +36,23 @@ def build_parser() -> ArgumentParser:
             epilog=examples.epilog(name),
             formatter_class=RawDescriptionHelpFormatter,
         )
-        common = command.add_argument_group("common options")
-        index = common.add_argument("--index", help="an index's name, or its path if that has a slash")
-        completion.completed(index, completion.index_names)
-        common.add_argument(
-            "--config", metavar="FILE", help="the config (default: the nearest docdelta.toml)"
-        )
-        common.add_argument("--json", action="store_true", help="print one JSON object")
-        common.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
         command.set_defaults(handler=handler)
         return command
 
     for group in (building, reading, setup, housekeeping, distribution, completion):
         group.register(add)
+    for command in commands.choices.values():
+        _add_common_options(command)
     return parser
+
+
+def _add_common_options(command: ArgumentParser) -> None:
+    common = command.add_argument_group("common options")
+    index = common.add_argument("--index", help="an index's name, or its path if that has a slash")
+    completion.completed(index, completion.index_names)
+    common.add_argument("--config", metavar="FILE", help="the config (default: the nearest docdelta.toml)")
+    common.add_argument("--json", action="store_true", help="print one JSON object")
+    common.add_argument("--verbose", action="store_true", help="log each step, and any traceback")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -120,7 +120,7 @@ def _unfinished(index: Index | None) -> str:
     with suppress(DocdeltaError, OSError):
         if index and (manifest := index.require_active().manifest).waiting:
             done = progress(manifest.chunks, manifest.waiting)
-            return f"{index.name} can be searched already ({done}); `{resume_command(index)}` finishes it"
+            return f"{index.name} can already be searched {done}; `{resume_command(index)}` finishes it"
     return ""
 
 

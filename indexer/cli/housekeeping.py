@@ -29,11 +29,11 @@ def register(add: AddCommand) -> None:
 
 
 def _status(docs: Docs, args: Namespace) -> Outcome:
-    from indexer.cli.wording import home_line
+    from indexer.cli.wording import home_lines
 
     inventory = docs.inventory()
     lines = [line for index in inventory.indexes for line in _index_lines(index)]
-    lines += [home_line(inventory.home), *inventory.warnings]
+    lines += [*home_lines(inventory), *inventory.warnings]
     data = asdict(inventory) | (asdict(inventory.indexes[0]) if len(inventory.indexes) == 1 else {})
     status = 1 if inventory.damaged else 0
     return Outcome(data, "\n".join(lines), status, view=lambda width: _status_view(inventory, width))

@@ -31,4 +31,4 @@ def emit(outcome: Outcome, as_json: bool) -> None:
 
 
 def complain(message: str) -> None:
-    print("docdelta:", one_line(message), file=sys.stderr)
+    print(screen.for_stderr(f"docdelta: {one_line(message)}"), file=sys.stderr)

@@ -105,7 +105,6 @@ def _search(docs: Docs, args: Namespace) -> Outcome:
 
 
 def _load_views() -> None:
-    """These import nothing of the search, so the two threads never wait for each other's modules."""
     import indexer.cli.views.markdown  # noqa: F401
 
 

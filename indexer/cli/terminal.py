@@ -5,8 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from indexer.cli.screen import for_stderr
 from indexer.system.observer import Advance, Observer
 from indexer.text.lines import printable
+
+_COUNT = "{desc}: {n:,}{unit}, {elapsed}"
+_COUNTS = "{desc}: {percentage:3.0f}% {bar} {n:,}/{total:,}{unit}, {remaining} left"
 
 
 class Terminal(Observer):
@@ -15,10 +19,11 @@ class Terminal(Observer):
 
     def note(self, text: str) -> None:
         """A note may come while a bar is shown, and then goes above it."""
+        text = for_stderr(printable(text))
         if self._bars:
-            self._bars[-1].write(printable(text), file=sys.stderr)
+            self._bars[-1].write(text, file=sys.stderr)
         else:
-            print(printable(text), file=sys.stderr)
+            print(text, file=sys.stderr)
 
     @contextmanager
     def progress(self, description: str, unit: str) -> Iterator[Advance]:
@@ -34,7 +39,7 @@ class Terminal(Observer):
                     tqdm(
                         desc=printable(description),
                         unit=unit,
-                        unit_scale=True,
+                        unit_scale=unit == "B",
                         delay=max(interval, 1),
                         mininterval=interval,
                         maxinterval=60,
@@ -44,6 +49,8 @@ class Terminal(Observer):
                 )
                 self._bars += bars
             bars[0].total = total or None
+            if unit != "B":
+                bars[0].bar_format = _COUNTS if total and done <= total else _COUNT
             bars[0].update(done - bars[0].n)
 
         try:

@@ -1,6 +1,8 @@
 """The sentences of `status`, which its plain and its styled form share."""
 
-from indexer.api.inventory import DiskUse, IndexDetails, SourceDetails
+from pathlib import Path
+
+from indexer.api.inventory import IndexDetails, Inventory, SourceDetails
 from indexer.cli.common import size
 from indexer.search.presenting.wording import age
 
@@ -21,12 +23,14 @@ def disk_line(index: IndexDetails) -> str:
 
 def progress(chunks: int, waiting: int) -> str:
     done = chunks - waiting
-    return f"all by words, and {done:,} of {chunks:,} chunks ({done * 100 // max(chunks, 1)}%) by meaning"
+    return (
+        f"by words, and {done * 100 // max(chunks, 1)}% of it by meaning too ({done:,} of {chunks:,} chunks)"
+    )
 
 
 def progress_line(index: IndexDetails) -> str:
     return (
-        f"It can be searched: {progress(index.chunks, index.waiting)}. "
+        f"It can be searched {progress(index.chunks, index.waiting)}. "
         f"If no update is running, `{index.resume}` finishes it."
     )
 
@@ -36,8 +40,12 @@ def freshness(source: SourceDetails) -> str:
     return f"{'read' if source.last_read else 'built'} {age(source.age_seconds)}"
 
 
-def home_line(home: DiskUse) -> str:
+def home_lines(inventory: Inventory) -> list[str]:
+    """The home is of no interest to someone who asks about an index that is kept elsewhere."""
+    home = inventory.home
+    if not any(Path(index.path).parent == Path(home.path) for index in inventory.indexes):
+        return []
     line = f"All indexes and models in {home.path} take {size(home.bytes)}"
     if home.package_bytes:
-        return f"{line}, with {size(home.package_bytes)} of downloads that `docdelta gc --packages` deletes."
-    return f"{line}."
+        line += f", with {size(home.package_bytes)} of downloads that `docdelta gc --packages` deletes"
+    return [f"{line}."]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from indexer.errors import DocdeltaError, NotFound, Refused
 from indexer.generations import files
+from indexer.generations.home import all_indexes
 from indexer.generations.index import HISTORY, LOCK, Index
 from indexer.generations.last_read import LAST_READ
 from indexer.generations.manifest import POINTER
@@ -36,7 +37,8 @@ def require_deletable(index: Index) -> None:
             "remove the link yourself, or give that path to delete the index there",
         )
     if not index.path.exists():
-        raise NotFound(f"there is no index at {index.path}", "`docdelta status` lists the indexes")
+        names = ", ".join(each.name for each in all_indexes()) or "none"
+        raise NotFound(f"there is no index at {index.path}", f"the home has: {names}")
     with suppress(DocdeltaError):
         if (index.path / LOCK).is_file() or (index.generations.is_dir() and index.pointer()):
             return

@@ -37,6 +37,8 @@ def drawn(markdown, width=80):
         "Define __init__ first, then 2*x*y and src/**/*.md or a/**/b.",
         "f(*args, **kwargs)",
         "| a |\n|---|\n| b | extra |",
+        "| the rows of a table whose header was cut off | a |\n| b | c |",
+        pytest.param("*a " * 1000 + "b" + "*" * 1000, id="deep emphasis"),
         "> " * 30 + "deep",
     ],
 )
@@ -155,11 +157,12 @@ def test_reports_wrap_between_words_and_keep_commands_whole():
 
 
 def test_only_safe_addresses_and_the_sources_own_files_are_linked(make, tmp_path):
-    folder = make("docs", PAGES | {"c#.md": "# Sharp\n\nText."})
+    folder = make("docs", PAGES | {"c#.md": "# Sharp\n\nText.", "b.html": "<h1>Bee</h1><p>Text.</p>"})
     write(tmp_path, {"outside.md": ""})
     expected = {
         "https://example.org/a#b": "https://example.org/a#b",
         "pool.md#sizing": (folder / "pool.md").as_uri(),
+        "b.html#x y": (folder / "b.html").as_uri() + "#x%20y",
         "c#.md": (folder / "c#.md").as_uri(),
         **dict.fromkeys(["../outside.md", str(tmp_path / "outside.md"), "gone.md", "a\0b"]),
         **dict.fromkeys(["javascript:alert(1)", "file:///etc/passwd", "https://a.org/\x1b\\"]),

@@ -1,5 +1,6 @@
 """Highlighted code."""
 
+import re
 from functools import cache
 
 from pygments.lexer import Lexer
@@ -35,7 +36,7 @@ def highlighted(code: str, language: str) -> Text:
     text = Text(code)
     if len(code) > MAX_CHARS or max(map(len, code.split("\n"))) > MAX_LINE_CHARS:
         return text
-    language = language.lower()
+    language = re.split(r"[,:{}]", language.lower().lstrip("{."))[0]
     if language.startswith("py") and code.startswith(">>> "):
         language = "pycon"
     if lexer := _lexer(language):

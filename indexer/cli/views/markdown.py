@@ -45,8 +45,8 @@ def markdown_lines(markdown: str, width: int, mark: Mark | None = None, spaced: 
     markdown = printable(markdown)
     tokens = _PARSER.parse(markdown)
     drawing = _Drawing(markdown.split("\n"), mark or (lambda text: None), spaced)
-    # The parser drops whatever lies deeper than its limit.
-    if any(token.level >= MAX_NESTING - 1 for token in tokens):
+    # The parser drops blocks that lie deeper than its limit, and a tree of emphasis could exhaust the stack.
+    if any(each.level >= MAX_NESTING - 1 for token in tokens for each in (token, *(token.children or ()))):
         return drawing.as_written(0, None)
     return drawing.blocks(SyntaxTreeNode(tokens).children, width)
 
@@ -152,7 +152,9 @@ def _pieces(tokens: list[Token]) -> Iterator[tuple[str, Style]]:
         elif token.type == "code_inline":
             piece, style = token.content, style + canvas.CODE
         elif token.type in ("softbreak", "hardbreak"):
-            piece = "\n" if token.type == "hardbreak" or line_length < SHORT_LINE else " "
+            # An excerpt may start inside a table, whose rows then have no header to make them one.
+            is_row = any(following.content.startswith("|") for following in tokens[place + 1 : place + 2])
+            piece = "\n" if token.type == "hardbreak" or line_length < SHORT_LINE or is_row else " "
         else:
             piece = token.content
         line_length = 0 if token.type.endswith("break") else line_length + len(piece) + _hidden_length(token)

@@ -2,16 +2,14 @@
 
 import re
 
-from rich.cells import cell_len
 from rich.style import Style
 from rich.text import Text
 
+from indexer.cli.screen import wrap
 from indexer.cli.views import canvas
-from indexer.cli.views.canvas import indented, styled, to_ansi
+from indexer.cli.views.canvas import indented, styled, to_ansi, wrapped
 from indexer.text.lines import printable
 
-_WORD = re.compile(r"(?:`[^`]*`|\S)+ *")
-"""A command in backticks counts as one word, so that it can be copied from one line."""
 _DIFF_LINES = {"@": canvas.CODE, "-": canvas.BAD, "+": canvas.GOOD}
 _OPENINGS = {
     re.compile(r" +(?:Failed|removed)\b"): canvas.BAD,
@@ -22,15 +20,7 @@ _OPENINGS = {
 
 
 def sentence_lines(sentence: str, width: int, style: Style | None = None, hang: int = 0) -> list[Text]:
-    """Wrap one line of a report. A path or an address is never broken, and later lines hang by `hang`."""
-    sentence = printable(sentence)
-    margin = len(sentence) - len(sentence.lstrip(" "))
-    lines = [" " * margin]
-    for word in _WORD.findall(sentence):
-        if lines[-1].strip() and cell_len(lines[-1] + word.rstrip()) > width:
-            lines.append(" " * (margin + hang))
-        lines[-1] += word
-    texts = [styled(line.rstrip(), style or Style()) for line in lines]
+    texts = [styled(line, style or Style()) for line in wrap(printable(sentence), width, hang)]
     for text in texts:
         text.highlight_regex(r"`[^`]*`", canvas.CODE)
     return texts
@@ -53,12 +43,13 @@ def report_view(report: str, width: int) -> str:
 
 
 def changes_view(report: str, width: int) -> str:
-    """What pages say is indented by four, and is left as it is."""
+    """What pages say is indented by four. A line of a diff wraps to the right of its sign."""
     parts, is_diff = [], False
     for line in printable(report).split("\n"):
         if line.startswith("    "):
             style = _DIFF_LINES.get(line[4:5]) if is_diff else None
-            parts.append(to_ansi(indented([styled(line[4:], style or Style())], "    ")))
+            lines = wrapped(styled(line[4:], style or Style()), width - 6)
+            parts.append(to_ansi(indented(lines, "    ", "      ")))
         else:
             is_diff = not line.startswith("  changelog")
             parts.append(report_view(line, width))

@@ -18,7 +18,7 @@ from indexer.text.versions import version_key
 
 def status_view(inventory: Inventory, width: int) -> str:
     parts = [_index(index, width) for index in inventory.indexes]
-    parts.append(sentence_lines(wording.home_line(inventory.home), width, canvas.QUIET))
+    parts += [sentence_lines(line, width, canvas.QUIET) for line in wording.home_lines(inventory)]
     parts += [sentence_lines(warning, width, canvas.WARNING) for warning in inventory.warnings]
     return "\n\n".join(map(to_ansi, parts))
 

@@ -1,18 +1,21 @@
 """`delete` removes an index and nothing else, and `status` counts what the disk holds."""
 
 import os
+import shlex
 import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from msgspec.structs import replace
 
+from indexer import Docs
 from indexer.generations.files import disk_usage
 from indexer.generations.home import locate
 from indexer.generations.manifest import encode
 from indexer.packages import store
 from tests.support.docs import PAGES, active, files_under, write
 from tests.support.mcp import stdio
+from tests.support.unfinished import be_eager, watch_activations
 
 NEW = {"new.md": "# New\n\nText."}
 
@@ -30,7 +33,7 @@ def test_it_says_what_was_freed_and_leaves_a_shared_model(docdelta, make, home, 
     assert not (home / "a").exists()
     assert (folder / "pool.md").exists()
     docdelta("verify")
-    assert "there is no index" in docdelta("delete", "a", status=1).err
+    assert "the home has: b" in docdelta("delete", "a", status=1).err
 
 
 def test_other_files_in_its_directory_stay(docdelta, make, tmp_path):
@@ -134,7 +137,8 @@ def test_status_says_how_far_a_build_has_come(docdelta, make, tmp_path):
         index.commit(staged, encode(replace(generation.manifest, chunks=200, waiting=150)))
     out = docdelta("status", "--index", index.path).out
     assert "unfinished generation" in out
-    assert "50 of 200 chunks (25%)" in out
+    assert "All indexes" not in out
+    assert "25% of it by meaning too (50 of 200 chunks)" in out
     assert f"`docdelta update --index '{index.path}'` finishes it" in out
 
 
@@ -154,3 +158,19 @@ def test_package_downloads_are_counted_and_cleared(docdelta, make, home, monkeyp
     assert docdelta("gc", "--packages", "--json").json == {"bytes_freed": 1500}
     assert not (home / store.FOLDER).exists()
     docdelta("verify")
+
+
+def test_ctrl_c_says_that_the_index_answers_and_how_to_finish_it(docdelta, docs, tiny, monkeypatch):
+    def interrupt(generation):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        be_eager(patch.setattr)
+        watch_activations(patch, interrupt)
+        message = docdelta("update", docs, "--model", tiny, status=130).err
+    assert "docs can already be searched by words" in message
+    assert "login.md" in docdelta("search", "bearer").out
+    with Docs() as opened:
+        assert opened.status().indexes[0].waiting > 0
+    docdelta(*shlex.split(message.split("`")[1])[1:])
+    assert docdelta("status", "--json").json["resume"] is None
