@@ -3,6 +3,7 @@
 Nothing is taken away: whatever is put off here is done when it is first needed.
 """
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -16,8 +17,12 @@ UNUSED_MODULES = ("mcp", "httpx2", "sse_starlette")
 
 
 def import_for_stdio() -> None:
+    # What an import makes lasts as long as the process, so the collector need never look at it.
+    gc.disable()
     with _validators_on_first_use(), deferring(UNUSED_MODULES):
         import_module("mcp.server.mcpserver")
+    gc.freeze()
+    gc.enable()
 
 
 @contextmanager

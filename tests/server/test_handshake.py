@@ -6,8 +6,10 @@ from types import SimpleNamespace
 import anyio
 from mcp.types import ToolListChangedNotification
 
+from indexer.generations.home import locate
 from mcp_server.describing import instructions
 from tests.support.docs import write
+from tests.support.generations import advance
 from tests.support.mcp import connect, http_server, stdio
 
 
@@ -50,6 +52,13 @@ def test_a_client_of_the_newer_protocol_subscribes_to_changes(docdelta, docs, ti
                 assert name not in session.tools()["search_docs"].description
                 session.portal.call(add_a_source_and_wait, session.client, name)
                 assert name in session.tools()["search_docs"].description
+
+
+def test_the_instructions_name_what_is_still_being_built_or_downloaded(tmp_path):
+    advance(locate("whole"))
+    advance(locate("half"), waiting=1)
+    with stdio("--index", "whole", "--index", "half", "--remote", tmp_path / "awaited") as session:
+        assert "exact names and keywords: half.\nBeing downloaded: awaited.\n" in session.client.instructions
 
 
 def test_the_instructions_stay_short_and_names_stay_text():
