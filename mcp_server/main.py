@@ -13,7 +13,7 @@ from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.home import locate
 from indexer.generations.index import Index
 from indexer.search.library import MAX_LIMIT
-from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr
+from indexer.system.runtime import collect_garbage_rarely, logging_to_stderr, switch_threads_promptly
 from indexer.text.lines import one_line
 from mcp_server.background import Background
 from mcp_server.memory import return_freed_memory
@@ -60,6 +60,7 @@ def build_parser() -> ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     collect_garbage_rarely()
+    switch_threads_promptly()
     args = build_parser().parse_args(arguments)
     # This handler is for libraries' warnings. Ours have their own.
     logging.basicConfig(level=logging.WARNING, format="docdelta-mcp: %(message)s", stream=sys.stderr)
