@@ -47,10 +47,11 @@ class Newcomer:
         print(f"{seconds:6.1f} s, {cpu:6.1f} s of CPU: {' '.join(map(str, command))}", flush=True)
         return seconds
 
-    def keep_on_path(self, *programs):
+    def hide_the_compiler(self):
+        """Leave on the PATH only uv, git, and the programs that uv's launchers and git's scripts call."""
         folder = self.scratch / "path"
         folder.mkdir()
-        for program in programs:
+        for program in ("uv", "uvx", "git", "basename", "dirname", "realpath", "sed", "uname"):
             (folder / program).symlink_to(shutil.which(program))
         self.env["PATH"] = str(folder)
 
@@ -58,7 +59,7 @@ class Newcomer:
 def with_compiler(newcomer, targets):
     targets.at_most("seconds for the first command", newcomer.run(*_uvx("update")), 150)
     # A second compile would now fail.
-    newcomer.keep_on_path("git", "uv", "uvx")
+    newcomer.hide_the_compiler()
     newcomer.run(*_uvx("search", QUERY), expect=ANSWER)
     newcomer.run("uv", "tool", "install", ".")
     newcomer.run(newcomer.installed, "search", QUERY, expect=ANSWER)
@@ -77,7 +78,7 @@ def with_wheel(newcomer, targets, wheel):
     shutil.copy(wheel, index)
     digest = hashlib.sha256(wheel.read_bytes()).hexdigest()
     (index / "wheels.html").write_text(f'<a href="{wheel.name}#sha256={digest}">{wheel.name}</a>\n')
-    newcomer.keep_on_path("git", "uv")
+    newcomer.hide_the_compiler()
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Downloads, directory=index)) as server:
         Thread(target=server.serve_forever, daemon=True).start()
         links = f"http://127.0.0.1:{server.server_port}/wheels.html"
