@@ -20,8 +20,8 @@ class StdioServer:
         self._ask("tools/list")
 
     @classmethod
-    def of(cls, index):
-        return cls([sys.executable, "-m", "mcp_server", "--index", str(index)], {})
+    def of(cls, *indexes):
+        return cls([sys.executable, "-m", "mcp_server", *(f"--index={index}" for index in indexes)], {})
 
     def __enter__(self):
         return self
@@ -45,5 +45,8 @@ class StdioServer:
 
     def _ask(self, method, **params):
         self._send(id=1, method=method, params=params)
-        result = json.loads(self._process.stdout.readline())["result"]
+        # A server may send notifications, which have no ID, at any time.
+        while "id" not in (reply := json.loads(self._process.stdout.readline())):
+            pass
+        result = reply["result"]
         assert not result.get("isError"), result
