@@ -37,7 +37,8 @@ class StoredRepository:
 
     def __init__(self, address: Address, store: Store, stack: ExitStack) -> None:
         self._address, self._store = address, store
-        folder = stack.enter_context(TemporaryDirectory(prefix="docdelta-git-"))
+        # When an update is interrupted, a thread that fetches a package may still be writing there.
+        folder = stack.enter_context(TemporaryDirectory(prefix="docdelta-git-", ignore_cleanup_errors=True))
         self.location = ask_git(Path(folder), "ls-remote", "--get-url", address.url) or address.url
         """This is where git will really go, which the user's `insteadOf` may have changed."""
         if not (address.is_public or address.is_listed or self.location != address.url):
