@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote, urlsplit
 
 _INDEX_PAGE = re.compile(r"(?:(?:^|/)(?:index|readme))?(?:\.(?:html?|mdx?|markdown|rst|txt))?/?$")
+_LONGEST_ENDING = len("/readme.markdown/\n")
 
 
 def address(location: str) -> str:
@@ -14,4 +15,8 @@ def address(location: str) -> str:
     if fragment.startswith(("/", "!/")):
         # A site that routes in the browser names its pages here.
         path += "#" + fragment.partition("#")[0]
-    return _INDEX_PAGE.sub("", unquote(path).lower(), count=1).strip("/")
+    path = unquote(path).lower()
+    # Trying the pattern at every position would take most of the time.
+    ending = _INDEX_PAGE.search(path, max(len(path) - _LONGEST_ENDING, 0))
+    assert ending, "it matches the empty end of any text"
+    return (path[: ending.start()] + path[ending.end() :]).strip("/")

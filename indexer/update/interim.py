@@ -42,6 +42,8 @@ class Interim:
 
     def __init__(self, index: Index, active: Generation | None, draft: Draft, spool: Spool) -> None:
         self._index, self._draft, self._spool = index, draft, spool
+        self.finished = draft.parent
+        """The last finished generation."""
         self.active = active if active and active.manifest.waiting else None
         """The active generation, if it is unfinished."""
         self._shown: dict[str, _Arrival] = {}
@@ -81,7 +83,7 @@ class Interim:
         started, arrivals = time.monotonic(), self._arrivals()
         self._spool_left_over()
         shown = arrivals | self._left_over
-        self._activate(self._store(self._draft.parent, shown, model, pending), shown)
+        self._activate(self._store(self.finished, shown, model, pending), shown)
         self.seconds = time.monotonic() - started
         log.info("%d new sources became searchable in %.2f s", len(arrivals), self.seconds)
         if not self._has_told:
@@ -96,12 +98,14 @@ class Interim:
 
         Both are written first, so that a source that is left over can be searched all the while.
         """
-        index, parent = self._index, self._draft.parent
+        index = self._index
         if finished is None and self.active is None:
             return
         if finished is None and self._left_over.keys() == self._shown.keys():
             return
-        base = index.generation(finished.generation) if finished else parent
+        if finished:
+            self.finished = index.generation(finished.generation)
+        base = self.finished
         taken = {info.name for info in base.manifest.sources} if base else set()
         self.let_go(lambda info: info.name in taken)
         self._spool_left_over()

@@ -18,6 +18,7 @@ from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
 from indexer.generations.last_read import note_read
 from indexer.generations.manifest import label
+from indexer.generations.state import State
 from indexer.sources.credentials import authorize
 from indexer.system.observer import Observer
 from indexer.text import terms
@@ -40,6 +41,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Run:
     index: Index
+    state: State
+    """It is read once, since the lock keeps it from changing otherwise."""
     draft: Draft
     spool: Spool
     interim: Interim
@@ -51,7 +54,7 @@ class _Run:
 def update(index: Index, request: Request, observer: Observer) -> Report:
     with _start(index, request.dry_run) as run:
         draft, interim = run.draft, run.interim
-        plan = make_plan(request, draft.parent, index.state(), interim.left_over)
+        plan = make_plan(request, draft.parent, run.state, interim.left_over)
         labels = [target.label for target in plan.read]
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         authorize(target.config for target in plan.read)
@@ -60,13 +63,13 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         if request.dry_run:
             return _finish(run, model, request, observer)
 
-        remembering.remember_choices(index, plan, request)
+        remembering.remember_choices(index, run.state, plan, request)
         if draft.differs():
             unfinished.begin(index, labels)
         report = _finish(run, model, request, observer)
         unfinished.finish(index, [*labels, *(info.declared for info in superseded)])
-        if finished := index.finished():
-            remembering.remember_cache(index, draft, finished)
+        if interim.finished:
+            remembering.remember_cache(index, run.state, draft, interim.finished)
             note_read(index, draft.scans)
         return report
 
@@ -79,7 +82,7 @@ def _read(run: _Run, plan: Plan, request: Request, observer: Observer) -> Model 
 
         def show_what_is_read(read: list[Target]) -> None:
             if not request.dry_run and pace.is_due() and (model := chosen_model()):
-                remembering.remember_choices(index, replace(plan, read=read, keep=[]), request)
+                remembering.remember_choices(index, run.state, replace(plan, read=read, keep=[]), request)
                 unfinished.begin(index, [target.label for target in read])
                 run.interim.show(model, observer)
 
@@ -95,7 +98,7 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         held = [*draft.sources.values(), *run.interim.left_over]
         own = [info for info in held if name in (info.name, info.declared_name)]
         labels = [info.label for info in own if version in (None, info.version)]
-        if not labels and name not in index.state().followed:
+        if not labels and name not in run.state.followed:
             wanted = name if version is None else f"{name}@{version}"
             listed = ", ".join(info.label for info in held)
             raise NotFound(f"{index.name} has no source {wanted}", f"it has: {listed or 'none'}")
@@ -107,8 +110,7 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         report = _finish(run, choose_model(Request(), run.model), Request(), observer)
         unfinished.finish(index, [*labels, name] if len(labels) == len(own) else labels)
         if len(labels) == len(own):
-            remembering.forget_exclusions(index, name)
-            remembering.stop_following(index, name)
+            remembering.forget(index, run.state, name)
         return report
 
 
@@ -139,13 +141,13 @@ def _start(index: Index, dry_run: bool = False) -> Iterator[_Run]:
                     "keep the index elsewhere, with DOCDELTA_HOME or --index",
                 )
         spool = stack.enter_context(closing(Spool(scratch)))
-        active = index.active()
-        draft = Draft(index.finished() if active and active.manifest.waiting else active, index.state())
+        active, state = index.active(), index.state()
+        draft = Draft(index.finished() if active and active.manifest.waiting else active, state)
         model = model_of(draft.parent) if draft.parent else None
         if active and not model:
             # A first build that was stopped has chosen the model, and its generation will not last.
             model = set_aside(model_of(active), scratch)
-        yield _Run(index, draft, spool, Interim(index, active, draft, spool), model, started)
+        yield _Run(index, state, draft, spool, Interim(index, active, draft, spool), model, started)
 
 
 def _needs_generation(run: _Run, model: Model | None, request: Request) -> bool:
@@ -190,6 +192,8 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         for key in sorted(key for key, entry in scan.entries.items() if entry.unresolved)
         for kind, target in scan.entries[key].unresolved
     ]
+    # A page that several versions of a source leave out counts once.
+    restorable = {(name.rpartition("@")[0] or name, key) for name, scan in scans for key in scan.by_default}
     unread = {
         label(each.name, each.version): {each.name: each.reason}
         for each in draft.dependencies
@@ -208,7 +212,7 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         failures={name: scan.failed for name, scan in scans if scan.failed} | unread,
         skipped={name: scan.skipped for name, scan in scans if scan.skipped},
         oddities={name: dict(scan.oddities.most_common()) for name, scan in scans if scan.oddities},
-        restorable=sum(len(scan.by_default) for _, scan in scans),
+        restorable=len(restorable),
         unresolved=dict(Counter(item.kind for item in unresolved).most_common()),
         unresolved_items=unresolved,
         dependencies=draft.dependencies,

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from indexer.config.project import Project
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
+from indexer.projects.urls import configured_url
 from indexer.sources import fetch_page
 from indexer.sources.credentials import authorize
 from indexer.update.budget import Job, build_within_limits
@@ -22,6 +23,10 @@ def preview(location: str, project: Project | None, overrides: dict[str, Any]) -
         authorize(sources)
     page = fetch_page(location, source)
     settings = with_settings(source or SourceConfig(name="preview", folder="."), overrides)
+    is_below = "://" not in location and Path(location).resolve().is_relative_to(Path.cwd().resolve())
+    if source is None and settings.urls and is_below and configured_url(page.key, settings) is None:
+        # With no source to say where keys begin, a pattern such as `docs/*.md` begins here.
+        page = fetch_page(location, SourceConfig(name="preview", folder=str(Path.cwd())))
     try:
         return build_within_limits(Job.of(page, settings))
     except (NotIndexable, Unreadable) as error:

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from indexer.content.pages import Source, Workspace
 from indexer.errors import DocdeltaError
@@ -27,6 +27,8 @@ class Reader:
     observer: Observer
     retiring: Set[str]
     """These are the labels of what an earlier config declared, and this one does not."""
+    said: dict[str, set[str]] = field(default_factory=dict)
+    """These are the notes so far, by the name of their source."""
 
     def scan(self, source: Source, target: Target, outcomes: Outcomes, package: str = "") -> Scan:
         """A version of a `package` is the same whoever declares it, so it may change hands."""
@@ -39,7 +41,9 @@ class Reader:
         is_other_kind = held is not None and (
             held.package != package if package else source.config.kind not in held.config
         )
-        scanner = Scanner(source, self.draft.cache.get(name, {}), outcomes)
+        scanner = Scanner(
+            source, self.draft.cache.get(name, {}), outcomes, self.said.setdefault(source.config.name, set())
+        )
         scan = scanner.run(self.builder, self.spool, self.observer, from_scratch=is_other_kind)
         log.info("%s has %d pages, and %d failed", name, count_pages(scan.entries), len(scan.failed))
         return scan

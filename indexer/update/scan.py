@@ -99,8 +99,9 @@ def count_pages(entries: dict[str, Entry]) -> int:
 class Scanner:
     """Reads one version of one source."""
 
-    def __init__(self, source: Source, before: dict[str, Entry], outcomes: Outcomes) -> None:
-        self._source, self._outcomes = source, outcomes
+    def __init__(self, source: Source, before: dict[str, Entry], outcomes: Outcomes, said: set[str]) -> None:
+        """`said` has the notes that the source's other versions have given, which are not repeated."""
+        self._source, self._outcomes, self._said = source, outcomes, said
         self._scan = Scan(before)
         self._fingerprints = {format: fingerprint(format, source.config) for format in FORMATS}
         self._has_seen_all = True
@@ -136,7 +137,9 @@ class Scanner:
         with observer.progress(f"Reading {config.name}", " pages") as advance:
             for count, event in enumerate(self._source.scan(known), 1):
                 if isinstance(event, Note):
-                    observer.note(event.text)
+                    if event.text not in self._said:
+                        self._said.add(event.text)
+                        observer.note(event.text)
                 elif is_sealed_out(event.key, sealed):
                     continue
                 elif isinstance(event, Skipped):

@@ -74,6 +74,22 @@ def test_a_page_that_is_the_same_in_several_tags_is_chunked_once(repo, update, c
     assert chunked == ["docs/a.md", "docs/b.md", "docs/b.md"]
 
 
+def test_what_holds_for_several_tags_is_said_once(repo, docdelta):
+    languages = "plugins:\n  - i18n:\n      languages: [{locale: en, default: true}, {locale: fr}]\n"
+    repo.commit(
+        {
+            "mkdocs.yml": f"site_url: https://kit.test/\n{languages}",
+            "docs/start.md": "Begin.",
+            "docs/start.fr.md": "Début.",
+        }
+    )
+    repo.git("tag", "v1.0")
+    repo.git("tag", "v2.0")
+    run = docdelta("update", repo.url, "--tags", "v*", "--dry-run", "--json")
+    assert run.err.count("as MkDocs publishes it") == 1
+    assert (len(run.json["skipped"]), run.json["restorable"]) == (2, 1)
+
+
 def test_what_may_not_be_included_leaves_neither_text_nor_name(repo, docdelta, tiny, tmp_path):
     barred = {
         "code/hushname.py": "ignored",

@@ -183,3 +183,9 @@ def test_preview_shows_chunks_and_model_input(docdelta, docs, home):
     assert chunks[1]["input"] == "Connection pool > Sizing\nSet max_idle to limit how many stay open."
     assert "#sizing" in docdelta("preview", docs / "pool.md").out
     assert not list(home.iterdir())
+
+
+@pytest.mark.parametrize("pattern", ["docs/*.md", "*.md"])
+def test_a_preview_takes_a_url_pattern_from_the_working_directory_or_the_file(docdelta, docs, pattern):
+    shown = docdelta("preview", "docs/pool.md", "--url", f"{pattern}=https://example.org/*", "--json").json
+    assert shown["url"] == "https://example.org/pool"
