@@ -179,10 +179,16 @@ def _eval(docs: Docs, args: Namespace) -> Outcome:
 
 def _sql(docs: Docs, args: Namespace) -> Outcome:
     found = docs.sql(args.sql)
-    lines = ["\t".join(map(_cell, row)) for row in (found.columns, *found.rows)]
-    if found.truncated:
-        lines.append(f"(only the first {len(found.rows):,} rows)")
-    return Outcome(found, "\n".join(lines + found.warnings), verbatim=True)
+    rows = [list(map(_cell, row)) for row in (found.columns, *found.rows)]
+    notes = [f"(only the first {len(found.rows):,} rows)"] if found.truncated else []
+    notes += found.warnings
+
+    def view(width: int) -> str:
+        from indexer.cli.views.tables import rows_view
+
+        return rows_view(rows, notes, width)
+
+    return Outcome(found, "\n".join([*map("\t".join, rows), *notes]), view=view)
 
 
 def _cell(value: object) -> str:

@@ -13,6 +13,7 @@ from indexer.cli.views.canvas import to_ansi
 from indexer.cli.views.markdown import markdown_lines
 from indexer.cli.views.pages import search_view
 from indexer.cli.views.reports import changes_view, report_view
+from indexer.cli.views.tables import rows_view
 from indexer.search.query import parse_query
 from tests.support.docs import PAGES, write
 from tests.support.terminal import links, unstyled
@@ -154,6 +155,11 @@ def test_reports_wrap_between_words_and_keep_commands_whole():
     )
     assert view == "Done [2J.\n  To go on from here, run\n    `docdelta update --index a`\n    now"
     assert "\x1b[31m- old\x1b[0m" in changes_view("G\n  changed a.md\n    @@ A\n    - old\n    + new", 80)
+
+
+def test_sql_rows_are_lined_up():
+    view = rows_view([["name", "n"], ["[b]\x1b", "10"]], ["More."], 80)
+    assert unstyled(view) == "name   n\n─────────\n[b]    10\nMore."
 
 
 def test_only_safe_addresses_and_the_sources_own_files_are_linked(make, tmp_path):

@@ -6,11 +6,18 @@ from rich.table import Table
 from rich.text import Text
 
 from indexer.cli.views import canvas
-from indexer.cli.views.canvas import CONSOLE, indented, wrapped
+from indexer.cli.views.canvas import CONSOLE, indented, styled, to_ansi, wrapped
 
 GAP = 3
 MIN_PROSE_WIDTH = 18
 """A column of sentences that is narrower than this is harder to read than a list."""
+
+
+def rows_view(rows: list[list[str]], notes: list[str], width: int) -> str:
+    """The first row names the columns."""
+    header, *body = [list(map(styled, row)) for row in rows]
+    below = [line for note in notes for line in wrapped(styled(note, canvas.WARNING), width)]
+    return to_ansi([*table_lines(header, body, width), *below])
 
 
 def table_lines(header: list[Text], rows: list[list[Text]], width: int) -> list[Text]:
