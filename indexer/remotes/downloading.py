@@ -1,7 +1,7 @@
 """Download: choose a generation, decide whether it may replace the active one, and activate it."""
 
-from contextlib import closing, suppress
-from dataclasses import replace
+from contextlib import closing
+from dataclasses import dataclass, replace
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, Refused, UsageError
 from indexer.generations import files
@@ -17,6 +17,32 @@ from indexer.remotes.errors import Missing
 from indexer.remotes.fetching import assemble
 from indexer.remotes.history import Head, History
 from indexer.remotes.transfer import ATTEMPTS, Meter, Progress, Transfer, with_retries
+
+
+@dataclass(frozen=True)
+class _Standing:
+    """What the index has before the download."""
+
+    held: Generation | str | None
+    """This is its last finished generation, or only the ID if that one's manifest is damaged."""
+    is_building: bool = False
+    """An unfinished generation is active. It is no part of history, so the one that it adds to counts."""
+
+    @classmethod
+    def of(cls, index: Index) -> "_Standing":
+        try:
+            pointer = index.pointer()
+        except DocdeltaError:
+            return cls(None)
+        active = _read(index, pointer.generation) if pointer else None
+        if not (isinstance(active, Generation) and active.manifest.waiting):
+            return cls(active)
+        ancestors = active.manifest.ancestors
+        return cls(_read(index, ancestors[0]) if ancestors else None, is_building=True)
+
+    @property
+    def id(self) -> str | None:
+        return self.held.id if isinstance(self.held, Generation) else self.held
 
 
 def download(
@@ -41,7 +67,7 @@ def download(
         for _ in range(ATTEMPTS):
             if head is None:
                 if allow_missing and generation is None:
-                    return Transfer(index.name, origin.name, _active_id(index), missing=True)
+                    return Transfer(index.name, origin.name, _Standing.of(index).id, missing=True)
                 raise NotFound(f"nothing is published at {origin.name}", "check the name and your access")
             pointer = decode(head, Head, f"{origin.name}/{POINTER}")
             try:
@@ -67,7 +93,8 @@ def _download(
 ) -> Transfer:
     from indexer.generations.table import prepare_fulltext
 
-    wanted, active, state = pinned or head.generation, _active_id(index), index.state()
+    standing, state = _Standing.of(index), index.state()
+    wanted, active, held = pinned or head.generation, standing.id, standing.held
     if active and wanted != active and wanted in state.rolled_back and not (force or pinned):
         if verify(index).damaged:
             return replace(_download(index, remote, head, active, owner, force, meter), skipped=wanted)
@@ -81,11 +108,10 @@ def _download(
     check_files(target.manifest, where)
     check_readable(target.manifest)
 
-    held = _read(index, active) if active else None
     record = merge(state.withdrawals.get(remote.name, {}), head.withdrawals)
     if not force:
         history = History(index.name, remote.name, state, record)
-        _check_replaceable(index, history, held, target, bool(pinned))
+        _check_replaceable(index, history, standing, target, bool(pinned))
     elif _is_unrelated(held, state, remote, target):
         # Paths and credentials were chosen for the sources that go, whatever the new ones are called.
         state = State(
@@ -107,7 +133,7 @@ def _download(
         if state != index.state():
             index.save_state(state)
         # An unfinished build goes on, if it adds to the very generation that the remote has.
-        if wanted != active or force or pinned or not _is_building(index):
+        if wanted != active or force or pinned or not standing.is_building:
             index.activate(pointer_to(data))
     else:
         with index.staging() as staged:
@@ -120,24 +146,6 @@ def _download(
     return Transfer(index.name, remote.name, wanted, meter.files, meter.bytes, changed=wanted != active)
 
 
-def _is_building(index: Index) -> bool:
-    with suppress(DocdeltaError):
-        pointer = index.pointer()
-        return pointer is not None and index.is_unfinished(pointer.generation)
-    return False
-
-
-def _active_id(index: Index) -> str | None:
-    """An unfinished generation is no part of history, so the one that it adds to stands for it."""
-    with suppress(DocdeltaError):
-        if _is_building(index):
-            finished = index.finished()
-            return finished.id if finished else None
-        if pointer := index.pointer():
-            return pointer.generation
-    return None
-
-
 def _read(index: Index, generation: str) -> Generation | str:
     try:
         return index.generation(generation)
@@ -146,11 +154,11 @@ def _read(index: Index, generation: str) -> Generation | str:
 
 
 def _check_replaceable(
-    index: Index, history: History, held: Generation | str | None, target: Generation, pinned: bool
+    index: Index, history: History, standing: _Standing, target: Generation, pinned: bool
 ) -> None:
-    if held is None and (_is_building(index) or not (index.path / POINTER).exists()):
-        return
-    if target.id == (held.id if isinstance(held, Generation) else held):
+    held = standing.held
+    is_empty = held is None and (standing.is_building or not (index.path / POINTER).exists())
+    if is_empty or standing.id == target.id:
         return
     if history.state.remote not in (None, history.remote):
         raise Refused(

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import TYPE_CHECKING
@@ -26,7 +27,9 @@ _XET_REFUSAL = re.compile(r"HTTP status client error \((?P<status>4\d\d)\b[^)]*\
 def bars_on_terminals_only() -> AbstractContextManager[object]:
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    return nullcontext() if sys.stderr.isatty() else disable_progress_bars()
+    # In the background, they would fight with the bar that the main thread draws.
+    is_in_front = sys.stderr.isatty() and threading.current_thread() is threading.main_thread()
+    return nullcontext() if is_in_front else disable_progress_bars()
 
 
 @contextmanager
