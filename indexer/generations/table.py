@@ -37,6 +37,8 @@ _PACKED = {
     "lance-encoding:structural-encoding": "miniblock",
     "lance-encoding:minichunk-size": "32000",
 }
+_PACKED_TIGHTLY = _PACKED | {"lance-encoding:minichunk-size": "1000000"}
+"""Larger blocks compress better, and suit the columns of which no search reads a single row."""
 _WORDS = pa.list_(pa.field("item", pa.string(), metadata=_PACKED))
 
 CONTENT = pa.schema(
@@ -55,11 +57,11 @@ CONTENT = pa.schema(
         pa.field("glue", pa.string()),
         pa.field("lead", pa.int32()),
         pa.field("trail", pa.int32()),
-        pa.field("terms", pa.string(), metadata=_PACKED),
-        pa.field("head_terms", pa.string(), metadata=_PACKED),
-        pa.field("page_terms", pa.string(), metadata=_PACKED),
+        pa.field("terms", pa.string(), metadata=_PACKED_TIGHTLY),
+        pa.field("head_terms", pa.string(), metadata=_PACKED_TIGHTLY),
+        pa.field("page_terms", pa.string(), metadata=_PACKED_TIGHTLY),
         pa.field("links", _WORDS),
-        pa.field("input", pa.string(), metadata=_PACKED),
+        pa.field("input", pa.string(), metadata=_PACKED_TIGHTLY),
         pa.field("input_hash", pa.int64()),
     ]
 )
