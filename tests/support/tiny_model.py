@@ -8,7 +8,8 @@ import numpy as np
 WIDTH, LENGTH = 64, 512
 
 
-def write_tiny_model(path):
+def write_tiny_model(path, distinct=False):
+    """If `distinct`, it lacks the weights that all texts share, so that their vectors lie far apart."""
     characters = string.ascii_lowercase + string.digits
     tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"▁{c}" for c in characters)]
     writer = gguf.GGUFWriter(path, "bert")
@@ -35,7 +36,9 @@ def write_tiny_model(path):
         shapes |= {f"{name}.weight": (WIDTH,), f"{name}.bias": (WIDTH,)}
     chance = np.random.default_rng(0)
     for name, shape in shapes.items():
-        writer.add_tensor(name, chance.standard_normal(shape, np.float32) / 4)
+        weights = chance.standard_normal(shape, np.float32) / 4
+        is_shared = name.endswith(".bias") or name.startswith("position")
+        writer.add_tensor(name, weights * 0 if distinct and is_shared else weights)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
