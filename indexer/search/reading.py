@@ -204,7 +204,8 @@ def _section(chunks: list[StoredChunk], anchor: str) -> range | None:
 
 def _entry(chunks: list[StoredChunk], name: str) -> range | None:
     """Find the first entry of this name, with the overloads that follow it. Many entries have no anchor."""
-    names = Names((place, known) for place, chunk in enumerate(chunks) for known in chunk.names)
+    places = [place for place, chunk in enumerate(chunks) for _ in chunk.names]
+    names = Names(places, [known for chunk in chunks for known in chunk.names])
     found = set(names.whole(name_key(name)) or names.ending(name_key(name)))
     starts = found.intersection(names.spelled(name)) or found
     if not starts:

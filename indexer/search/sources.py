@@ -123,6 +123,8 @@ class Sources:
 
 def default_of(versions: list[Source]) -> Source:
     """Return the newest stable one. A version that a project has left behind counts only if all are such."""
+    if len(versions) == 1:
+        return versions[0]
     from indexer.text.versions import newest
 
     in_use = [source for source in versions if not source.info.previous] or versions

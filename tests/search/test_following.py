@@ -1,5 +1,6 @@
 """A reader moves from one whole generation to the next."""
 
+import os
 import shutil
 import threading
 import time
@@ -11,6 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from indexer.embedding.engine import Engine
+from indexer.generations import index as index_module
 from indexer.generations.files import list_files
 from indexer.generations.home import locate
 from indexer.generations.manifest import MANIFEST, describe_file, encode
@@ -112,7 +114,7 @@ def test_an_unfinished_generation_answers_and_says_how_far_it_is(built, manual_p
         rows = table.read(columns.names).drop_columns(ROW).sort_by("id").to_pylist()[1:]
         for row in rows:
             row["vector"] = [0] * len(row["vector"])
-        table.change([row["id"] for row in rows], [pa.RecordBatch.from_pylist(rows, columns)])
+        table.change([row["id"] for row in rows], [[pa.RecordBatch.from_pylist(rows, columns)]])
         files = {name: describe_file(staged / name) for name in list_files(staged)}
         index.commit(staged, encode(replace(whole.manifest, files=files, waiting=len(rows))))
 
@@ -134,3 +136,13 @@ def test_indexes_that_share_a_model_embed_a_query_once(built, manual_path, monke
     searched = library("docs", manual_path)
     assert {hit.source for hit in searched.search("pool", limit=20).hits} == {"docs", "manual"}
     assert (embedded, searched.models.loads) == (["pool"], 1)
+
+
+def test_a_file_that_indexes_share_is_hashed_once(built, home, monkeypatch):
+    shutil.copytree(home / "docs", home / "copy", copy_function=os.link)
+    hashed, describe = [], index_module.describe_file
+    monkeypatch.setattr(
+        index_module, "describe_file", lambda path: hashed.append(path.name) or describe(path)
+    )
+    served, faults = library("docs", "copy").shelf.look()
+    assert (len(served), faults, hashed.count("model.gguf")) == (2, [], 1)

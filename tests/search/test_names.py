@@ -5,9 +5,8 @@ import random
 import pytest
 
 from indexer import Docs
-from indexer.search.opening.names import Names
+from indexer.search.opening.names import Names, _Tables
 from indexer.search.query import parse_query
-from indexer.text.terms import name_key
 from tests.support.docs import write
 
 PAGES = {
@@ -85,34 +84,16 @@ def test_a_passage_comes_before_a_stub_of_its_page_that_only_has_the_words(tmp_p
         assert docs.search("how do I retry a failed job").hits[0].url == "jobs.md#failures"
 
 
-def test_names_that_are_entered_on_demand_are_found_as_if_all_had_been():
+def test_names_that_are_sorted_by_last_word_are_found_as_in_tables_of_them_all():
     chance = random.Random(1)
-    pieces = [
-        "Array",
-        "at",
-        "prototype",
-        "é",
-        "$",
-        "_",
-        ".",
-        "::",
-        "#",
-        "()",
-        " ",
-        "<",
-        ">",
-        "-",
-        "`",
-        "\u212a",
-        "K",
-    ]
-    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(600)]
-    entered = Names(enumerate(texts))
-    entered.enter_all()
-    for text in texts[:200]:
-        for way, asked in (
-            (Names.whole, name_key(text)),
-            (Names.ending, name_key(text)),
-            (Names.spelled, text),
-        ):
-            assert sorted(way(Names(enumerate(texts)), asked)) == sorted(way(entered, asked)), text
+    pieces = [*"é$_.# <>-`K\u212a", "Array", "at", "prototype", "::", "()"]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 5))) for _ in range(2000)]
+    names, tables = Names(range(len(texts)), texts), _Tables(enumerate(texts))
+    for form, rows in tables.whole.items():
+        assert names._tables_for(form).whole[form] == rows
+    for form, rows in tables.endings.items():
+        assert names._tables_for(form).endings[form] == rows
+    for form, rows in tables.spelled.items():
+        assert names._tables_for(form).spelled[form] == rows
+    forms = "".join(names.forms_by_length.values()).split("\n")[:-1]
+    assert sorted(forms) == sorted({*tables.whole, *tables.endings})

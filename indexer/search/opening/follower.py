@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from indexer.errors import DocdeltaError
-from indexer.generations.index import Generation, Index
+from indexer.generations.index import Generation, Index, Sound
 from indexer.generations.maintenance import require_usable
 
 if TYPE_CHECKING:
@@ -58,17 +58,18 @@ class Follower:
                     return Opened(active) if active else None
         return self.current(may_lag)
 
-    def current(self, may_lag: bool = False) -> Opened | None:
+    def current(self, may_lag: bool = False, sound: Sound | None = None) -> Opened | None:
         """Return the active generation if it is whole, and else the last one that was.
 
         With `may_lag`, a large successor is left for `catch_up` to load.
+        The files in `sound` were hashed just now.
         """
         with self._lock:
             while True:
                 wanted = ""
                 try:
                     wanted = self._active_id()
-                    self._move_to(wanted, may_lag)
+                    self._move_to(wanted, may_lag, sound)
                 except (DocdeltaError, OSError) as error:
                     with suppress(DocdeltaError, OSError):
                         if wanted and self._active_id() != wanted:
@@ -112,7 +113,7 @@ class Follower:
             return False
         return wanted != self._failed_id or time.monotonic() >= self._failed_at + RETRY_SECONDS
 
-    def _move_to(self, wanted: str, may_lag: bool) -> None:
+    def _move_to(self, wanted: str, may_lag: bool, sound: Sound | None) -> None:
         if not wanted:
             self._served = self.fault = None
         if not self._is_to_be_opened(wanted):
@@ -120,7 +121,7 @@ class Follower:
         generation = self.index.generation(wanted)
         if may_lag and self._served and generation.manifest.chunks > QUICK_CHUNKS:
             return
-        require_usable(generation)
+        require_usable(generation, sound)
         self._serve(Opened(generation))
 
     def _serve(self, opened: Opened) -> None:

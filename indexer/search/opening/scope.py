@@ -13,6 +13,22 @@ MAX_GLOB_CHARS = 1000
 
 
 @dataclass(frozen=True)
+class PageKinds:
+    """The pages of one source, version and language are of one kind, and a scope judges them together."""
+
+    kinds: list[tuple[str, str, str]]
+    kind_of: NDArray[np.int32]
+    """This gives each page's place in `kinds`."""
+
+    @classmethod
+    def of(cls, catalog: pa.Table) -> "PageKinds":
+        places: dict[tuple[str, str, str], int] = {}
+        pages = zip(*(catalog[name].to_pylist() for name in ("source", "version", "language")), strict=True)
+        kind_of = np.array([places.setdefault(page, len(places)) for page in pages], np.int32)
+        return cls(list(places), kind_of)
+
+
+@dataclass(frozen=True)
 class Scope:
     versions: frozenset[tuple[str, str]]
     """Each pair is a source's name in its index, and one of its versions."""
@@ -20,10 +36,9 @@ class Scope:
     language: str | None = None
     path: str | None = None
 
-    def holds(self, catalog: pa.Table) -> NDArray[np.bool_]:
+    def holds(self, catalog: pa.Table, pages: PageKinds) -> NDArray[np.bool_]:
         """Tell of each page of a catalog whether it is in the scope."""
-        pages = zip(*(catalog[name].to_pylist() for name in ("source", "version", "language")), strict=True)
-        inside = np.array([self._admits(*page) for page in pages], bool)
+        inside = np.array([self._admits(*kind) for kind in pages.kinds], bool)[pages.kind_of]
         if self.path:
             inside &= _matches(catalog["key"], self.path)
         return inside

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, UsageError, os_errors
-from indexer.generations.index import Generation, Index
+from indexer.generations.index import Generation, Index, Sound
 from indexer.search.opening.follower import Follower, Opened
 from indexer.search.results import Fault
 
@@ -83,10 +83,12 @@ class Shelf:
         followers = self._follow()
         may_lag = self._watcher is not None and not newest
         paths = [index.path for index in followers]
+        # The indexes of a home share one file of their model, which is hashed for the first of them.
+        sound: Sound = set()
         served, faults = [], []
         for index, follower in followers.items():
             name = _distinct_name(index.path, paths)
-            if opened := follower.current(may_lag) if verify else follower.peek(may_lag):
+            if opened := follower.current(may_lag, sound) if verify else follower.peek(may_lag):
                 served.append(Served(name, opened, follower, self.preload))
             elif fault := follower.fault:
                 faults.append(Fault(name, fault))

@@ -18,7 +18,7 @@ from indexer.generations.table import ROW, ChunkTable
 from indexer.search.anchors import section_url
 from indexer.search.opening.chunks import Chunks, StoredChunk
 from indexer.search.opening.names import Names
-from indexer.search.opening.scope import Scope
+from indexer.search.opening.scope import PageKinds, Scope
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float32]
@@ -26,7 +26,8 @@ T = TypeVar("T")
 
 KEPT_VIEWS = 24
 KEPT_FINDINGS = 1024
-MAX_PRELOADED_ROWS = 300_000
+MAX_PRELOADED_CHARS = 32_000_000
+"""Read whole, full-text indexes save a query 3 ms, and take up to five bytes for each character of text."""
 RELEASE_NOTES = re.compile(r"(?i)\b(change[ _-]?log|release[ _-]?(notes|log|history)|what.?s[ _-]?new)\b")
 _RELEASE_PATH = r"(?i)(^|/)(releases?(/|[_-]v?\d)|(changes|releases|news)\.[a-z]+$)"
 
@@ -109,11 +110,11 @@ class Snapshot:
             return
         self._is_preloaded = True
         # Of full-text indexes that are too large to read whole, a term's part is kept once it is read.
-        if len(self._lance_ids) <= MAX_PRELOADED_ROWS:
+        if self.chunks.sizes.sum() <= MAX_PRELOADED_CHARS:
             self.table.preload()
-        for name in ("chunks", "pages_by_title", "is_release_notes", "_shadowed"):
+        for name in ("pages_by_title", "is_release_notes", "_shadowed"):
             getattr(self, name)
-        self.names.enter_all()
+        _ = self.names.forms_by_length
 
     def view(self, scope: Scope) -> View:
         view = self._views.get(scope)
@@ -135,8 +136,8 @@ class Snapshot:
 
     @cached_property
     def names(self) -> Names:
-        rows = pc.list_parent_indices(self._names_by_row).to_pylist()
-        return Names(zip(rows, self._names_by_row.flatten().to_pylist(), strict=True))
+        rows = pc.list_parent_indices(self._names_by_row).to_numpy()
+        return Names(rows, self._names_by_row.flatten().to_pylist())
 
     @cached_property
     def pages_by_title(self) -> dict[str, list[int]]:
@@ -203,10 +204,14 @@ class Snapshot:
 
     def _make_view(self, scope: Scope) -> View:
         page_of_slot = np.repeat(np.arange(len(self.catalog)), np.diff(self.offsets))
-        in_scope = scope.holds(self.catalog)[page_of_slot]
+        in_scope = scope.holds(self.catalog, self._kinds)[page_of_slot]
         page_of = np.full(len(self._lance_ids), -1)
         page_of[self.slots[in_scope]] = page_of_slot[in_scope]
         return View(page_of, np.flatnonzero(page_of >= 0))
+
+    @cached_property
+    def _kinds(self) -> PageKinds:
+        return PageKinds.of(self.catalog)
 
     @cached_property
     def _locations_with_hash(self) -> set[str]:
