@@ -83,7 +83,7 @@ class Interim:
         started, arrivals = time.monotonic(), self._arrivals()
         self._spool_left_over()
         shown = arrivals | self._left_over
-        self._activate(self._store(self.finished, shown, model, pending), shown)
+        self._activate(self._store(shown, model, pending), shown)
         self.seconds = time.monotonic() - started
         log.info("%d new sources became searchable in %.2f s", len(arrivals), self.seconds)
         if not self._has_told:
@@ -98,25 +98,25 @@ class Interim:
 
         Both are written first, so that a source that is left over can be searched all the while.
         """
-        index = self._index
-        if finished is None and self.active is None:
-            return
         if finished is None and self._left_over.keys() == self._shown.keys():
             return
         if finished:
-            self.finished = index.generation(finished.generation)
-        base = self.finished
-        taken = {info.name for info in base.manifest.sources} if base else set()
+            self.finished = self._index.generation(finished.generation)
+        taken = {info.name for info in self.finished.manifest.sources} if self.finished else set()
         self.let_go(lambda info: info.name in taken)
         self._spool_left_over()
-        on_top = self._store(base, self._left_over, model, None) if self._left_over else None
-        if base and (finished or on_top is None):
-            index.activate(finished or pointer_to((base.path / MANIFEST).read_bytes()))
-        if on_top:
+        if self._left_over:
+            on_top = self._store(self._left_over, model, None)
+            if finished:
+                self._index.activate(finished)
             self._activate(on_top, self._left_over)
         else:
-            self.active, self._shown = None, {}
-            clean_up(index)
+            self._activate_finished()
+
+    def withdraw(self) -> None:
+        """Go back to the last finished generation, if there is one."""
+        if self.active:
+            self._activate_finished()
 
     def _arrivals(self) -> dict[str, _Arrival]:
         """A source that is only renamed, upgraded or given another version is no arrival."""
@@ -143,18 +143,16 @@ class Interim:
                 entries = self._left_over[name][1]
                 entries[key] = replace(entries[key], text_hash=page.record.text_hash)
 
-    def _store(
-        self, base: Generation | None, added: dict[str, _Arrival], model: Model, pending: "Pending | None"
-    ) -> Pointer:
+    def _store(self, added: dict[str, _Arrival], model: Model, pending: "Pending | None") -> Pointer:
         # These load LanceDB and NumPy, which an update with no change never needs.
         from indexer.update.pending import open_pending
         from indexer.update.storing import store_unfinished
 
-        draft = Draft(base, State())
+        draft = Draft(self.finished, State())
         for name, (info, entries) in added.items():
             draft.sources[name], draft.cache[name] = info, entries
         # While the model is being changed, the old one goes on serving.
-        served = model_of(base) if base else model
+        served = model_of(self.finished) if self.finished else model
         path = unfinished.vectors_file(self._index, served)
         is_open = pending is not None and served.space == model.space
         with nullcontext(pending) if is_open else open_pending(path) as vectors:
@@ -165,6 +163,12 @@ class Interim:
         self._index.activate(pointer)
         self.active, self._shown = self._index.generation(pointer.generation), dict(shown)
         clean_up(self._index)
+
+    def _activate_finished(self) -> None:
+        if self.finished:
+            self._index.activate(pointer_to((self.finished.path / MANIFEST).read_bytes()))
+            self.active, self._shown = None, {}
+            clean_up(self._index)
 
 
 def _pages_of(sources: dict[str, _Arrival]) -> object:

@@ -26,9 +26,9 @@ class ReadingPace:
     def __init__(self, interim: Interim, rows: int) -> None:
         self._interim, self._guess, self._since = interim, rows * SECONDS_PER_ROW, monotonic()
 
-    def is_due(self) -> bool:
+    def is_due(self, before_long_wait: bool) -> bool:
         cost = self._interim.seconds or self._guess
-        if monotonic() - self._since < max(READING_SECONDS, cost / READING_SHARE):
+        if not before_long_wait and monotonic() - self._since < max(READING_SECONDS, cost / READING_SHARE):
             return False
         if not self._interim.would_only_add():
             return False

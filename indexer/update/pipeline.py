@@ -13,7 +13,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from indexer.errors import DocdeltaError, NotFound
+from indexer.errors import DocdeltaError, NotFound, TimeLimitReached
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
 from indexer.generations.last_read import note_read
@@ -80,14 +80,21 @@ def _read(run: _Run, plan: Plan, request: Request, observer: Observer) -> Model 
     pace = ReadingPace(run.interim, draft.parent.manifest.chunks if draft.parent else 0)
     with choosing_model(request, run.model, observer) as chosen_model:
 
-        def show_what_is_read(read: list[Target]) -> None:
-            if not request.dry_run and pace.is_due() and (model := chosen_model()):
+        def show_what_is_read(read: list[Target], before_crawl: bool) -> None:
+            if not request.dry_run and pace.is_due(before_crawl) and (model := chosen_model()):
                 remembering.remember_choices(index, run.state, replace(plan, read=read, keep=[]), request)
                 unfinished.begin(index, [target.label for target in read])
                 run.interim.show(model, observer)
 
         restate(draft, run.spool, plan.renamed)
-        read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
+        was_finished = run.interim.active is None
+        try:
+            read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
+        except DocdeltaError as error:
+            # An update that fails, as opposed to one that is stopped, leaves a finished index as it was.
+            if was_finished and not isinstance(error, TimeLimitReached):
+                run.interim.withdraw()
+            raise
         return chosen_model()
 
 
@@ -179,8 +186,8 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         chunks = draft.parent.manifest.chunks
     if model and not request.dry_run:
         interim.conclude(pointer, model)
-        if names := sorted({info.declared_name for info in interim.left_over}):
-            observer.note(f"{', '.join(names)} is still unfinished; update it again, or `remove` it")
+        for name in sorted({info.declared_name for info in interim.left_over}):
+            observer.note(f"{name} is still unfinished; repeat its update, or run `docdelta remove {name}`")
     active = run.index.pointer()
     if pointer:
         log.info("generation %s of %s is written, with %d chunks", pointer.generation, run.index.name, chunks)

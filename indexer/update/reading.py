@@ -28,11 +28,12 @@ def read_sources(
     spool: Spool,
     request: Request,
     observer: Observer,
-    pause: Callable[[list[Target]], None],
+    pause: Callable[[list[Target], bool], None],
 ) -> None:
     """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool.
 
-    Before each source and each dependency, `pause` is given the targets that the draft has pages of so far.
+    Before each source and each dependency, `pause` is given the targets that the draft has pages of so far,
+    and whether a crawl comes next, which is long and has no pause.
     """
 
     def workspace(target: Target) -> Workspace:
@@ -60,9 +61,9 @@ def read_sources(
 
     with closing(Builder()) as builder:
         reader = Reader(draft, builder, spool, observer, retiring)
-        others = [target for target in plan.read if target not in files]
+        others = sorted((target for target in plan.read if target not in files), key=_is_site)
         for number, target in enumerate(others):
-            pause(others[:number])
+            pause(others[:number], _is_site(target))
             try:
                 if target.config.kind == "package":
                     _read_package(reader, target, workspace(target), is_named=request.source is not None)
@@ -76,10 +77,14 @@ def read_sources(
                     unfinished.abandon(index, target.label)
                 raise
         if files:
-            read_listing(listing, reader, workspace(files[0]), lambda: pause(plan.read))
+            read_listing(listing, reader, workspace(files[0]), lambda: pause(plan.read, False))
     _drop_undeclared(draft, declared, retiring, request.allow_shrink)
     if files and not draft.sources and draft.parent is None:
         raise no_dependency_read(draft.dependencies)
+
+
+def _is_site(target: Target) -> bool:
+    return target.config.kind == "site"
 
 
 def _read(reader: Reader, target: Target, workspace: Workspace) -> None:

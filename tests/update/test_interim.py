@@ -12,6 +12,7 @@ from indexer.update import pacing, pipeline
 from tests.support.docs import active, contents, files_under, library, write
 from tests.support.lock_files import uv_project
 from tests.support.registries import Registry, isolate
+from tests.support.site import Site
 from tests.support.unfinished import be_eager, watch_activations
 
 ZOO = {f"{number}.md": f"# Pen {number}\n\nA quokka.\n\n## Food\n\nLeaf {number}.\n" for number in range(8)}
@@ -176,6 +177,19 @@ def test_a_config_may_drop_an_unfinished_source_freely(update, stop, docs, zoo, 
     config.write_text(text)
     update("--config", config)
     assert active("all") == finished
+
+
+def test_a_crawl_holds_back_no_folder_and_its_failure_leaves_the_index_as_it_was(
+    update, docs, zoo, tmp_path, shown
+):
+    update(docs)
+    finished = active("all")
+    with Site() as site:
+        sources = [f'name = "web"\nsite = "{site.url("/docs/")}"', 'name = "zoo"\nfolder = "zoo"']
+        write(tmp_path, {"a.toml": "".join(f"[[sources]]\n{each}\n" for each in sources)})
+        update("--config", "a.toml", status=1)
+    assert shown[1:] == [(["docs", "zoo"], True), (["docs"], False)]
+    assert locate("all").held() == [finished.id]
 
 
 def test_dependencies_answer_as_they_are_read_and_an_upgrade_waits(

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from indexer.embedding import workers
 from indexer.embedding.engine import Engine
+from indexer.generations.changes import read_changes
 from indexer.generations.home import locate
-from indexer.generations.table import ChunkTable
 from tests.support.docs import active, contents, library, write
 from tests.support.unfinished import be_eager
 
@@ -125,8 +125,8 @@ def traces(name):
     earlier = generation.manifest.ancestors
     assert index.history() == list(earlier)
     assert set(index.held()) == {generation.id, *earlier[:1]}
-    changes = (generation.path / "changes.json").read_text()
-    return len(earlier), generation.manifest.waiting, ChunkTable(generation.path).wear(), changes
+    fragments = [(each.records, each.dead) for each in generation.manifest.layout.table]
+    return len(earlier), generation.manifest.waiting, fragments, read_changes(generation)
 
 
 def test_ties_beyond_the_full_text_depth_do_not_depend_on_history(docdelta, tmp_path, model):
