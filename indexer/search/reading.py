@@ -115,9 +115,9 @@ def _exactly(snapshot: Snapshot, location: str) -> list[int]:
 
 
 def _in_any_unicode_form(snapshot: Snapshot, location: str) -> list[int]:
+    by_url, by_key = (snapshot.remembered(_pages_by, column, str) for column in ("url", "key"))
     wanted = _composed(location)
-    pages = enumerate(zip(snapshot.column("url"), snapshot.column("key"), strict=True))
-    return [number for number, (url, key) in pages if wanted in (_composed(url), _composed(key))]
+    return sorted({*by_url.get(wanted, ()), *by_key.get(wanted, ())})
 
 
 def _loosely(snapshot: Snapshot, location: str) -> list[int]:
@@ -133,8 +133,12 @@ def _in_any_edition(snapshot: Snapshot, location: str) -> list[int]:
     """A site has one file of its repository under `/en/latest/`, `/en/stable/` and `/en/3.1/`."""
     if "://" not in location:
         return []
-    found = _matching(snapshot, "url", location, lambda url: _EDITION.sub("", address(url)).strip("/"))
+    found = _matching(snapshot, "url", location, _without_edition)
     return [number for number in found if "://" not in snapshot.page(number).key]
+
+
+def _without_edition(url: str) -> str:
+    return _EDITION.sub("", address(url)).strip("/")
 
 
 _LOOSE = (_loosely, _loosely_by_path, _in_any_edition)
@@ -143,13 +147,22 @@ _LOOSE = (_loosely, _loosely_by_path, _in_any_edition)
 def _matching(snapshot: Snapshot, column: str, location: str, simplify: Callable[[str], str]) -> list[int]:
     try:
         wanted, host = _composed(simplify(location)), urlsplit(location).netloc.lower()
+        found = snapshot.remembered(_pages_by, column, simplify).get(wanted, [])
+        urls = snapshot.catalog[column]
         return [
-            number
-            for number, url in enumerate(snapshot.column(column))
-            if _composed(simplify(url)) == wanted and (not host or urlsplit(url).netloc.lower() == host)
+            number for number in found if not host or urlsplit(urls[number].as_py()).netloc.lower() == host
         ]
     except ValueError:
         return []
+
+
+def _pages_by(snapshot: Snapshot, column: str, simplify: Callable[[str], str]) -> dict[str, list[int]]:
+    """Group the pages by a simpler form of their URLs or paths. One that cannot be parsed has none."""
+    pages: dict[str, list[int]] = {}
+    for number, location in enumerate(snapshot.column(column)):
+        with suppress(ValueError):
+            pages.setdefault(_composed(simplify(location)), []).append(number)
+    return pages
 
 
 def _composed(text: str) -> str:

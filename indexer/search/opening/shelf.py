@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -82,7 +83,7 @@ class Shelf:
         """
         followers = self._follow()
         may_lag = self._watcher is not None and not newest
-        paths = [index.path for index in followers]
+        paths = tuple(index.path for index in followers)
         # The indexes of a home share one file of their model, which is hashed for the first of them.
         sound: Sound = set()
         served, faults = [], []
@@ -149,7 +150,8 @@ def all_damaged(faults: list[Fault]) -> Damaged:
     return Damaged("; ".join(f"{fault.index}: {fault.error}" for fault in faults))
 
 
-def _distinct_name(path: Path, paths: Sequence[Path]) -> str:
+@lru_cache(maxsize=1024)
+def _distinct_name(path: Path, paths: tuple[Path, ...]) -> str:
     """Return a directory's name, after as many of its parents as tell it from the other directories."""
     others = [other.parts for other in paths if other != path]
     count = 1
