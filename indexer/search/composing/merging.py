@@ -40,6 +40,9 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     best_chunk = scored.snapshot.chunks.text(scored.rows[position])
     present = set(terms(" ".join((hit.title, *hit.headings, best_chunk))))
     words = sum(term in present for term in query.terms) / max(len(query.terms), 1)
+    embedded = scored.snapshot.embedded
+    if embedded is not None and not embedded[scored.rows[position]]:
+        meaning = words
 
     partly = max(scored.signals[name][position] for name in ("name_ending", "typo", "symbol"))
     name = float(max(scored.signals["name"][position], PARTIAL_NAME * partly))

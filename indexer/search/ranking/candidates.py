@@ -55,8 +55,13 @@ def gather_candidates(
 ) -> Candidates:
     """Take the chunks nearest to the query's vector, those that matched, and the openings of their pages."""
     cosines = snapshot.chunks.vectors.cosines(vector)
-    in_scope = cosines if len(view.rows) == len(cosines) else cosines[view.rows]
-    nearest = view.rows[highest(in_scope, VECTOR_DEPTH)]
+    comparable = view.rows
+    if snapshot.embedded is not None:
+        # If no chunk has its vector yet, one stands for all, so that there is always a candidate.
+        embedded = view.rows[snapshot.embedded[view.rows]]
+        comparable = embedded if len(embedded) else view.rows[:1]
+    in_scope = cosines if len(comparable) == len(cosines) else cosines[comparable]
+    nearest = comparable[highest(in_scope, VECTOR_DEPTH)]
     found = np.concatenate([nearest, *(match.rows for match in matches.values())])
     rows = np.unique(np.concatenate([found, snapshot.opening_rows(view.page_of[found])]))
     pages = view.page_of[rows]

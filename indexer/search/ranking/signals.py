@@ -18,6 +18,8 @@ from indexer.search.query import plain_words, word_pairs
 from indexer.search.ranking.candidates import Candidates, best_first
 
 LEAST_SPREAD = 0.45
+CLOSE_WITHOUT_WORDS = 0.4
+CLOSER_BY_WORDS = 0.6
 LEAST_CHARS = 50
 FULL_CHARS = 2000
 LINKING_PAGES = 30
@@ -64,7 +66,12 @@ def _closeness(found: Candidates) -> Values:
     # When nothing is close in meaning, the nearest must not be scaled up to look as if it were.
     least_spread = LEAST_SPREAD * (1 - found.snapshot.generation.manifest.model.unrelated)
     spread = max(found.cosines.max() - found.mean_cosine, least_spread)
-    return np.asarray((found.cosines - found.mean_cosine) / spread)
+    closeness = np.asarray((found.cosines - found.mean_cosine) / spread)
+    if found.snapshot.embedded is None:
+        return closeness
+    # A chunk that still waits for its vector is taken to be as close as its words make likely.
+    likely = CLOSE_WITHOUT_WORDS + CLOSER_BY_WORDS * found.matches["terms"].among(found.rows)
+    return np.where(found.snapshot.embedded[found.rows], closeness, likely)
 
 
 def _exclusiveness(found: Candidates) -> Values:
