@@ -9,7 +9,7 @@ from indexer.content.formats import LANGUAGES
 from indexer.errors import NotFound, UsageError
 from indexer.search.aiming import Aim, aim
 from indexer.search.composing.hits import compose
-from indexer.search.composing.merging import Rated, merge
+from indexer.search.composing.merging import Rated, likeliest_first, merge
 from indexer.search.opening.models import Models
 from indexer.search.opening.scope import Scope
 from indexer.search.opening.shelf import Served
@@ -73,7 +73,8 @@ class Pipeline:
             if index.generation.manifest.terms != self._terms_identity:
                 warnings.append(_other_terms_warning(index))
         hits = [rated.hit for rated in found]
-        return Results(hits, _is_confident(found), warnings + aimed.notes, bool(found) and found[0].is_name)
+        is_name = bool(found) and found[0].is_name
+        return Results(hits, _is_confident(found), warnings + aimed.notes, is_name, likeliest_first(found))
 
     def _find(
         self, query: Query, filters: Filters, limit: int, room: int, sources: list[Source]

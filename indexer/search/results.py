@@ -44,6 +44,8 @@ class Results(Struct, frozen=True):
     warnings: list[str]
     named: bool = False
     """It is true when the query is a name that the first hit defines."""
+    likeliest: list[int] = []
+    """These are the places of the hits from the likeliest down. The hits' own order also varies the page."""
 
 
 class Heading(Struct, frozen=True):

@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from indexer import Docs
 from indexer.search.composing.hits import compose
+from indexer.search.composing.merging import likeliest_first
 from indexer.search.opening.scope import Scope
 from indexer.search.presenting.answers import search_answer
 from indexer.search.presenting.excerpts import excerpt
 from indexer.search.query import parse_query
 from indexer.search.ranking.scoring import Scored
-from indexer.search.results import GAP
+from indexer.search.results import GAP, Results
 from indexer.search.sources import Sources
 from tests.support.docs import write
 
@@ -46,6 +47,10 @@ def handbook(tmp_path_factory, model):
 
 
 def composed(docs, marks, limit=5):
+    return [each.hit for each in rated(docs, marks, limit)]
+
+
+def rated(docs, marks, limit):
     """Compose the chunks that hold these words, as if ranking had put them in this order."""
     (served,), _ = docs.shelf.look()
     (source,), snapshot = Sources.of([served]), served.snapshot()
@@ -54,7 +59,7 @@ def composed(docs, marks, limit=5):
     pages = snapshot.view(Scope(frozenset({(source.name, "")}))).page_of[rows]
     zeros = np.zeros(len(rows))
     scored = Scored(snapshot, rows, pages, zeros, defaultdict(lambda: zeros), -0.1 * np.arange(len(rows)))
-    return [each.hit for each in compose(parse_query("x"), scored, {source.name: source}, limit, 8000, False)]
+    return compose(parse_query("x"), scored, {source.name: source}, limit, 8000, False)
 
 
 def test_entries_of_one_page_share_a_hit_that_cites_their_section(handbook):
@@ -124,3 +129,13 @@ def test_cuts_fall_between_sentences_and_rows(room):
         for whole in (*sentences, *rows, GAP):
             rest = rest.replace(whole, "")
         assert not rest.strip()
+
+
+def test_the_least_likely_hit_is_trimmed_wherever_it_is_listed(handbook):
+    # The second hit of the first page is listed last, although only the first hit is likelier.
+    marks = ["a pool is given", "a lock is given", "# On read", "# On write"]
+    found = rated(handbook, marks, 4)
+    assert [each.hit.url for each in found][-1] == "settings.md#lock_timeout"
+    results = Results([each.hit for each in found], True, [], likeliest=likeliest_first(found))
+    shown = search_answer(results, "x", 800).data["hits"]
+    assert [GAP in hit["text"] for hit in shown] == [False, False, True, False]

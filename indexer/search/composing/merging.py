@@ -29,6 +29,8 @@ class Rated:
     """This says whether the hit is stronger than chance would make one."""
     is_name: bool
     """This says whether the query is a name that the hit defines."""
+    score: float
+    """It compares only with the scores of the same generation."""
 
 
 def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
@@ -51,7 +53,9 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     strength = 0.8 * max(0.55 * meaning + 0.45 * words, 0.7 * name) + 0.2 * name
     # The more chunks there are, the stronger the best of them is by chance alone.
     by_chance = max(CHANCE * math.sqrt(2 * math.log(len(scored.snapshot.chunks))), LEAST_CHANCE)
-    return Rated(hit, strength, strength >= by_chance, scored.is_name(position))
+    return Rated(
+        hit, strength, strength >= by_chance, scored.is_name(position), float(scored.scores[position])
+    )
 
 
 def merge(hits_by_index: list[list[Rated]], limit: int) -> list[Rated]:
@@ -74,3 +78,12 @@ def merge(hits_by_index: list[list[Rated]], limit: int) -> list[Rated]:
         group = copies if is_copy else originals
         group.setdefault((hit.source, hit.url, hit.text), rated)
     return [*originals.values(), *copies.values()][:limit]
+
+
+def likeliest_first(merged: list[Rated]) -> list[int]:
+    """Order the places of merged hits by likelihood. Each index keeps its places, and fills them by score."""
+    places = range(len(merged))
+    queues: dict[str, list[int]] = {}
+    for place in sorted(places, key=lambda place: -merged[place].score):
+        queues.setdefault(merged[place].hit.generation, []).append(place)
+    return [queues[rated.hit.generation].pop(0) for rated in merged]

@@ -54,7 +54,7 @@ def notes_on(results: Results) -> list[str]:
 
 
 def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
-    """Fit the hits in the budget. The last are the first to be trimmed, and then to be dropped."""
+    """Fit the hits in the budget. The least likely are the first to be trimmed."""
     from indexer.search.query import parse_query
 
     hits, notes, room = results.hits, notes_on(results), room_for(max_tokens)
@@ -67,19 +67,22 @@ def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
         return whole
     wanted = parse_query(query).terms
     for count in range(len(hits), 0, -1):
-        if answer := _trimmed_answer(hits[:count], cut_notes, wanted, room):
+        order = [place for place in results.likeliest or range(count) if place < count]
+        if answer := _trimmed_answer(hits[:count], order, cut_notes, wanted, room):
             return answer
     return _hits_answer([], [NO_ROOM])
 
 
-def _trimmed_answer(hits: list[Hit], notes: list[str], wanted: tuple[str, ...], room: int) -> Answer | None:
+def _trimmed_answer(
+    hits: list[Hit], order: list[int], notes: list[str], wanted: tuple[str, ...], room: int
+) -> Answer | None:
     """Fit all of these hits in the room, or return None if the later ones would take too much of it."""
     lengths = [len(hit.text) for hit in hits]
     spare = room - _hits_answer([replace(hit, text="") for hit in hits], notes).size
     # Escaping for JSON makes the texts longer than their shares.
     escaped = sum(len(json.dumps(hit.text, ensure_ascii=False)) for hit in hits)
     spare = spare * sum(lengths) // escaped
-    while shares := _shares(lengths, spare):
+    while shares := _shares(lengths, order, spare):
         texts = (excerpt(hit.text, wanted, share) for hit, share in zip(hits, shares, strict=True))
         answer = _hits_answer([replace(hit, text=text) for hit, text in zip(hits, texts, strict=True)], notes)
         if answer.size <= room:
@@ -88,8 +91,8 @@ def _trimmed_answer(hits: list[Hit], notes: list[str], wanted: tuple[str, ...], 
     return None
 
 
-def _shares(lengths: list[int], spare: int) -> list[int] | None:
-    """Give each hit enough to say something, and what is left to the earliest that can use it."""
+def _shares(lengths: list[int], order: list[int], spare: int) -> list[int] | None:
+    """Give each hit enough to say something, and what is left to the earliest in `order` that can use it."""
     if len(lengths) == 1:
         return [spare] if spare > 0 else None
     shares = [min(length, MIN_EXCERPT) for length in lengths]
@@ -97,8 +100,8 @@ def _shares(lengths: list[int], spare: int) -> list[int] | None:
     spare -= sum(shares)
     if spare < 0:
         return None
-    for place, length in enumerate(lengths):
-        more = min(length - shares[place], spare)
+    for place in order:
+        more = min(lengths[place] - shares[place], spare)
         shares[place] += more
         spare -= more
     return shares
