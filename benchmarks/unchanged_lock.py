@@ -55,8 +55,9 @@ def measure(count, scratch, registry, targets):
     for name in npm:
         registry.add_npm(name, "1.0.0", guides(name))
     folder = write(scratch / "app", project(python, npm))
-    docdelta("update", folder / "pyproject.toml", "--model", write_tiny_model(scratch / "tiny.gguf"))
-    docdelta("update", folder / "package.json")
+    first = docdelta("update", folder / "pyproject.toml", "--model", write_tiny_model(scratch / "tiny.gguf"))
+    second = docdelta("update", folder / "package.json")
+    print(f"the first update of both files, with a tiny model: {first.seconds + second.seconds:.1f} s")
 
     registry.requests.clear()
     runs = [docdelta("update", folder / "package.json") for _ in range(RUNS)]
