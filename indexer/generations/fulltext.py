@@ -77,15 +77,15 @@ class Obtained:
                 return
         elif _is_sound(self.path):
             return
+        self.path = Path(tempfile.mkdtemp(prefix="docdelta-fulltext-"))
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+        _derive(folder, manifest, self.path, build)
         log.warning(
             "%s cannot keep its full-text indexes, so each process builds them; "
             "`docdelta download %s --index NAME` makes a copy that can",
             index.name,
             index.path,
         )
-        self.path = Path(tempfile.mkdtemp(prefix="docdelta-fulltext-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-        _derive(folder, manifest, self.path, build)
 
 
 def prune(index: Index) -> None:

@@ -1,6 +1,7 @@
 """Read all that a folder of generations holds, as someone who looks for deleted text would."""
 
 import gzip
+import json
 import re
 import shutil
 import tempfile
@@ -18,9 +19,15 @@ _decoded = {}
 
 def marks_in(folder):
     """Every marked word in any file: in its bytes, or once it is decoded, deleted rows included."""
-    found = set()
+    found, manifests = set(), Path(folder).glob("generations/*/manifest.json")
+    # These are decoded below. In their compressed bytes, scraps of two words can spell a third.
+    compressed = {*Path(folder).glob("generations/*/**/*.parquet")} | {
+        manifest.parent / fragment["file"]
+        for manifest in manifests
+        for fragment in (json.loads(manifest.read_text()).get("layout") or {}).get("table", ())
+    }
     for path in Path(folder).rglob("*"):
-        if path.is_file() and path.suffix != ".gguf":
+        if path.is_file() and path.suffix != ".gguf" and path not in compressed:
             data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
             found |= set(MARK.findall(data.decode("latin-1")))
     for generation in Path(folder).glob("generations/*"):
