@@ -19,6 +19,7 @@ def run_update(index: Index, request: Request, observer: Observer) -> Report:
     with os_errors():
         cache_copy = CacheCopy.of(request.project)
         report = pipeline.update(index, request, observer)
-        if cache_copy and not request.dry_run:
-            cache_copy.write(index.require_active())
+        # The active generation may also show a stopped source, whose pages must not reach a committed file.
+        if cache_copy and not request.dry_run and (finished := index.finished()):
+            cache_copy.write(finished)
         return report

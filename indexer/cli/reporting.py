@@ -85,11 +85,13 @@ def _dependencies(reports: list[DependencyReport]) -> Iterator[str]:
 
 
 def _unresolved(report: Report) -> Iterator[str]:
+    """The versions of a source often lack the same thing, and then share a line."""
     items = report.unresolved_items
-    yield from (unresolved_line(item.page, item.kind, item.target) for item in items[:MAX_UNRESOLVED])
-    if len(items) > MAX_UNRESOLVED:
+    lines = list(dict.fromkeys(unresolved_line(item.page, item.kind, item.target) for item in items))
+    yield from lines[:MAX_UNRESOLVED]
+    if len(lines) > MAX_UNRESOLVED:
         kinds = ", ".join(f"{count:,} × {kind}" for kind, count in report.unresolved.items())
-        yield f"  and {len(items) - MAX_UNRESOLVED:,} more (in all: {kinds}); --json lists them all"
+        yield f"  and {len(lines) - MAX_UNRESOLVED:,} more (in all: {kinds}); --json lists them all"
 
 
 def unresolved_line(page: str, kind: str, target: str) -> str:
