@@ -104,7 +104,8 @@ class Library:
 
     def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
         """Read a page, or with `#anchor` one section of it with its subsections."""
-        self._verify_ahead()
+        if self._is_cold:
+            self._ahead(self.shelf.look)
         from indexer.search.reading import read
 
         return self.shelf.consistently(lambda served, _: read(Sources.of(served), url, source, version))
@@ -141,7 +142,8 @@ class Library:
 
         It raises `Busy` if too many queries are waiting.
         """
-        self._verify_ahead()
+        if self._is_cold:
+            self._ahead(self.shelf.look)
         return self.shelf.consistently(partial(self._sql.run, select))
 
     @cached_property
@@ -152,23 +154,24 @@ class Library:
         self._closing.callback(runner.close)
         return runner
 
-    def _verify_ahead(self) -> None:
-        """Have another core hash the files while this one imports. The call itself reports any error."""
+    def _ahead(self, work: Callable[[], object]) -> None:
+        """Begin on another thread what a call is about to need. The call itself reports any error."""
         with suppress(RuntimeError):  # The pool refuses once the library is closed.
-            self._pool.submit(self.shelf.look)
+            self._pool.submit(work)
 
     def _start(self, source: str | None, version: str | None) -> None:
-        """Most of a first search is imports. What needs no interpreter runs beside them."""
-        self._is_cold = False
-        self._verify_ahead()
-        import_module("indexer.embedding.engine")
-        with suppress(RuntimeError):
-            self._pool.submit(self._load_model, source, version)
+        """Most of a first search is imports. Files are hashed and the model is loaded beside them."""
 
-    def _load_model(self, source: str | None, version: str | None) -> None:
-        served, _ = self.shelf.look()
-        for chosen in Sources.of(served).narrow(source, version).members[:1]:
-            self.models.engine(chosen.served.generation)
+        def first_searched() -> Served:
+            served, _ = self.shelf.look()
+            return Sources.of(served).narrow(source, version).members[0].served
+
+        self._is_cold = False
+        self._ahead(self.shelf.look)
+        import_module("indexer.embedding.engine")
+        self._ahead(lambda: self.models.engine(first_searched().generation))
+        import_module("indexer.search.pipeline")
+        self._ahead(lambda: first_searched().snapshot().names)
 
     @cached_property
     def _pipeline(self) -> "Pipeline":
