@@ -3,9 +3,9 @@
     python -m benchmarks.features [TITLE=]FOLDER_OR_INDEX... --work DIR [--model MODEL] [--reading-only]
 
 A folder of docs is indexed first. An index, whose sources must still be where it read them, is copied by hard
-links. Remotes are folders. Queries ask about the titles of random pages. A command runs once, and a method or
-tool gives its median. With `--reading-only`, nothing that writes a generation is timed, which is most of the
-time on a large index.
+links, and so are the home's package downloads. Remotes are folders. Queries ask about the titles of random
+pages. A command runs once, and a method or tool gives its median. With `--reading-only`, nothing that writes
+a generation is timed, which is most of the time on a large index.
 """
 
 import argparse
@@ -27,7 +27,9 @@ from indexer import Docs
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding.models import obtain
 from indexer.generations.catalog import read_catalog
+from indexer.generations.home import home
 from indexer.generations.index import LOCK, Index
+from indexer.packages.store import FOLDER as PACKAGES
 
 PAGES = 20
 REPEATS = 5
@@ -157,9 +159,11 @@ def tools(index, pages):
         yield "Server: peak memory", f"{server.peak_mb():,.0f} MB"
 
 
-def measure(given, scratch, model, reading_only):
+def measure(given, scratch, model, packages, reading_only):
     index, built = scratch / "home" / "index", ""
     os.environ["DOCDELTA_HOME"] = str(index.parent)
+    if packages.is_dir():
+        shutil.copytree(packages, index.parent / packages.name, copy_function=os.link)
     if Index(given).pointer():
         shutil.copytree(given, index, copy_function=os.link, ignore=shutil.ignore_patterns(LOCK))
     else:
@@ -183,14 +187,14 @@ def main():
     parser.add_argument("--reading-only", action="store_true")
     args = parser.parse_args()
 
-    model, columns = Path(obtain(args.model)).resolve(), {}
+    model, packages, columns = obtain(args.model).resolve(), home().resolve() / PACKAGES, {}
     # Commands run in the scratch folder, where no config applies, and must still find this checkout.
     os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent.parent)
     for each in args.inputs:
         title, _, path = each.rpartition("=")
         given = Path(path).resolve()
         with tempfile.TemporaryDirectory(dir=args.work.resolve()) as scratch, chdir(scratch):
-            columns[title or path] = dict(measure(given, Path(scratch), model, args.reading_only))
+            columns[title or path] = dict(measure(given, Path(scratch), model, packages, args.reading_only))
         print(title or path, columns[title or path], file=sys.stderr, flush=True)
     print("| |", " | ".join(columns), "|\n" + "|---" * (len(columns) + 1) + "|")
     for row in max(columns.values(), key=len):

@@ -1,5 +1,6 @@
 """The reader of the Python API, which the command line and the server call too."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -8,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from indexer.errors import UsageError
+from indexer.generations.home import address_of
 from indexer.generations.index import Index
 from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
@@ -188,7 +190,8 @@ def _progress_warnings(served: list[Served], source: str | None, version: str | 
         manifest = each.generation.manifest
         if manifest.waiting:
             percent = 100 * (manifest.chunks - manifest.waiting) // manifest.chunks
+            command = shlex.join(["docdelta", "update", "--index", address_of(each.index)])
             yield (
                 f"The index {each.name} is unfinished: all of it is searched by words, and {percent}% by "
-                "meaning too. If no update is running, `docdelta update` finishes it."
+                f"meaning too. If no update is running, `{command}` finishes it."
             )

@@ -123,6 +123,7 @@ def test_an_unfinished_generation_answers_and_says_how_far_it_is(built, manual_p
         results = searched.search("connection pool", source="docs")
     assert results.hits[0].url.startswith("pool.md")
     assert f"{100 // whole.manifest.chunks}% by meaning" in results.warnings[0]
+    assert "`docdelta update --index docs`" in results.warnings[0]
     assert searched.search("pool", source="manual").warnings == []
     unfinished, finished = searched.shelf.snapshots()
     assert unfinished.embedded.tolist() == [True] + [False] * len(rows)
