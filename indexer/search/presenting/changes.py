@@ -49,7 +49,12 @@ def totals(changes: ChangeList) -> str:
         f"{each.source} from {each.from_version or UNVERSIONED} to {each.to_version or UNVERSIONED}"
         for each in changes.compared
     ]
-    return f"{', '.join(steps)}: {text}" if steps else text
+    if not steps:
+        return text
+    compared = {each.source for each in changes.compared}
+    if any(page.source not in compared for page in changes.pages):
+        return f"{text}; these totals are of all sources, and include {', '.join(steps)}"
+    return f"{', '.join(steps)}: {text}"
 
 
 def items(changes: ChangeList, quote: Callable[[str], str] = one_line) -> Iterator[Item]:
