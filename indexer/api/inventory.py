@@ -20,7 +20,7 @@ from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import State
 from indexer.generations.usage import Usage
 from indexer.search.opening.shelf import Served
-from indexer.search.overview import IndexProgress, status_of
+from indexer.search.overview import status_of
 from indexer.search.results import Fault, IndexStatus, SourceStatus
 
 
@@ -33,7 +33,7 @@ class SourceDetails(SourceStatus, frozen=True, kw_only=True):
     """This counts from `last_read`, or without one from the time of the generation."""
 
 
-class IndexDetails(IndexProgress, frozen=True, kw_only=True):
+class IndexDetails(IndexStatus, frozen=True, kw_only=True):
     sources: list[SourceDetails]  # type: ignore[assignment]
     disk_bytes: int
     """All of its generations and unfinished work take this much. `bytes` is the active generation alone."""

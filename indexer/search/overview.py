@@ -8,11 +8,6 @@ from indexer.search.results import Fault, IndexStatus, Origin, SourceStatus, Sta
 from indexer.search.sources import Source, Sources
 
 
-class IndexProgress(IndexStatus, frozen=True, kw_only=True):
-    waiting: int
-    """This many of the chunks have no vector yet, and are found by their words alone."""
-
-
 def status_of(served: list[Served], faults: list[Fault]) -> Status:
     sources = Sources.of(served)
     defaults = set(sources.defaults())
@@ -31,7 +26,7 @@ def status_of(served: list[Served], faults: list[Fault]) -> Status:
 def _index_status(served: Served, sources: list[SourceStatus], remote: str | None) -> IndexStatus:
     manifest = served.generation.manifest
     age = datetime.now(UTC) - datetime.fromisoformat(manifest.created)
-    return IndexProgress(
+    return IndexStatus(
         index=served.name,
         generation=served.generation.id,
         created=manifest.created,

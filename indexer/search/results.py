@@ -127,6 +127,8 @@ class IndexStatus(Struct, frozen=True, kw_only=True):
     path: str
     remote: str | None
     """It was downloaded from here."""
+    waiting: int
+    """This many of the chunks have no vector yet, and are found by their words alone."""
 
 
 class Status(Struct, frozen=True):
