@@ -86,6 +86,7 @@ class Docs(Library):
         preset: Literal["mdn"] | None = None,
         content: str | None = None,
         model: Location | None = None,
+        vector_chars: int | None = None,
         dry_run: bool = False,
         allow_shrink: bool = False,
         time_limit: float | None = None,
@@ -112,6 +113,7 @@ class Docs(Library):
             preset=preset,
             content=content,
             model=model,
+            vector_chars=vector_chars,
             dry_run=dry_run,
             allow_shrink=allow_shrink,
             time_limit=time_limit,
@@ -166,6 +168,7 @@ class Docs(Library):
         *,
         clear_exclude: bool = False,
         model: Location | None = None,
+        vector_chars: int | None = None,
         dry_run: bool = False,
         allow_shrink: bool = False,
         time_limit: float | None = None,
@@ -173,6 +176,7 @@ class Docs(Library):
         **settings: Any,
     ) -> "tuple[Index, Request]":
         from indexer.api.updating import deadline_after
+        from indexer.config.settings import VECTOR_CHARS_RANGE
         from indexer.sources import describe
         from indexer.update.request import Request
 
@@ -180,6 +184,9 @@ class Docs(Library):
         if source is None and (overrides or clear_exclude):
             option = next(iter(overrides), "clear_exclude").replace("_", "-")
             raise UsageError(f"--{option} needs a SOURCE", "a config has its own settings")
+        least, most = VECTOR_CHARS_RANGE
+        if vector_chars is not None and not least <= vector_chars <= most:
+            raise UsageError(f"--vector-chars must be from {least} to {most}")
 
         with os_errors():
             given = None if source is None else describe(os.fspath(source))
@@ -192,6 +199,7 @@ class Docs(Library):
             clear_exclude=clear_exclude,
             named_after_source=not (self.choice.named or project or (given and given.dependencies)),
             model=os.fspath(model) if model else (project.config.model if project else None),
+            vector_chars=vector_chars,
             dry_run=dry_run,
             allow_shrink=allow_shrink,
             deadline=deadline,

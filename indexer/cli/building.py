@@ -18,6 +18,7 @@ from indexer.generations.index import Index
 if TYPE_CHECKING:
     from indexer.api.refreshing import Refresh
 
+_FOR_ONE = ("clear_exclude", "model", "vector_chars")
 _FOR_ALL = ("dry_run", "allow_shrink", "time_limit", "cluster")
 """These options may go with `--all`."""
 _SETTINGS = ("name", "version", "base_url", "include", "exclude", "preset", "ref", "tags", "code", "content")
@@ -37,6 +38,9 @@ def register(add: AddCommand) -> None:
     mode.add_argument("--all", action="store_true", help="update every index on this machine")
     mode.add_argument("--watch", action="store_true", help="update again whenever a folder changes")
     command.add_argument("--model", help="a GGUF file, owner/repo/file.gguf, or a Hub model to convert")
+    command.add_argument(
+        "--vector-chars", type=int, metavar="N", help="how much of a section its vector sees"
+    )
     command.add_argument("--dry-run", action="store_true", help="report what would change, and write nothing")
     command.add_argument(
         "--allow-shrink", action="store_true", help="let a source lose over half of its pages"
@@ -100,7 +104,7 @@ def _overrides(args: Namespace) -> dict[str, Any]:
 def _update(docs: Docs, args: Namespace) -> Outcome:
     if args.all:
         return _update_all(docs, args)
-    options = _overrides(args) | {key: getattr(args, key) for key in ("clear_exclude", "model", *_FOR_ALL)}
+    options = _overrides(args) | {key: getattr(args, key) for key in (*_FOR_ONE, *_FOR_ALL)}
     try:
         return _watch(docs, args, options) if args.watch else outcome_of(docs.update(args.source, **options))
     except KeyboardInterrupt:
@@ -142,7 +146,7 @@ def _watch(docs: Docs, args: Namespace, options: dict[str, Any]) -> Outcome:
 
 
 def _update_all(docs: Docs, args: Namespace) -> Outcome:
-    if args.source or args.model or args.clear_exclude or _overrides(args):
+    if args.source or any(getattr(args, key) for key in _FOR_ONE) or _overrides(args):
         raise UsageError("--all keeps each index's sources, settings and model", "name none of those with it")
 
     def show(refresh: "Refresh") -> None:

@@ -17,6 +17,8 @@ PACKAGE = re.compile(r"(?P<registry>(?i:pypi|npm)):(?P<name>@?[^@\[<>=!~\s]*)(?:
 VARIABLE_PREFIX = "DOCDELTA_"
 
 Positive = Annotated[int, Meta(gt=0)]
+VECTOR_CHARS_RANGE = (50, 2000)
+VectorChars = Annotated[int, Meta(ge=VECTOR_CHARS_RANGE[0], le=VECTOR_CHARS_RANGE[1])]
 SourceKind = Literal["folder", "git", "site", "package", "dependencies"]
 _KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 
@@ -116,6 +118,7 @@ class Config(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     model: str | None = None
     query_prefix: str | None = None
     document_prefix: str | None = None
+    vector_chars: VectorChars | None = None
     remote: str | None = None
     cache: str | None = None
     max_failed_pages: Annotated[int, Meta(ge=0)] = 0

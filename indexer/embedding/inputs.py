@@ -4,15 +4,19 @@ Full-text search covers every word, so the vector only has to say what the chunk
 """
 
 import re
+from collections.abc import Iterable
 
+from indexer.config.settings import SourceConfig
 from indexer.content.chunking import Chunk
 from indexer.content.documents import Block
 from indexer.text.markdown import fence_after, without_link_targets
 
 OPENING_CHARS = 700
-SECTION_CHARS = 220
 PATH_CHARS = 200
-RULE = f"path:{PATH_CHARS} opening:{OPENING_CHARS} section:{SECTION_CHARS}"
+VECTOR_CHARS = 600
+"""A new index's vectors see this much of each chunk but a page's first."""
+MDN_VECTOR_CHARS = 220
+"""MDN's pages are short and have one subject each, so their openings carry most of the meaning."""
 
 _MARKUP = re.compile(
     r"^[ >]*(?:(?:[-*+]|\d+\.|#+) )?|`|\*\*|\\(?=[^\w\s])|\|(?: *:?-+:? *\|)*|<?https?://\S+", re.M
@@ -20,13 +24,27 @@ _MARKUP = re.compile(
 _EMPHASIS = re.compile(r"(?<!\w)([*_])([^\W_][^*_\n]{0,80})\1(?!\w)")
 
 
-def model_input(title: str, chunk: Chunk, opening: bool) -> str:
+def default_vector_chars(sources: Iterable[SourceConfig]) -> int:
+    return MDN_VECTOR_CHARS if {source.preset for source in sources} == {"mdn"} else VECTOR_CHARS
+
+
+def rule_for(vector_chars: int) -> str:
+    """Return the rule as a manifest records it."""
+    return f"path:{PATH_CHARS} opening:{OPENING_CHARS} section:{vector_chars}"
+
+
+def vector_chars_in(rule: str) -> int:
+    found = re.search(r"section:([1-9]\d{1,3})\b", rule)
+    return int(found[1]) if found else VECTOR_CHARS
+
+
+def model_input(title: str, chunk: Chunk, opening: bool, vector_chars: int) -> str:
     """Return the text to embed for a chunk. `opening` says that it is the first of its page."""
     path = " > ".join((title, *chunk.headings))
     if len(path) > PATH_CHARS:
         half = PATH_CHARS // 2
         path = f"{title[:half]} > {path[-half:]}"
-    budget = OPENING_CHARS if opening else SECTION_CHARS
+    budget = max(OPENING_CHARS, vector_chars) if opening else vector_chars
     prose = [block for block in chunk.blocks if block.kind in ("prose", "table", "source")]
     # Quotes are asides and notices, often the same on many pages.
     unquoted = [block for block in prose if not block.text.startswith(">")]

@@ -9,6 +9,7 @@ import msgspec
 
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Format, Page
+from indexer.embedding.inputs import VECTOR_CHARS
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.projects.context import Unresolved
 from indexer.projects.dependencies import AskedFiles, Question, Recorder
@@ -47,11 +48,14 @@ class Job(NamedTuple):
     recorder: Recorder | None = None
     """This answers the page's questions about other files. It stays in the parent."""
     remark: str = ""
+    vector_chars: int = VECTOR_CHARS
 
     @classmethod
-    def of(cls, page: Page, config: SourceConfig) -> "Job":
+    def of(cls, page: Page, config: SourceConfig, vector_chars: int) -> "Job":
         recorder = Recorder(page.dependent) if page.dependent else None
-        return cls(page.load(), page.key, page.format, page.charset, config, recorder, page.remark)
+        return cls(
+            page.load(), page.key, page.format, page.charset, config, recorder, page.remark, vector_chars
+        )
 
     @property
     def seconds(self) -> float:
@@ -104,7 +108,14 @@ def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
         if placement:
             page = resolve(job.body, job.format, placement, files)
         built = build_page(
-            page.body, job.key, job.format, job.charset, job.config, page.publication, job.remark
+            page.body,
+            job.key,
+            job.format,
+            job.charset,
+            job.config,
+            page.publication,
+            job.remark,
+            job.vector_chars,
         )
     except NotIndexable as error:
         return LeftOut(str(error), page.unresolved)

@@ -19,6 +19,7 @@ from indexer.generations.index import Generation
 from indexer.generations.manifest import MODEL, ModelInfo, describe_file
 from indexer.system.observer import Observer
 from indexer.system.threads import in_own_thread
+from indexer.update.plan import Plan
 from indexer.update.request import Request
 
 FETCH_AFTER_SECONDS = 1.5
@@ -62,10 +63,18 @@ def choose_model(request: Request, inherited: Model | None) -> Model | None:
         if model is None or sha256 != model.sha256:
             model = Model(path, sha256, describe(path, model_name(wanted)))
     query_prefix, document_prefix = _prefixes(request, model.info, is_inherited=model == inherited)
-    info = replace(
-        model.info, input_rule=inputs.RULE, query_prefix=query_prefix, document_prefix=document_prefix
-    )
+    rule = inputs.rule_for(request.vector_chars) if request.vector_chars else model.info.input_rule
+    info = replace(model.info, input_rule=rule, query_prefix=query_prefix, document_prefix=document_prefix)
     return Model(model.path, model.sha256, info, model.is_own)
+
+
+def choose_vector_chars(request: Request, inherited: Model | None, plan: Plan) -> int:
+    """An index keeps its rule until another is asked for, since a change embeds much of it again."""
+    if asked := request.vector_chars or (request.project and request.project.config.vector_chars):
+        return asked
+    if inherited:
+        return inputs.vector_chars_in(inherited.info.input_rule)
+    return inputs.default_vector_chars(target.config for target in plan.read)
 
 
 def _prefixes(request: Request, info: ModelInfo, is_inherited: bool) -> tuple[str, str]:

@@ -25,7 +25,7 @@ from indexer.text import terms
 from indexer.update import remembering, unfinished
 from indexer.update.draft import Draft
 from indexer.update.interim import Interim
-from indexer.update.model import Model, choose_model, choosing_model, model_of, set_aside
+from indexer.update.model import Model, choose_model, choose_vector_chars, choosing_model, model_of, set_aside
 from indexer.update.pacing import ReadingPace
 from indexer.update.plan import Plan, make_plan
 from indexer.update.reading import read_sources
@@ -55,6 +55,7 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
     with _start(index, request.dry_run) as run:
         draft, interim = run.draft, run.interim
         plan = make_plan(request, draft.parent, run.state, interim.left_over)
+        request = replace(request, vector_chars=choose_vector_chars(request, run.model, plan))
         labels = [target.label for target in plan.read]
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         authorize(target.config for target in plan.read)

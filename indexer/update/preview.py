@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from indexer.config.project import Project
 from indexer.config.settings import SourceConfig
+from indexer.embedding.inputs import default_vector_chars
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.projects.urls import configured_url
 from indexer.sources import fetch_page
@@ -27,8 +28,9 @@ def preview(location: str, project: Project | None, overrides: dict[str, Any]) -
     if source is None and settings.urls and is_below and configured_url(page.key, settings) is None:
         # With no source to say where keys begin, a pattern such as `docs/*.md` begins here.
         page = fetch_page(location, SourceConfig(name="preview", folder=str(Path.cwd())))
+    vector_chars = (project and project.config.vector_chars) or default_vector_chars([settings])
     try:
-        return build_within_limits(Job.of(page, settings))
+        return build_within_limits(Job.of(page, settings, vector_chars))
     except (NotIndexable, Unreadable) as error:
         raise DocdeltaError(f"{location} would not be indexed: {error}") from error
 

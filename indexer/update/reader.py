@@ -27,6 +27,7 @@ class Reader:
     observer: Observer
     retiring: Set[str]
     """These are the labels of what an earlier config declared, and this one does not."""
+    vector_chars: int
     said: dict[str, set[str]] = field(default_factory=dict)
     """These are the notes so far, by the name of their source."""
 
@@ -41,9 +42,8 @@ class Reader:
         is_other_kind = held is not None and (
             held.package != package if package else source.config.kind not in held.config
         )
-        scanner = Scanner(
-            source, self.draft.cache.get(name, {}), outcomes, self.said.setdefault(source.config.name, set())
-        )
+        said = self.said.setdefault(source.config.name, set())
+        scanner = Scanner(source, self.draft.cache.get(name, {}), outcomes, said, self.vector_chars)
         scan = scanner.run(self.builder, self.spool, self.observer, from_scratch=is_other_kind)
         log.info("%s has %d pages, and %d failed", name, count_pages(scan.entries), len(scan.failed))
         return scan

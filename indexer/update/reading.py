@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from indexer.content.pages import Workspace
+from indexer.embedding.inputs import VECTOR_CHARS
 from indexer.errors import DocdeltaError, Refused, TimeLimitReached, Unreachable
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo, label
@@ -60,7 +61,7 @@ def read_sources(
             raise listing.errors[essential[0].label]
 
     with closing(Builder()) as builder:
-        reader = Reader(draft, builder, spool, observer, retiring)
+        reader = Reader(draft, builder, spool, observer, retiring, request.vector_chars or VECTOR_CHARS)
         others = sorted((target for target in plan.read if target not in files), key=_is_site)
         for number, target in enumerate(others):
             pause(others[:number], _is_site(target))

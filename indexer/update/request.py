@@ -19,6 +19,8 @@ class Request:
     named_after_source: bool = False
     """Nobody chose the index's name."""
     model: str | None = None
+    vector_chars: int | None = None
+    """This is how much of a chunk its vector sees, if that was named. A config may name it too."""
     dry_run: bool = False
     allow_shrink: bool = False
     deadline: float | None = None

@@ -56,9 +56,9 @@ class BuiltPage:
     unresolved: tuple[Unresolved, ...] = ()
 
 
-def fingerprint(format: Format, config: SourceConfig) -> str:
+def fingerprint(format: Format, config: SourceConfig, vector_chars: int) -> str:
     """Changes whenever the same bytes would give other rows. New terms need no source: see `restating`."""
-    parts = (extractor_fingerprint(format, config), chunking.VERSION, inputs.RULE, VERSION)
+    parts = (extractor_fingerprint(format, config), chunking.VERSION, inputs.rule_for(vector_chars), VERSION)
     urls = sorted(config.urls.items())
     return xxh3_64_hexdigest(
         repr((format, *parts, resolving.versions(format), config.base_url, urls)).encode()
@@ -73,6 +73,7 @@ def build_page(
     config: SourceConfig,
     publication: Publication = _UNPUBLISHED,
     remark: str = "",
+    vector_chars: int = inputs.VECTOR_CHARS,
 ) -> BuiltPage:
     document = extract(body, key, format, charset, config, publication.generator, publication.title)
     chunks = chunk_document(document)
@@ -81,7 +82,7 @@ def build_page(
     for number, chunk in enumerate(chunks):
         opens_page = number == 0 and not document.language
         names = (*chunk.names, document.title) if number == 0 else chunk.names
-        text = inputs.model_input(document.title, chunk, opens_page)
+        text = inputs.model_input(document.title, chunk, opens_page, vector_chars)
         glue, lead, trail = chunk.seam
         rows.append(
             {

@@ -99,11 +99,14 @@ def count_pages(entries: dict[str, Entry]) -> int:
 class Scanner:
     """Reads one version of one source."""
 
-    def __init__(self, source: Source, before: dict[str, Entry], outcomes: Outcomes, said: set[str]) -> None:
+    def __init__(
+        self, source: Source, before: dict[str, Entry], outcomes: Outcomes, said: set[str], vector_chars: int
+    ) -> None:
         """`said` has the notes that the source's other versions have given, which are not repeated."""
         self._source, self._outcomes, self._said = source, outcomes, said
+        self._vector_chars = vector_chars
         self._scan = Scan(before)
-        self._fingerprints = {format: fingerprint(format, source.config) for format in FORMATS}
+        self._fingerprints = {format: fingerprint(format, source.config, vector_chars) for format in FORMATS}
         self._has_seen_all = True
         self._earlier_needs: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
         for (key, _, _), entry in outcomes.items():
@@ -151,7 +154,7 @@ class Scanner:
                     self._keep(event, outcome)
                 else:
                     log.debug("building %s", event.key)
-                    job = Job.of(event, config)
+                    job = Job.of(event, config, self._vector_chars)
                     yield (event, job.recorder), job
                 if isinstance(event, Page) and event.dependent:
                     self._scan.answers = event.dependent.answers
