@@ -43,7 +43,7 @@ LANGUAGES = sorted(set(_LANGUAGES.values()))
 FORMATS: dict[Format, FormatRow] = {
     "html": FormatRow(
         reader="indexer.extract.redoc:read_spec_or_html",
-        version=3,
+        version=4,
         extensions=("html", "htm", "xhtml"),
         media_types=("text/html", "application/xhtml+xml"),
         settings=("content", "remove"),
@@ -67,7 +67,7 @@ FORMATS: dict[Format, FormatRow] = {
     ),
     "rst": FormatRow(
         reader="indexer.extract.rst.page:read",
-        version=4,
+        version=5,
         extensions=("rst", "rest"),
         media_types=("text/x-rst", "text/prs.fallenstein.rst"),
         builds_on=("html",),

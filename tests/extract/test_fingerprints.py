@@ -75,6 +75,15 @@ RECORDED = {
     ("tabs.mdx", '[2,"mdx",[1,2,3,4]]'): "cfc4e28088bc62ff",
     ("tour.ipynb", '[2,"notebook",[1,2,3]]'): "5d456a84996db3b0",
     ("the chunker", 4): "0633898efb3f3b69",
+    ("api.rst", '[2,"rst",[5,4]]'): "053e1aa4fb991657",
+    ("guide.md", '[2,"markdown",[2,4,5],null]'): "c92f91949ea9020b",
+    ("manual.adoc", '[2,"asciidoc",[1,2,4]]'): "082c3c7a24a85e76",
+    ("manual.html", '[2,"html",[4,2,2],null,[]]'): "061e976af07ee736",
+    ("mdn.md", '[2,"markdown",[2,4,5],"mdn"]'): "3122833f735cdf91",
+    ("notes.txt", '[2,"text",[1,5,2,4],null]'): "b8be758387578054",
+    ("spec.yaml", '[2,"openapi",[2,2,4]]'): "7b052b58161c8a56",
+    ("tabs.mdx", '[2,"mdx",[1,2,4,5]]'): "cfc4e28088bc62ff",
+    ("tour.ipynb", '[2,"notebook",[1,2,4]]'): "5d456a84996db3b0",
 }
 
 CODE = {

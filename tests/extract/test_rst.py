@@ -64,6 +64,7 @@ def test_titles_and_api_entries_open_sections():
     ("source", "expected"),
     [
         (":func:`~tea.boil`, :ref:`the lid <lid>`, :odd:role:`x`, :pep:`8`", "`boil()`, the lid, `x`, PEP 8"),
+        (":ref:`the lid<lid>` of a :cpp:class:`vector<int>`", "the lid of a `vector<int>`"),
         ("`Tea <https://example.org/>`_ and missing_", "[Tea](https://example.org/) and missing_"),
         ("Run::\n\n    a  <b>\n      *c*", "Run:\n\n```\na  <b>\n  *c*\n```"),
         (".. code-block:: python\n   :linenos:\n\n   if a:\n       b", "```python\nif a:\n    b\n```"),

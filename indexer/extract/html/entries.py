@@ -10,6 +10,7 @@ _GENERATED = re.compile(r"(?:id|index|idm|idp)-?[\d.]+$|__|[:_«][rR]\w*[:_»]$"
 _NAME = r"[^\W\d][\w$]*(?:(?:\.|::|->|-)[\w$]+)*"
 _CALL = re.compile(rf"({_NAME}) ?\(")
 _FIRST_WORD = re.compile(rf"[@$.]?{_NAME}")
+_BACKSLASH_COMMAND = re.compile(r"\\\w+")
 _QUALIFIED = re.compile(r"[^\W\d]\w*(?:(?:\.|::)\w+)*")
 _DOMAIN = re.compile(r"^(?:c|cpp|method|tymethod|variant)\.(?=\w)")
 _DECLARATION = re.compile(
@@ -123,6 +124,8 @@ def entry_names(fragment: str, signature: str) -> tuple[str, ...]:
     """Return the names that a term defines: from its id where that is a name, else from its text."""
     if signature.startswith("-"):
         return option_names(signature)
+    if command := _BACKSLASH_COMMAND.match(signature):
+        return (command[0],)
     qualified = qualified_name(fragment, signature)
     if qualified and ("." in fragment or ":" in fragment):
         return (qualified,)

@@ -179,7 +179,10 @@ def any_role(
     """Sphinx's conventions: `title <target>` shows the title, `~a.b` shows `b`, and `!a` shows `a`."""
     role = name.lower().rpartition(":")[2]
     text = " ".join(unescape(text, restore_backslashes=role == "math").split())
-    title, target = split_title(text) if role not in ("code", "literal", "math", "samp") else ("", text)
+    # Without a space before it, `<…>` in a role for code is a part of the name, as in `vector<int>`.
+    may_have_title = _PROSE_ROLE.fullmatch(role) or " <" in text
+    is_verbatim = role in ("code", "literal", "math", "samp")
+    title, target = split_title(text) if may_have_title and not is_verbatim else ("", text)
     shown = title or (target.rpartition(".")[2] if target.startswith("~") else target).lstrip("~!") or text
     if role == "doc":
         return [nodes.reference(rawtext, shown, refuri=target)], []
@@ -203,5 +206,5 @@ def _default_role(
 
 def split_title(text: str) -> tuple[str, str]:
     """The title, which may be empty, and the target of `title <target>`."""
-    title, _, target = text.rpartition(" <")
-    return (title, target[:-1]) if title and text.endswith(">") else ("", text)
+    title, _, target = text.rpartition("<")
+    return (title.rstrip(), target[:-1]) if title and text.endswith(">") else ("", text)

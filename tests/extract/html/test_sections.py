@@ -68,6 +68,11 @@ def test_an_overload_without_an_anchor_continues_its_entry(read):
     ]
 
 
+def test_a_backslash_command_is_named_after_itself_and_not_its_arguments(read):
+    document = read('<h1>T</h1><dl><dt id="cmd-load">\\load table [ ( column_list ) ]<dd>Loads it.</dl>')
+    assert (document.sections[-1].headings, document.sections[-1].names) == (("\\load",), ("\\load",))
+
+
 def test_a_row_may_define_several_functions(read):
     row = '<td><p class=sig><a id="f"></a><code>f</code>(a)<p class=sig><code>g</code>(a)<p>Text.'
     assert outline(read(f"<h1>T</h1><table>{row}")) == [
