@@ -224,11 +224,14 @@ class Engine:
         context, batch = lane
         any_token = texts[0][0]
         padding = [any_token] * _padding(sum(map(len, texts)))
+        # Each look at a field of the batch would make a new pointer.
+        token_at, position_at, sequence_at = batch.token, batch.pos, batch.seq_id
+        sequences_at, is_output_at = batch.n_seq_id, batch.logits
         slot = 0
         for sequence, tokens in enumerate([*texts, padding]):
             for position, token in enumerate(tokens):
-                batch.token[slot], batch.pos[slot], batch.seq_id[slot][0] = token, position, sequence
-                batch.n_seq_id[slot] = batch.logits[slot] = 1
+                token_at[slot], position_at[slot], sequence_at[slot][0] = token, position, sequence
+                sequences_at[slot] = is_output_at[slot] = 1
                 slot += 1
         batch.n_tokens = slot
         if memory := llama.llama_get_memory(context):
@@ -238,4 +241,6 @@ class Engine:
                 f"llama.cpp failed with status {status}", "free memory, or choose another model"
             )
         outputs = (llama.llama_get_embeddings_seq(context, number) for number in range(len(texts)))
-        return [np.array(output[: self.dimensions], np.float32) for output in outputs]
+        return [
+            np.frombuffer(ctypes.string_at(output, 4 * self.dimensions), np.float32) for output in outputs
+        ]

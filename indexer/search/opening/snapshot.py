@@ -64,6 +64,7 @@ class Snapshot:
         self.generation = generation
         self.table = ChunkTable(generation.path)
         self.catalog = read_catalog(generation)
+        self._page_columns = [self.catalog[name].combine_chunks() for name in Page._fields]
 
         listed = self.table.read(["id", "names"]).sort_by("id").combine_chunks()
         self._names_by_row = listed["names"].combine_chunks()
@@ -160,7 +161,7 @@ class Snapshot:
         return values
 
     def page(self, number: int) -> Page:
-        return Page(*(self.catalog[name][number].as_py() for name in Page._fields))
+        return Page(*(column[number].as_py() for column in self._page_columns))
 
     def url_of(self, page: int, anchor: str = "") -> str:
         """Return what to cite a page or section by. A path stands in for a URL that leads to another page."""
