@@ -42,7 +42,7 @@ def build_base(repository, tag, clone, base):
     git(clone, "checkout", "--quiet", "--force", tag)
     existed = base.exists()
     first = update_randomly(clone, base).json
-    if existed and first["changed"]:  # Other code built it, and it must be as a fresh build is.
+    if existed:  # Other code may have built it, and it must be as a fresh build is, page cache and all.
         docdelta("gc", "--compact", "--index", base)
     print(tag, first["chunks"], flush=True)
 

@@ -60,7 +60,7 @@ CONTENT = pa.schema(
         pa.field("terms", pa.string(), metadata=_PACKED_TIGHTLY),
         pa.field("head_terms", pa.string(), metadata=_PACKED_TIGHTLY),
         pa.field("page_terms", pa.string(), metadata=_PACKED_TIGHTLY),
-        pa.field("links", _WORDS),
+        pa.field("links", pa.list_(pa.field("item", pa.string(), metadata=_PACKED_TIGHTLY))),
         pa.field("input", pa.string(), metadata=_PACKED_TIGHTLY),
         pa.field("input_hash", pa.int64()),
     ]
