@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from indexer.generations.layout import Piece, Purge
 
-MOVED_PER_CHANGE = 1.5
+MOVED_PER_CHANGE = 1.75
 """For each record that it changes, an update may move this many out of worn files."""
 MERGED_AT_ONCE = 4
 FEW_DEAD = 16
@@ -43,7 +43,7 @@ class Policy:
 # A commit to the Hub has an operation for each file, and should have under 100. A fragment of the table is up
 # to two files, the cache and the catalog have segments each, and about ten other operations are needed.
 FRAGMENTS = Policy(
-    fresh_files=12, least_records=256, most_files=32, spare_files=6, allowance=128, dead_share=0.2
+    fresh_files=12, least_records=256, most_files=32, spare_files=6, allowance=128, dead_share=0.15
 )
 SEGMENTS = Policy(
     fresh_files=3, least_records=1000, most_files=10, spare_files=3, allowance=1000, dead_share=0.3
