@@ -1,14 +1,16 @@
 """Fit the ranking weights, and score them on queries that were left out of the fit.
 
-    python -m benchmarks.fit INDEX=QUERIES[,QUERIES]... [--by-query INDEX] [--folds 5]
+    python -m benchmarks.fit INDEX=QUERIES[,QUERIES]... [--by-query NAME] [--only-score NAME]
 
 The same weights serve every index and model. The loss is the softmax cross-entropy of what is right among a
 query's best candidates, with a penalty on large weights. The weights for passages are fitted on the queries
-that have `answers`, with each index weighing the same. Those for pages are fitted on the rest, where a page
+that have `answers`, with each corpus weighing the same. Those for pages are fitted on the rest, where a page
 counts as its best chunk. A few made-up short queries join both.
 
-Each index is scored as `eval` does it, with weights that were fitted on the others. One that is named with
-`--by-query` stays in the fit, and its queries are left out a fold at a time.
+Each index is scored as `eval` does it, with weights that were fitted on the others. Indexes whose folders
+have one name are one corpus, perhaps with different models, and are left out together. A corpus that is named
+with `--by-query` stays in the fit, and its queries are left out a fold at a time. One that is named with
+`--only-score` is in no fit.
 """
 
 import argparse
@@ -58,7 +60,7 @@ SIGNED = ["length"]
 
 @dataclass
 class Case:
-    index: str
+    corpus: str
     query: str
     short: bool
     level: str
@@ -92,15 +94,16 @@ def made_queries(snapshot, count=30):
     return [query for queries in made.values() for query in queries[: count // len(made)]]
 
 
-def collect(index, library, queries):
+def collect(corpus, library, queries):
     """Run each search, and keep the signals of what it scored first."""
     (snapshot,) = library.shelf.snapshots()
     urls, sources = snapshot.column("url"), snapshot.column("source")
     scored = []
 
     def score(query, *arguments):
-        scored.append((query, scoring.score(query, *arguments)))
-        return scored[-1][1]
+        for served, found in scoring.score(query, *arguments):
+            scored.append((query, found))
+            yield served, found
 
     made = made_queries(snapshot)
     for labelled in [*queries, *made]:
@@ -112,7 +115,7 @@ def collect(index, library, queries):
         pages = found.pages[best]
         signals = np.stack([found.signals[name][best] for name in NAMES], axis=1)
         allowed = np.array([is_from_source(sources[page], labelled) for page in pages])
-        case = partial(Case, index, labelled.query, query.short, signals=signals)
+        case = partial(Case, corpus, labelled.query, query.short, signals=signals)
         if labelled.phrases:
             right = [holds_answer(snapshot.chunks.text(row), labelled) for row in found.rows[best]]
             yield case(level="passage", units=np.arange(len(best)), right=allowed & right)
@@ -130,10 +133,10 @@ def fit(cases, level, short):
     """Take damped Newton steps."""
     cases = [case for case in cases if (case.level, case.short) == (level, short) and case.right.any()]
     in_use = [getattr(signal, level) for signal in SIGNALS]
-    fixed = np.isin(NAMES, FIXED[level]) | [pair is None for pair in in_use]
+    fixed = np.isin(NAMES, FIXED[level])
     signed = np.isin(NAMES, SIGNED)
-    weights = np.where(fixed, [pair[0 if short else 1] if pair else 0 for pair in in_use], 1.0)
-    counts = Counter(case.index for case in cases)
+    weights = np.where(fixed, [pair[0 if short else 1] for pair in in_use], 1.0)
+    counts = Counter(case.corpus for case in cases)
     for _ in range(STEPS):
         gradient, curvature = DECAY * weights, DECAY * np.eye(len(NAMES))
         for case in cases:
@@ -141,7 +144,7 @@ def fit(cases, level, short):
             order = np.argsort(-scores, kind="stable")
             best = order[np.unique(case.units[order], return_index=True)[1]]
             signals, scores, right = case.signals[best], scores[best], case.right[best]
-            importance = 1 / len(cases) if level == "page" else 1 / counts[case.index] / len(counts)
+            importance = 1 / len(cases) if level == "page" else 1 / counts[case.corpus] / len(counts)
             shares = softmax(scores)
             mean = shares @ signals
             gradient += importance * (mean - softmax(scores[right]) @ signals[right])
@@ -155,24 +158,28 @@ def fit(cases, level, short):
 def fitted_signals(cases):
     pages, passages = (zip(fit(cases, level, True), fit(cases, level, False), strict=True) for level in FIXED)
     return [
-        signal._replace(page=page, passage=signal.passage and passage)
+        signal._replace(page=page, passage=passage)
         for signal, page, passage in zip(SIGNALS, pages, passages, strict=True)
     ]
 
 
-def held_out(index, library, sets, cases, folds):
-    """Score an index's queries. With one fold, none of its own is in the fit."""
+def fold_of(query, folds):
+    return zlib.crc32(query.encode()) % folds
 
-    def fold_of(query):
-        return zlib.crc32(query.encode()) % folds
 
-    fits = [
-        fitted_signals([case for case in cases if case.index != index or fold_of(case.query) != fold])
+def fits_without(corpus, cases, folds):
+    """With one fold, none of the corpus's queries is in the fit."""
+    return [
+        fitted_signals(
+            [case for case in cases if case.corpus != corpus or fold_of(case.query, folds) != fold]
+        )
         for fold in range(folds)
     ]
 
+
+def held_out(library, sets, fits):
     def search(query):
-        with patch.object(scoring, "SIGNALS", fits[fold_of(query)]):
+        with patch.object(scoring, "SIGNALS", fits[fold_of(query, len(fits))]):
             return library.search(query)
 
     return {name: evaluate(search, queries) for name, queries in sets.items()}
@@ -181,23 +188,27 @@ def held_out(index, library, sets, cases, folds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+")
-    parser.add_argument("--by-query", action="append", default=[], metavar="INDEX")
+    parser.add_argument("--by-query", action="append", default=[], metavar="NAME")
+    parser.add_argument("--only-score", action="append", default=[], metavar="NAME")
     parser.add_argument("--folds", type=int, default=5)
     args = parser.parse_args()
 
-    corpora, cases = {}, []
+    corpora, cases = defaultdict(list), []
     for index, files in (pair.split("=") for pair in args.sets):
         paths = map(Path, files.split(","))
         sets = {f"{number} {path.stem}": read_queries(path) for number, path in enumerate(paths, 1)}
-        library = open_library(index)
-        corpora[index] = library, sets
-        cases += collect(index, library, [query for queries in sets.values() for query in queries])
+        corpus, library = Path(index).name, open_library(index)
+        corpora[corpus].append((index, library, sets))
+        if corpus not in args.only_score:
+            cases += collect(corpus, library, [query for queries in sets.values() for query in queries])
     for signal in fitted_signals(cases):
         print(f'"{signal.name}", {signal.page}, {signal.passage}', flush=True)
-    for index, (library, sets) in corpora.items():
-        scores = held_out(index, library, sets, cases, args.folds if index in args.by_query else 1)
-        table = score_table(scores, mean_of(score.mrr_at_5 for score in scores.values()))
-        print(f"\nHeld out: {index}\n{table}", flush=True)
+    for corpus, indexes in corpora.items():
+        fits = fits_without(corpus, cases, args.folds if corpus in args.by_query else 1)
+        for index, library, sets in indexes:
+            scores = held_out(library, sets, fits)
+            table = score_table(scores, mean_of(score.mrr_at_5 for score in scores.values()))
+            print(f"\nHeld out: {index}\n{table}", flush=True)
 
 
 if __name__ == "__main__":

@@ -79,13 +79,17 @@ class Pipeline:
     def _find(
         self, query: Query, filters: Filters, limit: int, room: int, sources: list[Source]
     ) -> list[Rated]:
+        by_index: dict[Served, dict[str, Source]] = {}
+        for source in sources:
+            by_index.setdefault(source.served, {})[source.info.name] = source
+        scopes = {
+            index: filters.scope(frozenset((name, source.version) for name, source in own.items()))
+            for index, own in by_index.items()
+        }
         hits_by_index = []
-        for index in dict.fromkeys(source.served for source in sources):
-            own = {source.info.name: source for source in sources if source.served is index}
-            scope = filters.scope(frozenset((name, source.version) for name, source in own.items()))
-            if scored := score(query, index, scope, self._models, self._pool):
-                log.debug("scored %d chunks of %s", len(scored.rows), index.name)
-                hits_by_index.append(compose(query, scored, own, limit, room, filters.code))
+        for index, scored in score(query, scopes, self._models, self._pool):
+            log.debug("scored %d chunks of %s", len(scored.rows), index.name)
+            hits_by_index.append(compose(query, scored, by_index[index], limit, room, filters.code))
         return merge(hits_by_index, limit)
 
 

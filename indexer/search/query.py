@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import filterfalse, pairwise
 
 from indexer.errors import UsageError
@@ -94,9 +94,15 @@ def _mentions(words: list[str]) -> dict[str, bool]:
     return singles | {name_key(f"{first} {second}"): False for first, second in pairwise(bare)}
 
 
+@lru_cache(maxsize=64)
+def terms_of(text: str) -> tuple[str, ...]:
+    """Several steps of one search ask for the terms of its likeliest chunks."""
+    return tuple(terms(text))
+
+
 def word_pairs(text: str) -> Iterator[tuple[str, str]]:
     """Return the terms that follow each other once stop words are left out."""
-    return pairwise(filterfalse(STOP_WORDS.__contains__, terms(text)))
+    return pairwise(filterfalse(STOP_WORDS.__contains__, terms_of(text)))
 
 
 def plain_words(text: str) -> str:

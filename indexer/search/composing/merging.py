@@ -6,7 +6,7 @@ Scores cannot serve for this, since each is relative to the best in its own inde
 import math
 from dataclasses import dataclass
 
-from indexer.search.query import Query
+from indexer.search.query import Query, terms_of
 from indexer.search.ranking.scoring import Scored
 from indexer.search.results import Hit
 from indexer.text.terms import terms
@@ -40,7 +40,7 @@ def rate(hit: Hit, query: Query, scored: Scored, position: int) -> Rated:
     meaning = min(closeness / FULL_MEANING, 1)
 
     best_chunk = scored.snapshot.chunks.text(scored.rows[position])
-    present = set(terms(" ".join((hit.title, *hit.headings, best_chunk))))
+    present = {*terms(" ".join((hit.title, *hit.headings))), *terms_of(best_chunk)}
     words = sum(term in present for term in query.terms) / max(len(query.terms), 1)
     embedded = scored.snapshot.embedded
     if embedded is not None and not embedded[scored.rows[position]]:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 from indexer.errors import UsageError
@@ -21,6 +22,7 @@ from indexer.text.markdown import escape_markdown, fenced
 MAX_SECTIONS = 6
 MAX_SUMMARY_PAGES = 500
 MAX_SIGNATURE = 300
+LEAST_ITEM_CHARS = 10
 SHARES = 3
 """Where not all fits, an item takes at most one such share of the budget, unless it is the first."""
 _ORDER = ("changed", "added", "removed")
@@ -122,9 +124,9 @@ def as_report(changes: ChangeList) -> str:
 
 
 def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
-    listed, room = list(items(changes)), room_for(max_tokens)
-    if not 0 <= offset <= len(listed):
-        raise UsageError(f"the offset must be from 0 to {len(listed)}")
+    total, room = len(changes.api) + len(changes.changelog) + len(changes.pages), room_for(max_tokens)
+    if not 0 <= offset <= total:
+        raise UsageError(f"the offset must be from 0 to {total}")
     summary = totals(changes)
 
     def render(texts: list[str]) -> Answer:
@@ -133,14 +135,14 @@ def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
         data: dict[str, Any] = {"summary": summary, "changes": texts}
         if changes.warnings:
             data["notes"] = changes.warnings
-        if end < len(listed):
+        if end < total:
             lines.append(f"Cut; go on with offset={end}, or give a query.")
             data["next_offset"] = end
         return Answer("\n".join(lines), data)
 
-    rest = listed[offset:]
-    whole = [_within(item, len(item.text)) for item in rest[:room]]
-    if len(whole) == len(rest) and (answer := render(whole)).size <= room:
+    rest = list(islice(items(changes), offset, offset + room // LEAST_ITEM_CHARS))
+    whole = [_within(item, len(item.text)) for item in rest]
+    if offset + len(whole) == total and (answer := render(whole)).size <= room:
         return answer
     if render([]).size > room:
         raise UsageError("not even the heading fits", "raise max_tokens")
@@ -153,7 +155,7 @@ def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
                 "not even one change fits", f"raise max_tokens, or skip it with offset={offset + 1}"
             )
         share = share * 4 // 5
-    texts = first + [_within(item, room // SHARES) for item in rest[1:room]]
+    texts = first + [_within(item, room // SHARES) for item in rest[1:]]
     count = bisect_right(range(1, len(texts) + 1), room, key=lambda count: render(texts[:count]).size)
     return render(texts[:count])
 

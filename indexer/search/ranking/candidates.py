@@ -63,7 +63,8 @@ def gather_candidates(
     in_scope = cosines if len(comparable) == len(cosines) else cosines[comparable]
     nearest = comparable[highest(in_scope, VECTOR_DEPTH)]
     found = np.concatenate([nearest, *(match.rows for match in matches.values())])
-    rows = np.unique(np.concatenate([found, snapshot.opening_rows(view.page_of[found])]))
+    rows = np.sort(np.concatenate([found, snapshot.opening_rows(view.page_of[found])]))
+    rows = rows[np.diff(rows, prepend=-1) > 0]  # `np.unique` takes several times as long.
     pages = view.page_of[rows]
     return Candidates(
         query=query,

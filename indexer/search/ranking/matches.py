@@ -20,6 +20,8 @@ class Match:
 
     rows: Integers
     scores: Floats
+    scale: float = 1
+    """The scores are shares of this one, which is the best."""
 
     @classmethod
     def of(cls, scores: dict[int, float]) -> "Match":
@@ -59,7 +61,8 @@ def _by_terms(snapshot: Snapshot, view: View, query: Query, column: str) -> Matc
             # Rows beyond the limit would have scored a little under the last one, not nothing.
             unseen = UNSEEN_SHARE * scores.min()
         if len(rows) < limit or kept.sum() >= depth // 3:
-            return Match(rows[kept], (scores[kept] - unseen) / scores[kept].max(initial=0))
+            best = scores[kept].max(initial=0)
+            return Match(rows[kept], (scores[kept] - unseen) / best, float(best))
         limit *= 4
 
 

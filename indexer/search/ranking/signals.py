@@ -20,6 +20,8 @@ from indexer.search.ranking.candidates import Candidates, best_first
 LEAST_SPREAD = 0.45
 CLOSE_WITHOUT_WORDS = 0.4
 CLOSER_BY_WORDS = 0.6
+USUAL_BM25 = 8
+"""This is about what the best chunk scores, over the root of the number of terms."""
 LEAST_CHARS = 50
 FULL_CHARS = 2000
 LINKING_PAGES = 30
@@ -41,8 +43,8 @@ class Signal(NamedTuple):
     name: str
     page: Weights
     """These choose between pages."""
-    passage: Weights | None
-    """These choose between the chunks of a page. What all of them have alike needs none."""
+    passage: Weights
+    """These choose between chunks: those of one page, and where pages are long, those of all."""
     measure: Measure
     meaning: str
 
@@ -62,16 +64,30 @@ def _opening(signal: str) -> Measure:
     return lambda found: found.signals[signal][found.openings]
 
 
-def _closeness(found: Candidates) -> Values:
+def _spread(found: Candidates) -> float:
+    """Return how far the nearest chunk stands above the mean, as a share of what the model's cosines span."""
+    span = 1 - found.snapshot.generation.manifest.model.unrelated
     # When nothing is close in meaning, the nearest must not be scaled up to look as if it were.
-    least_spread = LEAST_SPREAD * (1 - found.snapshot.generation.manifest.model.unrelated)
-    spread = max(found.cosines.max() - found.mean_cosine, least_spread)
-    closeness = np.asarray((found.cosines - found.mean_cosine) / spread)
+    return max(float(found.cosines.max() - found.mean_cosine) / span, LEAST_SPREAD)
+
+
+def _closeness(found: Candidates) -> Values:
+    span = 1 - found.snapshot.generation.manifest.model.unrelated
+    closeness = np.asarray((found.cosines - found.mean_cosine) / span / _spread(found))
     if found.snapshot.embedded is None:
         return closeness
     # A chunk that still waits for its vector is taken to be as close as its words make likely.
     likely = CLOSE_WITHOUT_WORDS + CLOSER_BY_WORDS * found.matches["terms"].among(found.rows)
     return np.where(found.snapshot.embedded[found.rows], closeness, likely)
+
+
+def _strong_vector(found: Candidates) -> Values:
+    return found.signals["vector"] * _spread(found) / LEAST_SPREAD
+
+
+def _strong_text(found: Candidates) -> Values:
+    usual_best = USUAL_BM25 * max(len(found.query.terms), 1) ** 0.5
+    return found.signals["text"] * found.matches["terms"].scale / usual_best
 
 
 def _exclusiveness(found: Candidates) -> Values:
@@ -174,23 +190,23 @@ def _literal(found: Candidates) -> Values:
 # They are measured in this order, so each can use the values of those above it, and their weighted sum.
 SIGNALS = (
     # These tell how the query relates to the names that the chunk defines.
-    Signal("name", (2.4, 0.0), (7.0, 0.0), _match("name"), "The query is such a name."),
+    Signal("name", (2.6, 0.0), (7.0, 0.0), _match("name"), "The query is such a name."),
     Signal(
         "name_ending",
-        (1.7, 0.0),
+        (0.9, 0.0),
         (4.0, 0.0),
         _match("name_ending"),
         "It ends one, as `join` ends `os.path.join`.",
     ),
-    Signal("name_case", (3.4, 0.0), (0.0, 0.0), _match("name_case"), "It has that name's letter case too."),
-    Signal("typo", (4.8, 0.0), (7.2, 0.0), _match("typo"), "It is no name, but a slip or two from one."),
+    Signal("name_case", (2.0, 0.0), (0.0, 0.0), _match("name_case"), "It has that name's letter case too."),
+    Signal("typo", (5.6, 0.0), (8.1, 0.0), _match("typo"), "It is no name, but a slip or two from one."),
     Signal(
-        "mention", (2.7, 0.0), (0.0, 1.0), _match("mention"), "A plain word of it, or a pair, is such a name."
+        "mention", (2.8, 0.2), (0.3, 0.0), _match("mention"), "A plain word of it, or a pair, is such a name."
     ),
     Signal(
         "code_mention",
-        (2.2, 0.8),
-        (3.4, 0.5),
+        (1.9, 0.9),
+        (1.4, 0.4),
         _match("code_mention"),
         "A word of it that looks like code is one.",
     ),
@@ -198,58 +214,76 @@ SIGNALS = (
         "symbol", (20.0, 0.0), (20.0, 0.0), _match("symbol"), "It is a symbol or keywords that the chunk has."
     ),
     # These compare the query with the chunk itself.
-    Signal("vector", (1.6, 1.7), (2.0, 5.8), _closeness, "The chunk is close in meaning."),
-    Signal("text", (1.8, 1.1), (6.0, 5.9), _match("terms"), "It has the query's terms, by BM25."),
+    Signal("vector", (0.0, 1.1), (1.2, 2.0), _closeness, "The chunk is close in meaning."),
+    Signal("text", (0.3, 0.0), (3.2, 1.8), _match("terms"), "It has the query's terms, by BM25."),
+    Signal(
+        "strong_vector", (1.1, 2.6), (1.7, 3.6), _strong_vector, "It is close, and the closest is very close."
+    ),
+    Signal(
+        "strong_text", (0.8, 0.6), (2.1, 2.7), _strong_text, "It has the terms, and the best has them well."
+    ),
     Signal(
         "heading",
-        (1.0, 0.0),
+        (2.9, 0.0),
         (0.0, 0.0),
         _match("head_terms"),
         "Its title, headings, names or path have them.",
     ),
-    Signal("exclusive", (2.6, 0.3), (2.1, 0.7), _exclusiveness, "It has the terms, and few other pages do."),
+    Signal("exclusive", (2.9, 0.0), (1.4, 0.4), _exclusiveness, "It has the terms, and few other pages do."),
     # These tell what kind of chunk it is.
-    Signal("substance", (0.0, 0.0), (3.0, 4.9), _substance, "It is long. A stub rarely answers."),
-    Signal("example", (0.0, 0.0), (0.0, 0.6), _example, "It has a block of code."),
+    Signal("substance", (0.0, 0.0), (3.7, 4.2), _substance, "It is long. A stub rarely answers."),
+    Signal("example", (0.0, 0.0), (0.0, 0.7), _example, "It has a block of code."),
     # These compare the query with the chunk's page.
-    Signal("best_vector", (1.9, 4.5), None, _best("vector"), "Some chunk of the page is close in meaning."),
-    Signal("best_text", (1.9, 1.4), None, _best("text"), "Some chunk of the page has the terms."),
-    Signal("opening_vector", (0.9, 4.3), None, _opening("vector"), "The page's opening is close in meaning."),
-    Signal("is_title", (3.5, 0.0), None, _is_title, "The query is the page's title."),
-    Signal("title", (2.8, 0.0), None, _opening("heading"), "The page's title or path has the terms."),
-    Signal("page_text", (2.8, 2.8), None, _page_text, "The page as a whole has the terms."),
+    Signal(
+        "best_vector", (1.2, 1.6), (0.9, 1.8), _best("vector"), "Some chunk of the page is close in meaning."
+    ),
+    Signal("best_text", (3.1, 1.9), (1.5, 0.8), _best("text"), "Some chunk of the page has the terms."),
+    Signal(
+        "opening_vector",
+        (0.8, 4.4),
+        (0.0, 0.5),
+        _opening("vector"),
+        "The page's opening is close in meaning.",
+    ),
+    Signal("is_title", (3.1, 0.0), (0.2, 0.0), _is_title, "The query is the page's title."),
+    Signal("title", (1.5, 0.0), (0.0, 0.0), _opening("heading"), "The page's title or path has the terms."),
+    Signal("page_text", (2.6, 2.8), (1.9, 0.9), _page_text, "The page as a whole has the terms."),
     # These tell what kind of page it is.
-    Signal("incoming", (1.6, 1.1), None, _incoming, "Many pages link to it."),
+    Signal("incoming", (1.5, 1.2), (2.3, 2.5), _incoming, "Many pages link to it."),
     Signal(
         "release_notes",
         (-2.0, -2.0),
-        None,
+        (0.0, -2.0),
         _unwanted_notes,
         "It is release notes, and the query asks for none.",
     ),
-    Signal("length", (-0.1, 1.3), None, _length, "It has many chunks."),
+    Signal("length", (1.2, 1.5), (-0.2, -0.8), _length, "It has many chunks."),
     # These take a closer look at what leads so far.
     Signal(
-        "linked", (0.3, 1.5), None, _linked, "Likely answers link to the page, as a guide does to a method."
+        "linked",
+        (0.0, 1.7),
+        (0.0, 0.7),
+        _linked,
+        "Likely answers link to the page, as a guide does to a method.",
     ),
     Signal(
         "phrase",
-        (0.0, 0.8),
-        (0.0, 2.0),
+        (0.0, 0.9),
+        (0.0, 1.9),
         _phrase,
         "Words follow each other in the chunk as they do in the query.",
     ),
     Signal(
         "spelled",
         (0.0, 0.0),
-        (3.5, 0.0),
+        (2.6, 0.0),
         _spelled,
         "The chunk has the query as it is written, the oftener the better.",
     ),
     Signal(
         "introduced",
         (0.0, 0.0),
-        (2.0, 0.0),
+        (0.0, 0.0),
         _introduced,
         "It has it in a heading, or to open an entry, item or row.",
     ),
