@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 
 from indexer.api.docs import Docs
 from indexer.errors import DocdeltaError
@@ -12,13 +12,9 @@ from indexer.generations.index import Index
 from indexer.generations.manifest import POINTER
 from indexer.search.results import Status
 from indexer.system.observer import Advance, Observer
-from mcp_server.gate import Gate
 from mcp_server.workplace import ServedDocs, Workplace
 
 HANDSHAKE_SECONDS = 0.25
-FIRST_CALL_SECONDS = 2
-REPLY_SECONDS = 0.005
-"""This lets the answer to the first call leave before more loading competes with it."""
 FIRST_RETRY_SECONDS = 5
 log = logging.getLogger(__name__)
 
@@ -46,8 +42,7 @@ class Background:
         self._catalog = ServedDocs(workplace)
         """This describes the indexes while `library` is busy loading them. It opens none."""
         self._remotes, self._refresh_seconds = remotes, refresh_seconds
-        self._wanted, self._gate = threading.Event(), Gate()
-        self._is_loaded = False
+        self._wanted, self._loaded = threading.Event(), threading.Event()
         self._progress = {index: f"{index.name} is being downloaded; try again shortly" for index in remotes}
 
     def verify_ahead(self) -> None:
@@ -61,23 +56,16 @@ class Background:
         """The handshake is over."""
         self._wanted.set()
 
-    def turn(self) -> AbstractContextManager[None]:
-        """A call runs within this, which waits while the indexes are being loaded."""
+    def wait_until_loaded(self) -> None:
+        """A call that ran beside the first loading would only slow it down."""
         self.hurry()
-        return self._gate.call()
+        self._loaded.wait()
 
     def status(self) -> Status:
         """Describe the indexes without waiting for them. A tool call meets any error, and reports it."""
         with suppress(DocdeltaError, OSError):
-            return (self.library if self._is_loaded else self._catalog).status(allow_empty=True)
+            return (self.library if self._loaded.is_set() else self._catalog).status(allow_empty=True)
         return Status([], [], [])
-
-    def unfinished(self) -> list[str]:
-        """Name the indexes in which some rows still wait for their vectors."""
-        with suppress(DocdeltaError, OSError):
-            served, _ = self._catalog.shelf.look(verify=False)
-            return [each.name for each in served if each.generation.manifest.waiting]
-        return []
 
     def awaited(self) -> list[str]:
         """Name the indexes that do not exist until their first download ends."""
@@ -93,14 +81,10 @@ class Background:
     def _run(self) -> None:
         # Imports hold the interpreter, so starting them at once would delay the handshake.
         self._wanted.wait(HANDSHAKE_SECONDS)
-        with self._gate.closed():
+        try:
             _attempt(lambda: self.library.search("warm up"))
-            self._is_loaded = True
-        # A call that is waiting already need not wait for what only makes later ones quick.
-        self._gate.wait_for_calls(FIRST_CALL_SECONDS)
-        time.sleep(REPLY_SECONDS)
-        with self._gate.closed():
-            _attempt(self.library.warm_up)
+        finally:
+            self._loaded.set()
         self.library.keep_warm()
         for index, remote in self._remotes.items():
             threading.Thread(target=self._refresh, args=(index, remote), daemon=True).start()

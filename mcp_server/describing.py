@@ -37,11 +37,11 @@ class Contents:
         return cls(docs, _indexed(code) if code else "")
 
 
-def instructions(status: Status, unfinished: list[str], awaited: list[str]) -> str:
+def instructions(status: Status, awaited: list[str]) -> str:
     """Say what is indexed and when to look, and name the indexes that are being built or downloaded."""
     names = listed(labels(_sources(status)), MAX_SOURCES_BYTES)
     parts = [f"docdelta has current documentation, offline, for: {names}.", _WHEN] if names else [_NOTHING]
-    if unfinished:
+    if unfinished := [index.index for index in status.indexes if index.waiting]:
         parts.append(f"Still being built, so search with exact names and keywords: {_indexes(unfinished)}.")
     if awaited:
         parts.append(f"Being downloaded: {_indexes(awaited)}.")

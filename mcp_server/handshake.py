@@ -78,9 +78,7 @@ class Handshake:
                 await self._session.send_tool_list_changed()
 
     def _instructions(self) -> str:
-        return instructions(
-            self._background.status(), self._background.unfinished(), self._background.awaited()
-        )
+        return instructions(self._background.status(), self._background.awaited())
 
     async def _ask_for_open_folders(self, session: ServerSession) -> None:
         """An editor may start its servers anywhere, but can say which folders it has open."""

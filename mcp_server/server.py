@@ -126,8 +126,8 @@ class DocsServer(MCPServer[None]):
             if name != "sql" and isinstance(value, str) and len(value) > MAX_ARGUMENT_CHARS:
                 raise ToolError(f"`{name}` is over {MAX_ARGUMENT_CHARS:,} characters; shorten it")
         try:
-            with self._background.turn():
-                return function(**arguments)
+            self._background.wait_until_loaded()
+            return function(**arguments)
         except NoIndex as error:
             raise ToolError("; ".join(self._background.pending()) or str(error)) from error
         except (DocdeltaError, OSError) as error:

@@ -3,7 +3,6 @@
 It adds to `Status` what only this machine's user should see, such as paths, and what takes time to measure.
 """
 
-import shlex
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -13,8 +12,8 @@ from msgspec.structs import asdict
 
 from indexer.api.choosing import downloaded_from
 from indexer.errors import DocdeltaError
-from indexer.generations.home import address_of, all_indexes, home
-from indexer.generations.index import LOCK, Index
+from indexer.generations.home import all_indexes, home, resume_command
+from indexer.generations.index import LOCK
 from indexer.generations.last_read import last_read
 from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import State
@@ -63,11 +62,6 @@ def inventory_of(served: list[Served], faults: list[Fault]) -> Inventory:
     status = status_of(served, faults)
     indexes = [_index_details(*each) for each in zip(status.indexes, served, strict=True)]
     return Inventory(indexes, status.damaged, status.warnings, _home_use())
-
-
-def resume_command(index: Index) -> str:
-    """Return a command that goes on with an index's build, in any folder."""
-    return shlex.join(["docdelta", "update", "--index", address_of(index)])
 
 
 def _index_details(status: IndexStatus, served: Served) -> IndexDetails:

@@ -118,8 +118,8 @@ def _update(docs: Docs, args: Namespace) -> Outcome:
 
 def _unfinished(index: Index | None) -> str:
     """Say how far an index's build has come, if it can already be searched."""
-    from indexer.api.inventory import resume_command
-    from indexer.cli.wording import progress
+    from indexer.generations.home import resume_command
+    from indexer.search.presenting.wording import progress
 
     with suppress(DocdeltaError, OSError):
         if index and (manifest := index.require_active().manifest).waiting:

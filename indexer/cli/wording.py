@@ -4,7 +4,7 @@ from pathlib import Path
 
 from indexer.api.inventory import IndexDetails, Inventory, SourceDetails
 from indexer.cli.common import size
-from indexer.search.presenting.wording import age
+from indexer.search.presenting.wording import age, progress
 
 ELSEWHERE = "a path that is not known on this machine"
 
@@ -19,13 +19,6 @@ def generation(index: IndexDetails) -> str:
 def disk_line(index: IndexDetails) -> str:
     line = f"{size(index.disk_bytes)} in {index.path}" + (f", from {index.remote}" if index.remote else "")
     return f"{line} ({size(index.shared_bytes)} of it shared)" if index.shared_bytes else line
-
-
-def progress(chunks: int, waiting: int) -> str:
-    done = chunks - waiting
-    return (
-        f"by words, and {done * 100 // max(chunks, 1)}% of it by meaning too ({done:,} of {chunks:,} chunks)"
-    )
 
 
 def progress_line(index: IndexDetails) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from indexer.errors import DocdeltaError, NotFound, Refused
 from indexer.generations import files
+from indexer.generations.fulltext import FULLTEXT
 from indexer.generations.home import all_indexes
 from indexer.generations.index import HISTORY, LOCK, Index
 from indexer.generations.last_read import LAST_READ
@@ -15,7 +16,7 @@ from indexer.generations.usage import Usage
 
 _FILES = (POINTER, STATE, HISTORY, LAST_READ)
 """The pointer goes first, so that a reader finds either the whole index or none."""
-_FOLDERS = ("fulltext", "pending", "incoming", "staging", "spool", "trash")
+_FOLDERS = (FULLTEXT, "pending", "incoming", "staging", "spool", "trash")
 
 
 @dataclass(frozen=True)

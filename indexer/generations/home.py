@@ -1,6 +1,7 @@
 """Where indexes live."""
 
 import os
+import shlex
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -62,3 +63,8 @@ def index_of_folder(folder: Path) -> Index:
     held = holdings_of(plain)
     is_free = held.is_unused or (folder in held.folders and not held.has_owner)
     return plain if is_free and not qualified.path.exists() else qualified
+
+
+def resume_command(index: Index) -> str:
+    """Return a command that goes on with an index's build, in any folder."""
+    return shlex.join(["docdelta", "update", "--index", address_of(index)])

@@ -1,6 +1,5 @@
 """The reader of the Python API, which the command line and the server call too."""
 
-import shlex
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -9,12 +8,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Self
 
 from indexer.errors import UsageError
-from indexer.generations.home import address_of
+from indexer.generations.home import resume_command
 from indexer.generations.index import Index
 from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
 from indexer.search.opening.shelf import Served, Shelf
 from indexer.search.overview import status_of
+from indexer.search.presenting.wording import progress
 from indexer.search.results import ChangeList, Fault, Reading, Results, Rows, Status
 from indexer.search.sources import Sources
 
@@ -189,9 +189,8 @@ def _progress_warnings(served: list[Served], source: str | None, version: str | 
     for each in dict.fromkeys(chosen.served for chosen in Sources.of(served).narrow(source, version)):
         manifest = each.generation.manifest
         if manifest.waiting:
-            percent = 100 * (manifest.chunks - manifest.waiting) // manifest.chunks
-            command = shlex.join(["docdelta", "update", "--index", address_of(each.index)])
+            how = progress(manifest.chunks, manifest.waiting)
             yield (
-                f"The index {each.name} is unfinished: all of it is searched by words, and {percent}% by "
-                f"meaning too. If no update is running, `{command}` finishes it."
+                f"The index {each.name} is unfinished: it is searched {how}. "
+                f"If no update is running, `{resume_command(each.index)}` finishes it."
             )

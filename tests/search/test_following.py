@@ -122,7 +122,7 @@ def test_an_unfinished_generation_answers_and_says_how_far_it_is(built, manual_p
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
         results = searched.search("connection pool", source="docs")
     assert results.hits[0].url.startswith("pool.md")
-    assert f"{100 // whole.manifest.chunks}% by meaning" in results.warnings[0]
+    assert f"{100 // whole.manifest.chunks}% of it by meaning" in results.warnings[0]
     assert "`docdelta update --index docs`" in results.warnings[0]
     assert searched.search("pool", source="manual").warnings == []
     unfinished, finished = searched.shelf.snapshots()

@@ -185,7 +185,6 @@ import threading
 from indexer.search.library import Library
 from mcp_server import main, server
 server.MAX_CALL_SECONDS = 1
-Library.warm_up = lambda self: None
 Library.read = lambda *arguments: threading.Event().wait()
 main.main([])
 """

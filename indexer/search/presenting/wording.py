@@ -24,6 +24,14 @@ def age(seconds: int) -> str:
     return "just now"
 
 
+def progress(chunks: int, waiting: int) -> str:
+    """Say how an unfinished index can be searched."""
+    done = chunks - waiting
+    return (
+        f"by words, and {done * 100 // max(chunks, 1)}% of it by meaning too ({done:,} of {chunks:,} chunks)"
+    )
+
+
 def source_lines(index: IndexStatus, *, with_parts: bool = False) -> Iterator[str]:
     """Give a line for each source: the default version with its size, then the others."""
     from indexer.text.versions import version_key
