@@ -87,7 +87,7 @@ def _strong_vector(found: Candidates) -> Values:
 
 def _strong_text(found: Candidates) -> Values:
     usual_best = USUAL_BM25 * max(len(found.query.terms), 1) ** 0.5
-    return found.signals["text"] * found.matches["terms"].scale / usual_best
+    return np.asarray(found.signals["text"] * found.matches["terms"].scale / usual_best)
 
 
 def _exclusiveness(found: Candidates) -> Values:
