@@ -73,6 +73,7 @@ def reading_commands(index, scratch, page):
     # The client's settings are written under the scratch folder, and not the user's home.
     elsewhere = dict.fromkeys(("HOME", "USERPROFILE"), str(scratch))
     yield "`setup`", command("setup", index, "cursor", env=os.environ | elsewhere)
+    command("update", index)  # An index from an earlier release has its pages read again, once.
     yield "`update`, no change", command("update", index)
     yield "`update --all`, no change", seconds(docdelta("update", "--all").seconds)
 

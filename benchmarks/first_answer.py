@@ -60,9 +60,10 @@ def watch_build(arguments, index, query, holds="", whole=True):
                 hits = timed([*program, "search", query, *on_index]).json["hits"]
                 if any(holds in hit["text"] for hit in hits):
                     first_answer = time.perf_counter() - started
-            if first_answer is not None and not whole:
+            if first_answer is not None and not whole and not has_ended:
                 update.terminate()
                 update.wait()
+                break
             peak = max(peak, memory_mb(update))
             time.sleep(0.05 if first_answer is None else 0.25)
         seconds = time.perf_counter() - started
