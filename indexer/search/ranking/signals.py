@@ -190,23 +190,23 @@ def _literal(found: Candidates) -> Values:
 # They are measured in this order, so each can use the values of those above it, and their weighted sum.
 SIGNALS = (
     # These tell how the query relates to the names that the chunk defines.
-    Signal("name", (2.6, 0.0), (7.0, 0.0), _match("name"), "The query is such a name."),
+    Signal("name", (2.8, 0.0), (7.0, 0.0), _match("name"), "The query is such a name."),
     Signal(
         "name_ending",
-        (0.9, 0.0),
+        (1.0, 0.0),
         (4.0, 0.0),
         _match("name_ending"),
         "It ends one, as `join` ends `os.path.join`.",
     ),
-    Signal("name_case", (2.0, 0.0), (0.0, 0.0), _match("name_case"), "It has that name's letter case too."),
-    Signal("typo", (5.6, 0.0), (8.1, 0.0), _match("typo"), "It is no name, but a slip or two from one."),
+    Signal("name_case", (2.1, 0.0), (0.0, 0.0), _match("name_case"), "It has that name's letter case too."),
+    Signal("typo", (5.5, 0.0), (7.8, 0.0), _match("typo"), "It is no name, but a slip or two from one."),
     Signal(
-        "mention", (2.8, 0.2), (0.3, 0.0), _match("mention"), "A plain word of it, or a pair, is such a name."
+        "mention", (2.8, 0.0), (0.0, 0.0), _match("mention"), "A plain word of it, or a pair, is such a name."
     ),
     Signal(
         "code_mention",
         (1.9, 0.9),
-        (1.4, 0.4),
+        (1.3, 0.3),
         _match("code_mention"),
         "A word of it that looks like code is one.",
     ),
@@ -214,42 +214,42 @@ SIGNALS = (
         "symbol", (20.0, 0.0), (20.0, 0.0), _match("symbol"), "It is a symbol or keywords that the chunk has."
     ),
     # These compare the query with the chunk itself.
-    Signal("vector", (0.0, 1.1), (1.2, 2.0), _closeness, "The chunk is close in meaning."),
-    Signal("text", (0.3, 0.0), (3.2, 1.8), _match("terms"), "It has the query's terms, by BM25."),
+    Signal("vector", (0.1, 1.1), (1.4, 2.2), _closeness, "The chunk is close in meaning."),
+    Signal("text", (0.4, 0.0), (3.0, 1.4), _match("terms"), "It has the query's terms, by BM25."),
     Signal(
-        "strong_vector", (1.1, 2.6), (1.7, 3.6), _strong_vector, "It is close, and the closest is very close."
+        "strong_vector", (1.1, 2.4), (1.8, 3.5), _strong_vector, "It is close, and the closest is very close."
     ),
     Signal(
-        "strong_text", (0.8, 0.6), (2.1, 2.7), _strong_text, "It has the terms, and the best has them well."
+        "strong_text", (0.8, 0.5), (2.1, 3.0), _strong_text, "It has the terms, and the best has them well."
     ),
     Signal(
         "heading",
-        (2.9, 0.0),
+        (2.8, 0.0),
         (0.0, 0.0),
         _match("head_terms"),
         "Its title, headings, names or path have them.",
     ),
-    Signal("exclusive", (2.9, 0.0), (1.4, 0.4), _exclusiveness, "It has the terms, and few other pages do."),
+    Signal("exclusive", (3.0, 0.0), (1.5, 0.3), _exclusiveness, "It has the terms, and few other pages do."),
     # These tell what kind of chunk it is.
-    Signal("substance", (0.0, 0.0), (3.7, 4.2), _substance, "It is long. A stub rarely answers."),
-    Signal("example", (0.0, 0.0), (0.0, 0.7), _example, "It has a block of code."),
+    Signal("substance", (0.0, 0.0), (3.6, 4.4), _substance, "It is long. A stub rarely answers."),
+    Signal("example", (0.0, 0.0), (0.0, 0.6), _example, "It has a block of code."),
     # These compare the query with the chunk's page.
     Signal(
-        "best_vector", (1.2, 1.6), (0.9, 1.8), _best("vector"), "Some chunk of the page is close in meaning."
+        "best_vector", (1.3, 2.0), (0.5, 1.9), _best("vector"), "Some chunk of the page is close in meaning."
     ),
-    Signal("best_text", (3.1, 1.9), (1.5, 0.8), _best("text"), "Some chunk of the page has the terms."),
+    Signal("best_text", (3.0, 1.6), (1.4, 0.9), _best("text"), "Some chunk of the page has the terms."),
     Signal(
         "opening_vector",
-        (0.8, 4.4),
-        (0.0, 0.5),
+        (0.8, 5.0),
+        (0.0, 0.3),
         _opening("vector"),
         "The page's opening is close in meaning.",
     ),
-    Signal("is_title", (3.1, 0.0), (0.2, 0.0), _is_title, "The query is the page's title."),
+    Signal("is_title", (3.0, 0.0), (0.1, 0.0), _is_title, "The query is the page's title."),
     Signal("title", (1.5, 0.0), (0.0, 0.0), _opening("heading"), "The page's title or path has the terms."),
-    Signal("page_text", (2.6, 2.8), (1.9, 0.9), _page_text, "The page as a whole has the terms."),
+    Signal("page_text", (2.5, 2.8), (1.8, 0.8), _page_text, "The page as a whole has the terms."),
     # These tell what kind of page it is.
-    Signal("incoming", (1.5, 1.2), (2.3, 2.5), _incoming, "Many pages link to it."),
+    Signal("incoming", (1.5, 1.2), (2.0, 2.0), _incoming, "Many pages link to it."),
     Signal(
         "release_notes",
         (-2.0, -2.0),
@@ -257,26 +257,26 @@ SIGNALS = (
         _unwanted_notes,
         "It is release notes, and the query asks for none.",
     ),
-    Signal("length", (1.2, 1.5), (-0.2, -0.8), _length, "It has many chunks."),
+    Signal("length", (1.0, 1.6), (-0.3, -0.8), _length, "It has many chunks."),
     # These take a closer look at what leads so far.
     Signal(
         "linked",
-        (0.0, 1.7),
+        (0.0, 1.6),
         (0.0, 0.7),
         _linked,
         "Likely answers link to the page, as a guide does to a method.",
     ),
     Signal(
         "phrase",
-        (0.0, 0.9),
-        (0.0, 1.9),
+        (0.0, 0.7),
+        (0.0, 2.1),
         _phrase,
         "Words follow each other in the chunk as they do in the query.",
     ),
     Signal(
         "spelled",
         (0.0, 0.0),
-        (2.6, 0.0),
+        (2.7, 0.0),
         _spelled,
         "The chunk has the query as it is written, the oftener the better.",
     ),
