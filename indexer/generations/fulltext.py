@@ -17,7 +17,7 @@ from uuid import uuid4
 
 from msgspec import Struct
 
-from indexer.errors import DocdeltaError
+from indexer.errors import Busy, DocdeltaError
 from indexer.generations import files
 from indexer.generations.index import LOCK, Index, is_intact
 from indexer.generations.manifest import FORMAT, TABLE, FileInfo, Manifest, decode, describe_file, encode
@@ -51,6 +51,8 @@ def prepare(index: Index, folder: Path, manifest: Manifest, build: Build) -> Non
     scratch = target.with_name(f".{uuid4().hex}")
     scratch.mkdir()
     try:
+        witness = scratch / "begun"
+        witness.touch()
         built = scratch / target.name
         if files.has_hard_links(scratch):
             _derive(folder, manifest, built, build)
@@ -60,6 +62,11 @@ def prepare(index: Index, folder: Path, manifest: Manifest, build: Build) -> Non
                 _derive(folder, manifest, Path(elsewhere), build)
                 for name in files.list_files(Path(elsewhere)):
                     files.link_or_copy(Path(elsewhere, name), built / name)
+        # A writer may have pruned the scratch folder meanwhile, and then the hashes list only a part.
+        if not witness.exists():
+            raise Busy(
+                f"a clean-up of {index.name} cut the build of its full-text indexes short", "try again"
+            )
         _install(built, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -96,7 +103,8 @@ def prune(index: Index) -> None:
             needed.add(location(index, index.generation(generation).manifest))
     for path in set((index.path / FULLTEXT).glob("*")) - needed:
         with suppress(OSError):
-            files.remove(path)
+            # One rename takes it away whole, so a reader that is using or building it can tell.
+            files.remove(path.rename(path.with_name(f".{uuid4().hex}")))
 
 
 def _key(manifest: Manifest) -> str:
@@ -127,6 +135,9 @@ def _is_sound(path: Path) -> bool:
 
 def _install(built: Path, target: Path) -> None:
     """One rename puts them in place whole. Of two processes that built them at once, the first wins."""
+    with suppress(OSError):
+        built.rename(target)
+        return
     if _is_sound(target):
         return
     with suppress(FileNotFoundError):

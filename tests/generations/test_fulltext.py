@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from indexer.errors import Busy
 from indexer.generations import fulltext
 from indexer.generations.files import list_files
 from indexer.generations.home import locate
@@ -144,3 +145,18 @@ def test_they_come_and_go_with_their_generations(docdelta, index, docs):
     docdelta("rollback")
     docdelta("gc", "--keep", 1)
     assert list(kept[0].parent.iterdir()) == [kept[1]]
+
+
+def test_a_build_that_a_clean_up_cuts_short_is_never_kept(index):
+    expected, generation = matches(index), index.require_active()
+    shutil.rmtree(kept_at(index))
+
+    def cut_short(folder):
+        fulltext.prune(index)
+        # LanceDB makes its folders again, and goes on writing.
+        (folder / "chunks.lance/data").mkdir(parents=True)
+        (folder / "chunks.lance/the-last-file").touch()
+
+    with pytest.raises(Busy):
+        fulltext.prepare(index, generation.path, generation.manifest, cut_short)
+    assert matches(index) == expected
