@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from indexer.system.observer import Observer
     from indexer.update.report import Report
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 __all__ = [
     "Busy",
     "ChangeList",

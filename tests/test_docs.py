@@ -49,8 +49,13 @@ def test_the_configs_load(tmp_path):
         assert load_config(path).sources
 
 
+def test_the_package_and_the_changelog_name_one_version(docdelta):
+    assert docdelta("--version").out.split() == ["docdelta", PROJECT["version"]]
+    newest = re.search(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.M)[1]
+    assert newest == __version__.partition(".dev")[0]
+
+
 def test_the_base_install_has_no_optional_dependency():
-    assert PROJECT["version"] == __version__
     packages = {
         package["name"]: package for package in tomllib.loads((ROOT / "uv.lock").read_text())["package"]
     }

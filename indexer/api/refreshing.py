@@ -62,7 +62,7 @@ def _refresh(index: Index, request: Request, observer: Observer) -> Refresh:
     if project is None and (owner := index.state().owner):
         observer.note(f"{index.name} keeps its last settings, since {owner.path} is gone or does not apply")
     model = project.config.model if project else None
-    report = run_update(index, replace(request, project=project, model=model), observer)
+    report = run_update(index, replace(request, project=project, model=model, unattended=True), observer)
     return Refresh(index.name, "changed" if report.changed else "unchanged", report=report)
 
 

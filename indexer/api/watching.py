@@ -108,6 +108,7 @@ class _Watched:
                 self._reload()
                 report = run_update(self._index, self._request, observer)
                 self._is_all_due, self._due = False, []
+                self._request = replace(self._request, unattended=True)
                 return report
         except DocdeltaError as error:
             return error

@@ -21,6 +21,8 @@ class Request:
     model: str | None = None
     vector_chars: int | None = None
     """This is how much of a chunk its vector sees, if that was named. A config may name it too."""
+    unattended: bool = False
+    """Nobody is there to agree to anything new, so it repeats what the last attended update did."""
     dry_run: bool = False
     allow_shrink: bool = False
     deadline: float | None = None
