@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import threading
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -29,6 +30,9 @@ _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 # Git has one exit status for every failure, so only its words, in the C locale, tell them apart.
 _NO_SUCH_REF = "couldn't find remote ref"
 _OTHER_HASH = re.compile(r"mismatched algorithms|does not support this repository's object format")
+_FORBIDDEN_PROTOCOL = re.compile(r"transport '.*' not allowed")
+THROTTLED = re.compile(r"(?:returned error:|HTTP) (?:403|429)")
+"""A host that limits anonymous requests answers with one of these statuses."""
 _CREDENTIAL_HELPER = (
     '!f() { printf "username=%s\\npassword=%s\\n" "$DOCDELTA_GIT_USER" "$DOCDELTA_GIT_PASSWORD"; }; f'
 )
@@ -56,6 +60,7 @@ class Repository:
         self._url = _remote_url(location)
         self._scratch, self._stack = Path(directory), stack
         self._environment = _environment(self._url, self._credentials, is_anonymous)
+        self._may_sign_in = not is_anonymous
         self._sizes: dict[str, int] = {}
         self._lock = threading.RLock()
         """The threads that serve workers download and read too."""
@@ -190,6 +195,14 @@ class Repository:
         return ["git", "--git-dir", self._directory, *arguments]
 
     def _git(self, *arguments: str, lines: Sequence[str] = ()) -> bytes:
+        done = self._run(arguments, lines)
+        if done.returncode and THROTTLED.search(done.stderr.decode(errors="replace")) and self._sign_in():
+            done = self._run(arguments, lines)
+        if done.returncode:
+            raise self._failure(done.stderr)
+        return done.stdout
+
+    def _run(self, arguments: Sequence[str], lines: Sequence[str] = ()) -> subprocess.CompletedProcess[bytes]:
         # The credentials are in the environment, so neither the arguments nor the URL has any.
         log.debug("Running git %s on %s, with %d lines of input", " ".join(arguments), self._url, len(lines))
         try:
@@ -204,17 +217,37 @@ class Repository:
             raise DocdeltaError("git is not installed", "install it to index a repository") from error
         if done.returncode == -signal.SIGINT:
             raise KeyboardInterrupt  # Python tells only its main thread, and the host is not at fault.
-        if done.returncode:
-            said = self._credentials.redact(done.stderr).decode(errors="replace").splitlines()
-            cause = next(
-                (line for line in said if line.startswith(("fatal:", "error:", "ssh:"))), "git failed"
-            )
-            failure = NotFound if _NO_SUCH_REF in cause else Unreachable
-            raise failure(
-                f"cannot read the repository {self._url}: {cause.removeprefix('fatal: ').rstrip('.')}",
-                "check its address and `ref`, and for a private one `token_env`",
-            )
-        return done.stdout
+        return done
+
+    def _sign_in(self) -> bool:
+        """Send the user's credentials with every later request. Return False if there are none to try.
+
+        Git sends them only after a 401, which a host that throttles anonymous requests never gives.
+        """
+        if not self._may_sign_in:
+            return False
+        self._may_sign_in = False
+        real_url = self._run(["ls-remote", "--get-url", "origin"]).stdout.decode().strip()
+        answer = self._run(["credential", "fill"], [f"url={real_url}"]).stdout
+        fields = dict(re.findall(rb"^(username|password)=(.*)", answer, re.MULTILINE))
+        if len(fields) != 2:
+            return False
+        login = b64encode(fields[b"username"] + b":" + fields[b"password"]).decode()
+        settings = _headers(real_url, {"Authorization": f"Basic {login}"})
+        self._environment = _with_settings(self._environment, settings)
+        return True
+
+    def _failure(self, stderr: bytes) -> DocdeltaError:
+        said = self._credentials.redact(stderr).decode(errors="replace").splitlines()
+        cause = next((line for line in said if line.startswith(("fatal:", "error:", "ssh:"))), "git failed")
+        remedy = "check its address and `ref`, and for a private one `token_env`"
+        if _FORBIDDEN_PROTOCOL.search(cause):
+            remedy = "your git forbids that, by `protocol.allow` or GIT_ALLOW_PROTOCOL"
+        elif THROTTLED.search(cause):
+            remedy = "try again later, or sign in with a credential helper of git or with `token_env`"
+        failure = NotFound if _NO_SUCH_REF in cause else Unreachable
+        cause = cause.removeprefix("fatal: ").rstrip(".")
+        return failure(f"cannot read the repository {self._url}: {cause}", remedy)
 
 
 def _end(pid: int) -> None:
@@ -263,20 +296,30 @@ def _environment(url: str, credentials: Credentials, is_anonymous: bool) -> dict
             origin = f"{parts.scheme}://{parts.netloc}"
             settings += [("credential.helper", ""), (f"credential.{origin}.helper", _CREDENTIAL_HELPER)]
             environment["DOCDELTA_GIT_USER"], environment["DOCDELTA_GIT_PASSWORD"] = login
-        if credentials.headers:  # Git would send them on to wherever it is redirected.
-            settings.append(("http.followRedirects", "false"))
-            settings += [
-                ("http.extraHeader", f"{name}: {value}") for name, value in credentials.headers.items()
-            ]
-    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
-    for number, (key, value) in enumerate(settings, first):
-        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return environment | {
-        "GIT_CONFIG_COUNT": str(first + len(settings)),
-        "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
+        if credentials.headers:
+            settings += _headers(url, credentials.headers)
+    # GIT_ALLOW_PROTOCOL is left alone, since setting it would override the user's `protocol.allow`.
+    return _with_settings(environment, settings) | {
         "GIT_TERMINAL_PROMPT": "0",
         "GIT_ASKPASS": "",
         "GCM_INTERACTIVE": "never",
         "SSH_ASKPASS_REQUIRE": "never",
         "LC_ALL": "C",
     }
+
+
+def _headers(url: str, headers: dict[str, str]) -> list[tuple[str, str]]:
+    """Return the settings that send secret headers. Redirects are off, since git would send them along."""
+    # A setting for this very URL wins over the user's own for its host.
+    section = f"http.{without_credentials(url)}"
+    extra = [(f"{section}.extraHeader", f"{name}: {value}") for name, value in headers.items()]
+    return [(f"{section}.followRedirects", "false"), *extra]
+
+
+def _with_settings(environment: dict[str, str], settings: list[tuple[str, str]]) -> dict[str, str]:
+    """Add settings of git to those that the variables already hold."""
+    first = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    added = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings, first):
+        added |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return environment | added

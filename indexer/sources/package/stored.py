@@ -15,7 +15,7 @@ from indexer.errors import DocdeltaError, Refused, Unreachable
 from indexer.packages import pauses
 from indexer.packages.repositories import HOSTS_VARIABLE, Address
 from indexer.packages.store import Store, read_verified
-from indexer.sources.git.repository import Entry, Repository
+from indexer.sources.git.repository import THROTTLED, Entry, Repository
 from indexer.sources.local_git import ask_git
 
 ANSWER_SECONDS = 8
@@ -59,9 +59,10 @@ class StoredRepository:
             try:
                 return step()
             except DocdeltaError as error:
-                raise Unreachable(error.cause) from error
+                raise Unreachable(error.cause + self._advice(error)) from error
 
-        host = "/".join(self.location.split("/")[:3])
+        # Listing a host brings the user's credentials, so it ends that host's pauses.
+        host = f"{'/'.join(self.location.split('/')[:3])} {self._address.is_listed}"
         pauses.check_pause(self._store, self._place)
         when, outage = _outages.get(host, (0.0, None))
         if outage and time.monotonic() - when < OUTAGE_SECONDS:
@@ -75,6 +76,13 @@ class StoredRepository:
                 reason = error.cause.rpartition(": ")[2]
                 _outages[host] = time.monotonic(), Unreachable(f"cannot reach {self._address.host}: {reason}")
             raise
+
+    def _advice(self, error: DocdeltaError) -> str:
+        if not THROTTLED.search(error.cause):
+            return ""
+        if self._address.is_listed:
+            return f" (check that git has a credential helper that knows {self._address.host})"
+        return f" (to use your git credentials there, add {self._address.host} to {HOSTS_VARIABLE})"
 
     def tags(self) -> list[str]:
         if not self.clone.answers_within(ANSWER_SECONDS):
