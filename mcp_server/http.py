@@ -20,6 +20,8 @@ from mcp_server.server import DocsServer
 
 MIN_TOKEN_CHARS = 16
 MAX_BODY_BYTES = 200_000
+_PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-connecting-ip")
+"""Proxies add headers whose names start with these."""
 
 
 def serve_http(server: DocsServer, library: Library, host: str, port: int, token: str | None) -> None:
@@ -28,6 +30,8 @@ def serve_http(server: DocsServer, library: Library, host: str, port: int, token
         raise UsageError(f"serving on {host} needs a bearer token", "set DOCDELTA_TOKEN")
     if token and len(token) < MIN_TOKEN_CHARS:
         raise UsageError("DOCDELTA_TOKEN is too short", f"use at least {MIN_TOKEN_CHARS} random characters")
+    # A line or a page may have been deleted because these callers should not see it.
+    library.shows_deleted = False
 
     async def health(request: Request) -> Response:
         status = await anyio.to_thread.run_sync(lambda: library.status(verify=True, allow_empty=True))
@@ -68,6 +72,12 @@ def _is_loopback(host: str) -> bool:
     return host == "localhost"
 
 
+def _is_proxied(request: Request) -> bool:
+    """With its default settings nginx adds no header, but it speaks HTTP/1.0, which no MCP client does."""
+    has_proxy_header = any(name.startswith(_PROXY_HEADERS) for name in request.headers)
+    return has_proxy_header or request.scope["http_version"] == "1.0"
+
+
 def _guarded(app: ASGIApp, own_name: str, token: str | None) -> ASGIApp:
     """A token makes the Host check needless, which lets a proxy or any DNS name stand in front."""
     hosts = [f"{name}{port}" for name in ("127.0.0.1", "localhost", "[::1]", own_name) for port in ("", ":*")]
@@ -86,6 +96,8 @@ def _guarded(app: ASGIApp, own_name: str, token: str | None) -> ASGIApp:
                 scheme.lower() == "bearer" and hmac.compare_digest(offered.encode("latin-1"), token.encode())
             ):
                 refusal = PlainTextResponse("a bearer token is needed", 401, {"WWW-Authenticate": "Bearer"})
+            elif not token and _is_proxied(request):
+                refusal = PlainTextResponse("serving through a proxy needs a token; set DOCDELTA_TOKEN", 403)
         await (refusal or app)(scope, receive, send)
 
     return guarded

@@ -10,6 +10,13 @@ from typing import TYPE_CHECKING, Self
 from indexer.errors import UsageError
 from indexer.generations.home import resume_command
 from indexer.generations.index import Index
+from indexer.search.arguments import (
+    SourceNames,
+    require_optional_text,
+    require_text,
+    require_whole_numbers,
+    source_names,
+)
 from indexer.search.budget import DEFAULT_TOKENS, room_for
 from indexer.search.opening.models import Models
 from indexer.search.opening.shelf import Served, Shelf
@@ -41,6 +48,8 @@ class Library:
         """
         self.shelf = Shelf(indexes)
         self.models = Models(idle_seconds)
+        self.shows_deleted = True
+        """If this is false, `changes` shows no text or name that is not in a version which is served."""
         self._pool = ThreadPoolExecutor(MATCHING_THREADS)
         self._is_cold = True
         self._closing = ExitStack()
@@ -73,7 +82,7 @@ class Library:
     def search(
         self,
         query: str,
-        source: str | None = None,
+        source: SourceNames = None,
         version: str | None = None,
         limit: int = 5,
         *,
@@ -84,37 +93,45 @@ class Library:
     ) -> Results:
         """Find the sections that answer a query: in documentation, or with `code` in source files.
 
-        Without a `version`, each source's newest stable one is searched. `path` is a glob. Hits take in
-        further likely sections while they fit in `max_tokens`, but no section is cut to fit.
+        `source` is a name or a list of names. Without a `version`, each source's newest stable one is
+        searched. `path` is a glob. Hits take in further likely sections while they fit in `max_tokens`, but
+        no section is cut to fit.
         """
+        require_text(query=query)
+        require_optional_text(version=version, language=language, path=path)
+        require_whole_numbers(limit=limit, max_tokens=max_tokens)
+        names = source_names(source)
         if self._is_cold:
-            self._start(source, version)
+            self._start(names, version)
         from indexer.search.pipeline import Filters
         from indexer.search.query import parse_query
 
         if not 1 <= limit <= MAX_LIMIT:
             raise UsageError(f"the limit must be from 1 to {MAX_LIMIT}")
-        filters = Filters(source, version, code, language, path)
+        filters = Filters(names, version, code, language, path)
         parsed, room = parse_query(query), room_for(max_tokens)
 
         def search(served: list[Served], faults: list[Fault]) -> Results:
             results = self._pipeline.search(parsed, filters, limit, room, served, faults)
-            results.warnings.extend(_progress_warnings(served, source, version))
+            results.warnings.extend(_progress_warnings(served, names, version))
             return results
 
         return self.shelf.consistently(search)
 
-    def read(self, url: str, source: str | None = None, version: str | None = None) -> Reading:
+    def read(self, url: str, source: SourceNames = None, version: str | None = None) -> Reading:
         """Read a page, or with `#anchor` one section of it with its subsections."""
+        require_text(url=url)
+        require_optional_text(version=version)
+        names = source_names(source)
         if self._is_cold:
             self._ahead(self.shelf.look)
         from indexer.search.reading import read
 
-        return self.shelf.consistently(lambda served, _: read(Sources.of(served), url, source, version))
+        return self.shelf.consistently(lambda served, _: read(Sources.of(served), url, names, version))
 
     def changes(
         self,
-        source: str | None = None,
+        source: SourceNames = None,
         from_version: str | None = None,
         to_version: str | None = None,
         query: str | None = None,
@@ -127,7 +144,10 @@ class Library:
         """
         from indexer.search.comparing.choosing import Question, changes_of
 
-        question = Question(source, from_version, to_version, query and query.strip(), diffs)
+        require_optional_text(from_version=from_version, to_version=to_version, query=query)
+        question = Question(
+            source_names(source), from_version, to_version, query and query.strip(), diffs, self.shows_deleted
+        )
         return self.shelf.consistently(partial(changes_of, question), verify=False)
 
     def status(self, *, verify: bool = False, allow_empty: bool = False) -> Status:
@@ -144,6 +164,7 @@ class Library:
 
         It raises `Busy` if too many queries are waiting.
         """
+        require_text(select=select)
         if self._is_cold:
             self._ahead(self.shelf.look)
         return self.shelf.consistently(partial(self._sql.run, select))
@@ -161,12 +182,12 @@ class Library:
         with suppress(RuntimeError):  # The pool refuses once the library is closed.
             self._pool.submit(work)
 
-    def _start(self, source: str | None, version: str | None) -> None:
+    def _start(self, names: tuple[str, ...], version: str | None) -> None:
         """Most of a first search is imports. Files are hashed and the model is loaded beside them."""
 
         def first_searched() -> Served:
             served, _ = self.shelf.look()
-            return Sources.of(served).narrow(source, version).members[0].served
+            return Sources.of(served).narrow(names, version).members[0].served
 
         self._is_cold = False
         self._ahead(self.shelf.look)
@@ -182,11 +203,11 @@ class Library:
         return Pipeline(self.models, self._pool)
 
 
-def _progress_warnings(served: list[Served], source: str | None, version: str | None) -> Iterator[str]:
+def _progress_warnings(served: list[Served], names: tuple[str, ...], version: str | None) -> Iterator[str]:
     """Say how far the build has come, of each unfinished index that a search was about."""
     if not any(each.generation.manifest.waiting for each in served):
         return
-    for each in dict.fromkeys(chosen.served for chosen in Sources.of(served).narrow(source, version)):
+    for each in dict.fromkeys(chosen.served for chosen in Sources.of(served).narrow(names, version)):
         manifest = each.generation.manifest
         if manifest.waiting:
             how = progress(manifest.chunks, manifest.waiting)

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 class Filters:
     """What the asker has limited a search to."""
 
-    source: str | None = None
+    sources: tuple[str, ...] = ()
     version: str | None = None
     code: bool = False
     language: str | None = None
@@ -56,7 +56,9 @@ class Pipeline:
         sources = Sources.of(served)
         if filters.code and not any(source.info.code_pages for source in sources):
             raise NotFound("no source code is indexed", "update a source with --code, or `code = true`")
-        chosen = sources.narrow(filters.source, filters.version).defaults()
+        chosen = sources.narrow(filters.sources, filters.version).defaults()
+        if len(filters.sources) > 1:
+            _require_all_searched(filters, sources, chosen)
         chosen.sort(key=lambda source: served.index(source.served))
         # In code, a library's name is a word like any other.
         aimed = Aim(query, chosen, []) if filters.code else aim(query, chosen, sources.members)
@@ -91,6 +93,17 @@ class Pipeline:
             log.debug("scored %d chunks of %s", len(scored.rows), index.name)
             hits_by_index.append(compose(query, scored, by_index[index], limit, room, filters.code))
         return merge(hits_by_index, limit)
+
+
+def _require_all_searched(filters: Filters, sources: Sources, chosen: list[Source]) -> None:
+    """Refuse a list of sources of which one would silently go unsearched."""
+    for name in filters.sources:
+        for source in sources.narrow(name, filters.version).defaults():
+            if source not in chosen:
+                raise UsageError(
+                    f"a search takes one version of each source, and several of {source.name} were named",
+                    "search each version by itself",
+                )
 
 
 def _is_confident(found: list[Rated]) -> bool:

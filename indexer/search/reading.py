@@ -28,10 +28,10 @@ Matcher = Callable[[Snapshot, str], list[int]]
 """A matcher gives the pages that are at a location."""
 
 
-def read(served: Sources, url: str, source: str | None, version: str | None) -> Reading:
+def read(served: Sources, url: str, names: tuple[str, ...], version: str | None) -> Reading:
     """The most literal meaning of `url` that names a page is taken, so a hit always reads back as itself."""
     url = url.encode(errors="replace").decode()
-    sources = served.narrow(source, version)
+    sources = served.narrow(names, version)
     meanings = [meaning for text in dict.fromkeys([url, url.strip()]) for meaning in _meanings(sources, text)]
     for matcher in (_exactly, _in_any_unicode_form, *_LOOSE):
         for among, text in meanings:
@@ -43,7 +43,7 @@ def read(served: Sources, url: str, source: str | None, version: str | None) -> 
             for location, fragment in splits:
                 if found := _find(among, location, matcher):
                     return _assemble(*found, fragment)
-    where = f" in {', '.join(each.label for each in sources.defaults())}" if source or version else ""
+    where = f" in {', '.join(each.label for each in sources.defaults())}" if names or version else ""
     raise NotFound(f"there is no page {url}{where}", "search, and use the URL of a hit")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from indexer.errors import NotFound
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.parts import part_of
+from indexer.search.arguments import SourceNames, source_names
 from indexer.search.opening.shelf import Served
 from indexer.search.results import UNVERSIONED
 from indexer.search.spellings import NAME_TESTS, VERSION_TESTS
@@ -79,9 +80,11 @@ class Sources:
     def __iter__(self) -> Iterator[Source]:
         return iter(self.members)
 
-    def narrow(self, source: str | None, version: str | None = None) -> "Sources":
-        """`source` is `NAME` or `INDEX/NAME`, and may end in `@VERSION`."""
-        named = self._labelled(source) if source else self
+    def narrow(self, wanted: SourceNames, version: str | None = None) -> "Sources":
+        """Each name is `NAME` or `INDEX/NAME`, and may end in `@VERSION`."""
+        names = source_names(wanted or None)
+        found = dict.fromkeys(source for name in names for source in self._labelled(name))
+        named = Sources(list(found)) if wanted else self
         return named if version is None else named._at(version)
 
     def by_name(self) -> dict[str, list[Source]]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import get_args
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from indexer.errors import DocdeltaError, NotFound, UsageError
 from indexer.generations.changes import Changes, Kind, read_changes
@@ -21,11 +21,13 @@ from indexer.search.sources import Source, Sources, choose_from, default_of
 
 @dataclass(frozen=True)
 class Question:
-    source: str | None
+    sources: tuple[str, ...]
     from_version: str | None
     to_version: str | None
     query: str | None
     diffs: bool
+    shows_deleted: bool
+    """The asker may see what the last update took out."""
 
 
 def changes_of(question: Question, served: list[Served], faults: list[Fault]) -> ChangeList:
@@ -33,7 +35,9 @@ def changes_of(question: Question, served: list[Served], faults: list[Fault]) ->
         return _of_last_updates(question, served, list(faults))
     from indexer.search.comparing.versions import compare_versions
 
-    old, new = _two_versions(Sources.of(served).narrow(question.source), question)
+    if len(question.sources) > 1:
+        raise UsageError("versions are compared for one source at a time", "name only one")
+    old, new = _two_versions(Sources.of(served).narrow(question.sources), question)
     findings = compare_versions(side_of(old), side_of(new), for_query=bool(question.query))
     compared = Compared(new.name, old.version, new.version)
     return _result(question, findings, list(dict.fromkeys([old.served, new.served])), [compared], 0, faults)
@@ -76,23 +80,30 @@ def _of_last_updates(question: Question, served: list[Served], faults: list[Faul
     stored: dict[Served, Changes] = {}
     for each in served:
         with _unless_damaged(each, faults):
-            stored[each] = read_changes(each.generation)
+            changes = read_changes(each.generation)
+            stored[each] = changes if question.shows_deleted else _without_removed_names(changes)
     if not stored:
         raise all_damaged(faults)
     sources = Sources.of(stored, [(each, info) for each in stored for info in _former(each, stored[each])])
-    wanted = sources.narrow(question.source)
+    wanted = sources.narrow(question.sources)
 
     findings, shown, compared, unnamed = Findings(), [], [], 0
     for each, changes in stored.items():
         own, chosen = ([source for source in among if source.served is each] for among in (sources, wanted))
         held = own[: len(each.generation.manifest.sources)]
-        update = Update(each, changes, question.diffs, for_query=bool(question.query))
+        update = Update(
+            each,
+            changes,
+            question.diffs,
+            for_query=bool(question.query),
+            shows_deleted=question.shows_deleted,
+        )
         with _unless_damaged(each, faults):
             findings.add(update.findings(held, chosen))
             shown.append(each)
             compared += update.compared
             # Pages without names have no source either, so they count only if the whole index is asked for.
-            if not question.query and (not question.source or (chosen and chosen == own)):
+            if not question.query and (not question.sources or (chosen and chosen == own)):
                 unnamed += changes.unnamed
             elif chosen and changes.unnamed:
                 findings.warnings.append(
@@ -100,7 +111,7 @@ def _of_last_updates(question: Question, served: list[Served], faults: list[Faul
                 )
     if not shown:
         raise all_damaged(faults)
-    if question.source and not findings.pages and not compared:
+    if question.sources and not findings.pages and not compared:
         findings.warnings += [
             f"{source.label} is still indexed; name it as the version to compare from."
             for source in wanted
@@ -118,6 +129,16 @@ def _unless_damaged(served: Served, faults: list[Fault]) -> Iterator[None]:
         if (now := served.follower.peek()) and now.generation != served.generation:
             raise  # The generation was replaced and is not damaged, so the call starts again.
         faults.append(Fault(served.name, str(error)))
+
+
+def _without_removed_names(changes: Changes) -> Changes:
+    """Keep only the count of the removed pages, and drop the removed sections."""
+    pages = [
+        replace(page, sections=tuple(section for section in page.sections if section.kind != "removed"))
+        for page in changes.pages
+        if page.kind != "removed"
+    ]
+    return replace(changes, pages=pages, unnamed=changes.unnamed + len(changes.pages) - len(pages))
 
 
 def _former(served: Served, changes: Changes) -> list[SourceInfo]:

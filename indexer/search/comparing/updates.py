@@ -35,6 +35,8 @@ class Update:
     changes: Changes
     diffs: bool
     for_query: bool
+    shows_deleted: bool
+    """The text of the parent generation may be shown."""
     compared: list[Compared] = field(default_factory=list)
     """These are the upgrades and downgrades that `findings` came upon."""
 
@@ -123,6 +125,8 @@ class Update:
         return findings
 
     def _of_changed_pages(self, source: Source, urls: set[str]) -> Findings:
+        if not self.shows_deleted:
+            return Findings(warnings=[f"No diffs for {source.label}: this server shows no earlier text."])
         old = next((each for each in self._earlier(source) if each.version == source.version), None)
         if old is None or not self._parent_snapshot:
             return Findings(warnings=[f"No diffs for {source.label}: its earlier text is not at hand."])
@@ -154,7 +158,7 @@ class Update:
 
     @cached_property
     def _parent_snapshot(self) -> "Snapshot | None":
-        if self._parent is None:
+        if self._parent is None or not self.shows_deleted:
             return None
         from indexer.search.opening.snapshot import Snapshot
 
