@@ -51,6 +51,8 @@ def test_a_bad_config_names_its_fault(tmp_path, text, cause):
         (SOURCE + "include = [1]", "each item of `include` must be text in quotes"),
         (SOURCE + "headers_env = { A = 1 }", "each item of `headers_env` must be text in quotes"),
         (SOURCE + "max_pages = 0", "`max_pages` must be 1 or more"),
+        ("vector_chars = 5000", "`vector_chars` must be from 50 to 2000"),
+        ("vector_chars = 5", "`vector_chars` must be from 50 to 2000"),
         (SOURCE + 'render = "yes"', """`render` cannot be 'yes'; it takes "auto", "always", "never\""""),
         (SOURCE + 'preset = "x"', """`preset` cannot be 'x'; it takes "mdn\""""),
         ('[[sources]]\nfolder = "docs"', "in source 1, a source needs a `name`;"),

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 from typing import get_args, get_type_hints
 
-from indexer.config.settings import Config, SourceConfig
+from indexer.config.settings import VECTOR_CHARS_RANGE, Config, SourceConfig
 
 _SEE_THE_MANUAL = "docs/configuration.md lists the settings"
 _PLACE = re.compile(r" - at `\$(?:\.sources\[(?P<source>\d+)])?(?:\.(?P<setting>\w+))?(?P<item>[^`]*)`$")
@@ -28,10 +28,12 @@ def explain(message: str) -> tuple[str, str]:
     if unknown := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         cause, remedy = _unknown_setting(unknown[1], is_in_source=bool(source))
         return where + cause, remedy
-    if expected := re.match(r"Expected `(\w+)[^`]*`(?: >= (\d+))?", problem):
+    if expected := re.match(r"Expected `(\w+)[^`]*`(?: [<>]= (\d+))?", problem):
         if setting in ("sources", None):
             return "`sources` must be a list of tables", "begin each source with the line [[sources]]"
         wanted = f"{expected[2]} or more" if expected[2] else _TYPES[expected[1]]
+        if expected[2] and setting == "vector_chars":
+            wanted = "from {} to {}".format(*VECTOR_CHARS_RANGE)
         return f"{where}{subject} must be {wanted}", _SEE_THE_MANUAL
     if problem.startswith("Invalid enum value") and setting:
         choices = ", ".join(f'"{choice}"' for choice in _choices(get_type_hints(SourceConfig)[setting]))
