@@ -1,13 +1,13 @@
 """`setup`."""
 
 import shlex
-import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome
 from indexer.cli.completion import completed
+from indexer.cli.terminal import ask, can_ask
 
 if TYPE_CHECKING:
     from indexer.api.clients.known import Client
@@ -48,8 +48,7 @@ def _setup(docs: Docs, args: Namespace) -> Outcome:
     found = []
     if not clients and not args.agents_md:
         found = clients_to_offer(args.remove)
-        can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not args.json
-        if not (found and can_ask):
+        if not found or args.json or not can_ask():
             return Outcome(Setup(found=[client.name for client in found]), _offer(found, args))
         clients = [client for client in found if _agrees(client, args.remove)]
         if not clients:
@@ -80,10 +79,7 @@ def _offer(found: list["Client"], args: Namespace) -> str:
 
 def _agrees(client: "Client", removing: bool) -> bool:
     action = "Remove docdelta from" if removing else "Add docdelta to"
-    print(f"{action} {client.title}? [Y/n] ", end="", file=sys.stderr, flush=True)
-    answer = sys.stdin.readline()
-    # An empty line agrees, but the end of the input does not.
-    return bool(answer) and answer.strip().lower() in ("", "y", "yes")
+    return ask(f"{action} {client.title}?", default=True)
 
 
 def _report(setup: "Setup", removing: bool) -> str:

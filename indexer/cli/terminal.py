@@ -1,16 +1,32 @@
-"""Progress and notes, on stderr."""
+"""Progress, notes and questions, on stderr."""
 
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from indexer.cli.screen import for_stderr
 from indexer.system.observer import Advance, Observer
-from indexer.text.lines import printable
+from indexer.text.lines import one_line, printable
 
+LOG_SECONDS = 30
+"""A file or a pipe gets a line of progress this often."""
 _COUNT = "{desc}: {n:,}{unit}, {elapsed}"
 _COUNTS = "{desc}: {percentage:3.0f}% {bar} {n:,}/{total:,}{unit}, {remaining} left"
+
+
+def can_ask() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask(question: str, *, default: bool) -> bool:
+    """An empty line takes the default, and the end of the input says no."""
+    print(one_line(question), "[Y/n]" if default else "[y/N]", end=" ", file=sys.stderr, flush=True)
+    answer = sys.stdin.readline()
+    if not answer.strip():
+        return default and bool(answer)
+    return answer.strip().lower() in ("y", "yes")
 
 
 class Terminal(Observer):
@@ -25,23 +41,33 @@ class Terminal(Observer):
         else:
             print(text, file=sys.stderr)
 
+    def confirm(self, question: str) -> bool:
+        return can_ask() and ask(question, default=False)
+
     @contextmanager
     def progress(self, description: str, unit: str) -> Iterator[Advance]:
-        """Quick work shows nothing, and a log gets a line every half minute."""
+        """Quick work shows nothing. A terminal gets a bar, and a log gets whole lines."""
+        if sys.stderr.isatty():
+            with self._bar(one_line(description), unit) as advance:
+                yield advance
+        else:
+            yield _progress_lines(one_line(description), unit)
+
+    @contextmanager
+    def _bar(self, description: str, unit: str) -> Iterator[Advance]:
         bars: list[Any] = []
 
         def report(done: int, total: int) -> None:
             if not bars:
                 from tqdm import tqdm
 
-                interval = 0.2 if sys.stderr.isatty() else 30
                 bars.append(
                     tqdm(
-                        desc=printable(description),
+                        desc=description,
                         unit=unit,
                         unit_scale=unit == "B",
-                        delay=max(interval, 1),
-                        mininterval=interval,
+                        delay=1,
+                        mininterval=0.2,
                         maxinterval=60,
                         smoothing=0.02,
                         leave=False,
@@ -59,3 +85,16 @@ class Terminal(Observer):
             for bar in bars:
                 self._bars.remove(bar)
                 bar.close()
+
+
+def _progress_lines(description: str, unit: str) -> Advance:
+    last_line = time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= LOG_SECONDS:
+            last_line = time.monotonic()
+            amount = f"{done:,} of {total:,}" if done <= total else f"{done:,}"
+            print(f"{description}: {amount}{' bytes' if unit == 'B' else unit}", file=sys.stderr, flush=True)
+
+    return report
