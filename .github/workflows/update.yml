@@ -108,8 +108,8 @@ jobs:
             exec 2> /dev/null
           fi
           status=0
-          docdelta update --config "$CONFIG" --index "$RUNNER_TEMP/index" --time-limit "$MINUTES" --json \
-            > "$RUNNER_TEMP/update.json" || status=$?
+          docdelta update --config "$CONFIG" --index "$RUNNER_TEMP/index" --trust-config \
+            --time-limit "$MINUTES" --json > "$RUNNER_TEMP/update.json" || status=$?
           case $status in
             0 | 3) echo "finished=true" >> "$GITHUB_OUTPUT" ;; # On 3, publish judges the failed pages.
             4) echo "finished=false" >> "$GITHUB_OUTPUT" ;;

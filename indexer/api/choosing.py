@@ -49,6 +49,18 @@ class Choice:
     def project(self) -> Project | None:
         return load_project(Path(self.config)) if self.config else working_scope().config
 
+    def own_project(self) -> Project | None:
+        """Return the config for a writer. One that is merely found applies to no index but its own."""
+        if self.config or not self.named:
+            return self.project()
+        index = self.one_index()
+        try:
+            project = self.project()
+        except DocdeltaError:
+            owning_config(index)  # A broken config stops its own index, and no other.
+            return None
+        return project if project and _applies(project, index) else None
+
     def scope(self) -> Scope:
         """Return what applies to a reader. Indexes that are named are its own."""
         if self.named:
@@ -82,8 +94,11 @@ class Choice:
         if self.named and self.config:
             return self.one_index(), self.project()
         if self.named:
-            index, project = self.one_index(), None if source else self.project()
-            return index, project if project and _applies(project, index) else None
+            index = self.one_index()
+            if source:
+                return index, None
+            # For a new index, a config is all that there is to go by, so a fault in it must be told.
+            return index, self.own_project() if index.pointer() else self.project()
         scope = self.scope()
         if source and source.dependencies and not self.config:
             return _for_dependencies(project_folder(Path(source.dependencies)), scope.config)
@@ -97,14 +112,14 @@ class Choice:
         """Return the remote, and the config that chose it if the user did not."""
         if remote := remote or os.environ.get("DOCDELTA_REMOTE"):
             return remote, None
-        project = self.project()
+        project = self.own_project()
         if project is None or not project.config.remote:
             raise UsageError("there is nowhere to publish to", _NO_REMOTE)
         return project.config.remote, project
 
     def for_download(self, given: str | None) -> list[Origin]:
         """With no remote anywhere, these are all the indexes that were downloaded before."""
-        project = self.project()
+        project = self.own_project() if len(self.named) < 2 else None
         configured = project.config.remote if project else None
         remote = given or os.environ.get("DOCDELTA_REMOTE") or configured
         if not remote:

@@ -87,6 +87,7 @@ class Docs(Library):
         content: str | None = None,
         model: Location | None = None,
         vector_chars: int | None = None,
+        trust_config: bool = False,
         dry_run: bool = False,
         allow_shrink: bool = False,
         time_limit: float | None = None,
@@ -114,6 +115,7 @@ class Docs(Library):
             content=content,
             model=model,
             vector_chars=vector_chars,
+            trust_config=trust_config,
             dry_run=dry_run,
             allow_shrink=allow_shrink,
             time_limit=time_limit,
@@ -169,6 +171,7 @@ class Docs(Library):
         clear_exclude: bool = False,
         model: Location | None = None,
         vector_chars: int | None = None,
+        trust_config: bool = False,
         dry_run: bool = False,
         allow_shrink: bool = False,
         time_limit: float | None = None,
@@ -200,6 +203,7 @@ class Docs(Library):
             named_after_source=not (self.choice.named or project or (given and given.dependencies)),
             model=os.fspath(model) if model else (project.config.model if project else None),
             vector_chars=vector_chars,
+            trust_config=trust_config,
             dry_run=dry_run,
             allow_shrink=allow_shrink,
             deadline=deadline,
@@ -240,7 +244,7 @@ class Docs(Library):
 
         with os_errors(), self._observer.progress("publishing", "B") as advance:
             target, chosen_by = self.choice.for_publish(_address(remote))
-            project = self.choice.project()
+            project = self.choice.own_project()
             return publish(
                 self.choice.one_index(),
                 target,

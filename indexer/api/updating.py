@@ -21,5 +21,5 @@ def run_update(index: Index, request: Request, observer: Observer) -> Report:
         report = pipeline.update(index, request, observer)
         # The active generation may also show a stopped source, whose pages must not reach a committed file.
         if cache_copy and not request.dry_run and (finished := index.finished()):
-            cache_copy.write(finished)
+            cache_copy.write(finished, index.state())
         return report

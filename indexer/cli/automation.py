@@ -19,7 +19,7 @@ _SUBMODULE = "160000 "
 
 def is_public(source: SourceConfig, checkout: Path) -> bool:
     """Tell whether anyone who can read the repository at `checkout` could read the source too."""
-    if source.token_env or source.headers_env:
+    if source.signs_in:
         return False
     location = source.location.removeprefix("git+")
     if not is_local(location):

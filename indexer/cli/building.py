@@ -18,7 +18,7 @@ from indexer.generations.index import Index
 if TYPE_CHECKING:
     from indexer.api.refreshing import Refresh
 
-_FOR_ONE = ("clear_exclude", "model", "vector_chars")
+_FOR_ONE = ("clear_exclude", "model", "vector_chars", "trust_config")
 _FOR_ALL = ("dry_run", "allow_shrink", "time_limit", "cluster")
 """These options may go with `--all`."""
 _SETTINGS = ("name", "version", "base_url", "include", "exclude", "preset", "ref", "tags", "code", "content")
@@ -47,6 +47,11 @@ def register(add: AddCommand) -> None:
     )
     command.add_argument(
         "--time-limit", type=positive(float), metavar="MINUTES", help="stop, save and exit 4"
+    )
+    command.add_argument(
+        "--trust-config",
+        action="store_true",
+        help="let the config read outside its project, and use a credential for the first time",
     )
     command.add_argument("--cluster", metavar="ADDRESS", help="embed on this Dask scheduler's workers")
 
@@ -142,10 +147,12 @@ def _watch(docs: Docs, args: Namespace, options: dict[str, Any]) -> Outcome:
             elif result.changed or complaint:
                 emit(Outcome(result, f"{time.strftime('%H:%M:%S')} {brief(result)}"), args.json)
             is_first, complaint = False, ""
-    return Outcome(None, "")
+    return Outcome(None, "", status=1)  # It ends by itself only if its sources or its index were taken away.
 
 
 def _update_all(docs: Docs, args: Namespace) -> Outcome:
+    if args.trust_config:
+        raise UsageError("--all agrees to nothing new", "use --trust-config with one config")
     if args.source or any(getattr(args, key) for key in _FOR_ONE) or _overrides(args):
         raise UsageError("--all keeps each index's sources, settings and model", "name none of those with it")
 
@@ -164,7 +171,7 @@ def _remove(docs: Docs, args: Namespace) -> Outcome:
 def _preview(docs: Docs, args: Namespace) -> Outcome:
     from indexer.update.preview import preview
 
-    built = preview(args.page, docs.choice.project(), _overrides(args))
+    built = preview(args.page, docs.choice.project(), _overrides(args), Terminal().confirm)
     chunks = [
         {key: row[key] for key in ("headings", "anchor", "names", "text", "input")} for row in built.rows
     ]

@@ -32,11 +32,7 @@ class Project:
         return index_names(self.config.name or "", self.path)
 
     def holds(self, path: Path) -> bool:
-        """Whether a path is in the config's repository, or if it has none, in its folder."""
-        folder = self.path.parent
-        root = next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
-        # Some people keep their home directory in git, and it is no project.
-        return _is_inside(path, folder if root == Path.home().resolve() else root)
+        return is_in_project(path, self.path)
 
     def cache_copy(self) -> Path | None:
         """Where `update` copies the page cache."""
@@ -47,6 +43,14 @@ class Project:
                 f"{self.path}: `cache` must stay inside the config's folder", "choose a path there"
             )
         return Path(self.config.cache).resolve()
+
+
+def is_in_project(path: Path, config: Path) -> bool:
+    """Whether a path is in a config's repository, or if it has none, in its folder."""
+    folder = config.parent
+    root = next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
+    # Some people keep their home directory in git, and it is no project.
+    return _is_inside(path, folder if root == Path.home().resolve() else root)
 
 
 def _is_inside(path: Path, folder: Path) -> bool:

@@ -109,6 +109,12 @@ class SourceConfig(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
         return next(kind for kind in _KINDS if getattr(self, kind) is not None)
 
     @property
+    def signs_in(self) -> bool:
+        """Whether it is read with one of the user's variables, or with their SSH keys."""
+        is_ssh = re.match(r"(?:git\+)?(?:ssh://|[\w.-]+@[\w.-]+:)", self.git or "", re.IGNORECASE)
+        return bool(self.token_env or self.headers_env or is_ssh)
+
+    @property
     def location(self) -> str:
         return str(getattr(self, self.kind))
 

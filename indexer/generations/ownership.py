@@ -81,9 +81,9 @@ def require_consent(index: Index, generation: Generation, project: Project, remo
     if is_folder and not stays_inside and remote not in state.published:
         raise Refused(f"{project.path} would publish to {remote}, outside its project", remedy)
 
-    declared = {label(source.name, source.version) for source in project.config.sources}
+    declared = {label(source.name, source.version): source for source in project.config.sources}
     if not belongs(index, project):
-        declared = set()
+        declared = {}
     for source in generation.manifest.sources:
         if state.describe(source) in state.agreed.get(remote, []):
             continue
@@ -91,8 +91,8 @@ def require_consent(index: Index, generation: Generation, project: Project, remo
             raise Refused(
                 f"{project.path} does not declare {source.label}, which would go to {remote}", remedy
             )
-        if source.package and not stays_inside:
-            # Its files may have come from an environment outside the project, or from a private registry.
+        # A package may have come from an environment outside the project, or from a private registry.
+        if (source.package or declared[source.declared].signs_in) and not stays_inside:
             raise Refused(
                 f"{project.path} would send {source.label}, which may be private, to {remote}", remedy
             )

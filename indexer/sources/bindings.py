@@ -1,8 +1,13 @@
-"""Where the owner of a variable means it to go. A config, which may be a stranger's, has no say."""
+"""What the user has agreed to: where each variable may be sent, and what each config may read.
+
+A config may be a stranger's, so it has no say in either. The record is a file in the home, which maps a
+variable's name to its origins, and a config's path to the paths outside its project that it may read.
+"""
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +18,11 @@ from indexer.generations.files import write_atomically
 from indexer.generations.home import home
 
 BINDINGS = ".bindings.json"
+
+Agrees = Callable[[str], bool]
+"""It takes a question, and tells whether the user says yes."""
+
+_Record = dict[str, list[str]]
 
 _OWN_SETTINGS = re.compile(
     r"DOCDELTA_(TOKEN|HOME|REMOTE|CONFIG|PUBLIC|TIME_LIMIT|HOST|PORT|LIMIT|IDLE_SECONDS|REFRESH_MINUTES"
@@ -38,32 +48,68 @@ def check_name(variable: str, origin: str | None) -> bool:
     return False
 
 
-def bind(wanted: Mapping[str, set[str]]) -> None:
-    """Check the origins that each variable is about to be sent to, and record them."""
-    from filelock import FileLock
+def never(question: str) -> bool:
+    return False
 
-    path = home() / BINDINGS
+
+def bind(wanted: Mapping[str, set[str]], agrees: Agrees) -> None:
+    """Check the origins that each variable is about to be sent to, and record them."""
     try:
-        recorded = _read(path)
+        recorded = _read()
+        for variable, origins in wanted.items():
+            if not recorded.get(variable.upper()) and not _listed_hosts(variable):
+                _ask_about_first_use(variable, origins, agrees)
         if _extend(recorded, wanted) != recorded:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock")):
-                write_atomically(path, msgspec.json.encode(_extend(_read(path), wanted)))
+            _change(lambda latest: _extend(latest, wanted))
     except (OSError, msgspec.DecodeError) as error:
         unlisted = [variable for variable in wanted if not _listed_hosts(variable)]
         if unlisted:
             raise DocdeltaError(
-                f"cannot keep track of where {unlisted[0]} goes in {path} ({error})",
+                f"cannot keep track of where {unlisted[0]} goes in {home() / BINDINGS} ({error})",
                 f"list its hosts in {unlisted[0]}_HOSTS",
             ) from error
         _extend({}, wanted)  # The lists need no record, but they still have to allow the origins.
 
 
-def _read(path: Path) -> dict[str, list[str]]:
-    return msgspec.json.decode(path.read_bytes(), type=dict[str, list[str]]) if path.exists() else {}
+def allowed_paths(config: Path) -> set[Path]:
+    """Without a readable record there are none, and the user is asked again."""
+    with suppress(OSError, msgspec.DecodeError):
+        return set(map(Path, _read().get(str(config), [])))
+    return set()
 
 
-def _extend(recorded: Mapping[str, list[str]], wanted: Mapping[str, set[str]]) -> dict[str, list[str]]:
+def allow_paths(config: Path, paths: Iterable[Path]) -> None:
+    def extended(latest: _Record) -> _Record:
+        return latest | {str(config): sorted({*latest.get(str(config), []), *map(str, paths)})}
+
+    with suppress(OSError, msgspec.DecodeError):
+        _change(extended)
+
+
+def _ask_about_first_use(variable: str, origins: set[str], agrees: Agrees) -> None:
+    places = ", ".join(sorted(origins))
+    if not agrees(f"Send the value of {variable} to {places}?"):
+        raise Refused(
+            f"a config would send {variable} to {places}, and you have not said where it may go",
+            f'if it is meant for that, set {variable}_HOSTS="{places}"',
+        )
+
+
+def _read() -> _Record:
+    path = home() / BINDINGS
+    return msgspec.json.decode(path.read_bytes(), type=_Record) if path.exists() else {}
+
+
+def _change(change: Callable[[_Record], _Record]) -> None:
+    from filelock import FileLock
+
+    path = home() / BINDINGS
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        write_atomically(path, msgspec.json.encode(change(_read())))
+
+
+def _extend(recorded: _Record, wanted: Mapping[str, set[str]]) -> _Record:
     """The record with the wanted origins added. Raises `Refused` if one of them is not allowed."""
     extended = dict(recorded)
     for variable, origins in wanted.items():

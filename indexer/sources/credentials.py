@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.sources.bindings import bind, check_name
+from indexer.sources.bindings import Agrees, bind, check_name, never
 from indexer.sources.locations import SECRET_PARAMETER, is_web
 
 REDACTED = "REDACTED"
@@ -22,10 +22,10 @@ _ORIGIN = re.compile(
 )
 
 
-def authorize(configs: Iterable[SourceConfig]) -> None:
-    """Raise `DocdeltaError` if a source would send a variable where its owner has not sent it before.
+def authorize(configs: Iterable[SourceConfig], agrees: Agrees = never) -> None:
+    """Raise `DocdeltaError` if a source would send a variable where its owner has not said that it may go.
 
-    A variable that is used for the first time is bound to the origins of all the sources that name it.
+    At a variable's first use, the user is asked about the origins of all the sources that name it.
     """
     origins: dict[str, set[str]] = {}
     for config in configs:
@@ -35,7 +35,7 @@ def authorize(configs: Iterable[SourceConfig]) -> None:
             if is_free and origin and os.environ.get(variable, "").strip():
                 origins.setdefault(variable, set()).add(origin)
     if origins:
-        bind(origins)
+        bind(origins, agrees)
 
 
 @dataclass(frozen=True, slots=True, repr=False)

@@ -8,7 +8,7 @@ Advance = Callable[[int, int], None]
 
 
 class Observer:
-    """This one shows nothing. Override either method to show a bar or a line."""
+    """This one is silent. Override its methods to show a bar or a line, or to ask a question."""
 
     @contextmanager
     def progress(self, description: str, unit: str) -> Iterator[Advance]:
@@ -17,3 +17,7 @@ class Observer:
 
     def note(self, text: str) -> None:
         """Take a line for the user, such as the scope of a crawl."""
+
+    def confirm(self, question: str) -> bool:
+        """Tell whether the user agrees to something that a config asks for, such as sending a credential."""
+        return False

@@ -19,10 +19,10 @@ from indexer.generations.index import Index
 from indexer.generations.last_read import note_read
 from indexer.generations.manifest import label
 from indexer.generations.state import State
-from indexer.sources.credentials import authorize
 from indexer.system.observer import Observer
 from indexer.text import terms
 from indexer.update import remembering, unfinished
+from indexer.update.consent import require_agreement
 from indexer.update.draft import Draft
 from indexer.update.interim import Interim
 from indexer.update.model import Model, choose_model, choose_vector_chars, choosing_model, model_of, set_aside
@@ -58,7 +58,7 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         request = replace(request, vector_chars=choose_vector_chars(request, run.model, plan))
         labels = [target.label for target in plan.read]
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
-        authorize(target.config for target in plan.read)
+        require_agreement(plan, request, draft.parent, run.state, observer)
         superseded = interim.let_go(plan.supersedes)
         model = _read(run, plan, request, observer)
         if request.dry_run:

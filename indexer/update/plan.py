@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from indexer.config.settings import SourceConfig
-from indexer.errors import DocdeltaError, Refused, UsageError
+from indexer.errors import DocdeltaError, NotFound, Refused, UsageError
 from indexer.generations.index import Generation
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
@@ -51,6 +51,8 @@ def make_plan(
     request: Request, parent: Generation | None, state: State, unfinished: Sequence[SourceInfo] = ()
 ) -> Plan:
     """The `unfinished` sources are those of a stopped run, which count only if the request resumes them."""
+    if request.unattended and parent is None and not unfinished:
+        raise NotFound("the index has been deleted", "to build it again, run `docdelta update`")
     held: dict[str, Target] = {}
     unreadable: dict[str, DocdeltaError] = {}
     for info in parent.manifest.sources if parent else ():
@@ -61,7 +63,11 @@ def make_plan(
     held = _resumed(request, unfinished, state) | held
     held |= {name: restore_followed(name, state) for name in state.followed if name not in held}
 
+    sources = request.project.config.sources if request.project else ()
+    declared = [with_own_exclusions(source, state) for source in sources]
+
     if request.source is not None:
+        held |= _declared_at(request.source, declared, held)
         request, given = with_label(request, request.source, list(held.values()), parent)
         plan = _for_source(request, given, held, parent, state)
         if error_there := unreadable.get(plan.read[0].config.name):
@@ -70,12 +76,39 @@ def make_plan(
             return plan
         taken = (plan.read[0].label, *(plan.renamed or ()))
         return _with_files(plan, [target for target in held.values() if target.label not in taken])
-    if request.project and request.project.config.sources:
-        plan = _for_config([with_own_exclusions(one, state) for one in request.project.config.sources], held)
+    if request.only is not None:
+        return _for_some(request.only, declared, held)
+    if declared:
+        plan = _for_config(declared, held)
         return _with_files(plan, plan.keep)
     if unreadable:
         raise next(iter(unreadable.values()))
     return _for_recorded(held)
+
+
+def _declared_at(
+    given: SourceConfig, declared: list[SourceConfig], held: dict[str, Target]
+) -> dict[str, Target]:
+    """A source that is named on the command line keeps to its config's settings, as they are now."""
+    targets = {}
+    for config in declared:
+        name = label(config.name, config.version)
+        existing = held.get(name)
+        if origin_of(config) == origin_of(given) and (existing is None or existing.from_config):
+            targets[name] = _as_declared(config, existing)
+    return targets
+
+
+def _for_some(wanted: Sequence[Target], declared: list[SourceConfig], held: dict[str, Target]) -> Plan:
+    """Pass over those that have been removed, frozen or taken out of the config meanwhile."""
+    current = list(held.values())
+    if declared:
+        whole = _for_config(declared, held)
+        current = [target for target in (*whole.read, *whole.keep) if target.label in held]
+    keys = {(target.label, target.frozen) for target in wanted}
+    read = [target for target in current if (target.label, target.frozen) in keys and target.config.location]
+    has_file = any(target.config.dependencies for target in read)
+    return _with_files(Plan(read, []), [each for each in current if has_file and each not in read])
 
 
 def _resumed(request: Request, unfinished: Sequence[SourceInfo], state: State) -> dict[str, Target]:
@@ -108,15 +141,7 @@ def _for_recorded(held: dict[str, Target]) -> Plan:
 
 
 def _for_config(sources: list[SourceConfig], held: dict[str, Target]) -> Plan:
-    declared = []
-    for config in sources:
-        target = Target(config, from_config=True, ref=config.ref)
-        if existing := held.get(target.label):
-            if not existing.from_config and not _is_same_place(existing.config, config):
-                raise _name_is_taken(existing)
-            if _is_same_place(existing.config, config) and existing.config.ref == config.ref:
-                target = replace(target, frozen=existing.frozen, ref=existing.ref)
-        declared.append(target)
+    declared = [_as_declared(config, held.get(label(config.name, config.version))) for config in sources]
     labels = {target.label for target in declared}
     others = [target for target in held.values() if not target.from_config and target.label not in labels]
     targets = freeze([*declared, *others], new=labels - held.keys())
@@ -124,6 +149,19 @@ def _for_config(sources: list[SourceConfig], held: dict[str, Target]) -> Plan:
         target for target in targets if target.from_config and not (target.frozen and target.label in held)
     ]
     return Plan(read, [target for target in targets if target not in read], is_whole_config=True)
+
+
+def _as_declared(config: SourceConfig, existing: Target | None) -> Target:
+    """Return a config's source, with what the index knows of it if its origin is still the same."""
+    target = Target(config, from_config=True, ref=config.ref)
+    if existing is None:
+        return target
+    is_same_place = _is_same_place(existing.config, config)
+    if not existing.from_config and not is_same_place:
+        raise _name_is_taken(existing)
+    if is_same_place and existing.config.ref == config.ref:
+        return replace(target, frozen=existing.frozen, ref=existing.ref)
+    return target
 
 
 def _for_source(

@@ -10,18 +10,19 @@ from indexer.embedding.inputs import default_vector_chars
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.projects.urls import configured_url
 from indexer.sources import fetch_page
+from indexer.sources.bindings import Agrees
 from indexer.sources.credentials import authorize
 from indexer.update.budget import Job, build_within_limits
 from indexer.update.rows import BuiltPage
 from indexer.update.settings import with_settings
 
 
-def preview(location: str, project: Project | None, overrides: dict[str, Any]) -> BuiltPage:
+def preview(location: str, project: Project | None, overrides: dict[str, Any], agrees: Agrees) -> BuiltPage:
     """If one of the config's sources holds the file or URL, that source's settings apply."""
     sources = project.config.sources if project else ()
     source = next((source for source in sources if _holds(source, location)), None)
     if source and source.site:
-        authorize(sources)
+        authorize(sources, agrees)
     page = fetch_page(location, source)
     settings = with_settings(source or SourceConfig(name="preview", folder="."), overrides)
     is_below = "://" not in location and Path(location).resolve().is_relative_to(Path.cwd().resolve())

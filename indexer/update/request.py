@@ -5,6 +5,7 @@ from typing import Any
 
 from indexer.config.project import Project
 from indexer.config.settings import SourceConfig
+from indexer.update.settings import Target
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Request:
     """One origin to add or refresh."""
     overrides: dict[str, Any] = field(default_factory=dict)
     """The settings that were named with `source`."""
+    only: tuple[Target, ...] | None = None
+    """Read no source but these, with the settings that they have by now, and only if they are still there."""
     clear_exclude: bool = False
     named_after_source: bool = False
     """Nobody chose the index's name."""
@@ -23,6 +26,8 @@ class Request:
     """This is how much of a chunk its vector sees, if that was named. A config may name it too."""
     unattended: bool = False
     """Nobody is there to agree to anything new, so it repeats what the last attended update did."""
+    trust_config: bool = False
+    """The user agrees beforehand to what the config asks for."""
     dry_run: bool = False
     allow_shrink: bool = False
     deadline: float | None = None

@@ -12,6 +12,7 @@ from indexer import Busy, DocdeltaError, Docs
 from indexer.generations.home import locate
 from indexer.system.watcher import Places, Watcher
 from tests.support.docs import PAGES, active, write
+from tests.support.git import Repo
 from tests.support.lock_files import uv_project
 from tests.support.registries import Registry, isolate
 from tests.support.site import Site
@@ -136,3 +137,66 @@ def test_the_watcher_passes_over_tools_files_but_not_over_odd_names(tmp_path):
 def test_what_cannot_be_watched_is_refused_at_once(docdelta, home, arguments, cause):
     assert cause in docdelta("update", *arguments, "--watch", status=2).err
     assert not list(home.iterdir())
+
+
+def until_change(rounds):
+    return next(result for result in rounds if isinstance(result, DocdeltaError) or result.changed)
+
+
+@pytest.fixture
+def soon():
+    """It stops a watch that would otherwise wait for ever."""
+    stop = threading.Event()
+    timer = threading.Timer(30, stop.set)
+    timer.start()
+    yield stop
+    timer.cancel()
+
+
+def test_a_source_that_is_removed_meanwhile_does_not_return(docs, tiny, tmp_path, soon):
+    more, index = write(tmp_path / "more", NEW), Docs("index")
+    index.update(docs, exclude="pool.md", model=tiny)
+    index.update(more)
+    rounds = index.watch(stop=soon)
+    next(rounds)
+    index.remove("docs")
+    write(docs, NEW)
+    write(more, {"next.md": "# Next\n\nText."})
+    assert until_change(rounds).pages.added == 1
+    assert [each.name for each in active("index").manifest.sources] == ["more"]
+
+
+@pytest.mark.parametrize("action", ["delete", "remove", "freeze"])
+def test_a_watch_ends_when_its_source_is_taken_away(docs, tiny, soon, action):
+    index = Docs("index")
+    rounds = index.watch(docs, version="1", model=tiny, stop=soon)
+    next(rounds)
+    if action == "freeze":
+        index.update(docs, version="2")
+    else:
+        index.delete("index") if action == "delete" else index.remove("docs")
+    before = locate("index").pointer()
+    write(docs, NEW)
+    assert "the watch has ended" in str(until_change(rounds))
+    assert list(rounds) == []
+    assert locate("index").pointer() == before
+
+
+def test_the_first_rounds_options_undo_no_later_choice(docs, tiny, soon):
+    index = Docs("index")
+    rounds = index.watch(docs, clear_exclude=True, include=["**"], model=tiny, stop=soon)
+    next(rounds)
+    index.update(docs, exclude="pool.md")
+    write(docs, NEW)
+    assert until_change(rounds).pages.added == 1
+
+
+def test_a_file_that_is_included_from_outside_the_folder_is_watched(tmp_path, tiny, soon):
+    repo = Repo(tmp_path / "kit")
+    repo.commit({"docs/use.rst": "Use\n===\n\n.. literalinclude:: ../example.py\n", "example.py": "old()"})
+    index = Docs("index")
+    rounds = index.watch(repo.path / "docs", model=tiny, stop=soon)
+    next(rounds)
+    write(repo.path, {"example.py": "newer()"})
+    assert until_change(rounds).pages.changed == 1
+    assert "newer()" in index.read("use.rst").text

@@ -170,8 +170,22 @@ def test_a_configs_remote_gets_no_other_source_unasked(docdelta, notes, tmp_path
 def test_a_config_sends_no_folder_from_outside_its_project_unasked(docdelta, notes, tmp_path, tiny, dataset):
     text = f"model = '{tiny}'\nremote = '{dataset.write_to}'\n[[sources]]\nname = 'x'\nfolder = '../notes'"
     config = project(tmp_path / "theirs", text)
-    docdelta("update", "--config", config)
+    docdelta("update", "--config", config, "--trust-config")
     assert "outside its project" in docdelta("publish", "--config", config, status=1).err
+    docdelta("publish", dataset.write_to, "--config", config)
+    docdelta("publish", "--config", config)
+
+
+def test_a_config_sends_nothing_unasked_that_took_a_credential(
+    docdelta, tmp_path, tiny, dataset, monkeypatch
+):
+    monkeypatch.setenv("DOCDELTA_WIKI", "s3cret-0123456789")
+    monkeypatch.setenv("DOCDELTA_WIKI_HOSTS", "127.0.0.1")
+    with Site({"/": page("Wiki")}) as wiki:
+        source = f"[[sources]]\nname = 'x'\nsite = '{wiki.url('/')}'\ntoken_env = 'DOCDELTA_WIKI'"
+        config = project(tmp_path / "theirs", f"model = '{tiny}'\nremote = '{dataset.write_to}'\n{source}")
+        docdelta("update", "--config", config)
+    assert "may be private" in docdelta("publish", "--config", config, status=1).err
     docdelta("publish", dataset.write_to, "--config", config)
     docdelta("publish", "--config", config)
 

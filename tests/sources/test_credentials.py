@@ -6,9 +6,8 @@ import pytest
 
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.sources import fetch_page
+from indexer.sources import credentials, fetch_page
 from indexer.sources.bindings import BINDINGS
-from indexer.sources.credentials import authorize
 from mcp_server.main import build_parser
 from tests.conftest import ROOT
 from tests.support.scans import Scans
@@ -21,6 +20,11 @@ TOKEN = "s3cret-0123456789"
 @pytest.fixture(autouse=True)
 def token(monkeypatch):
     monkeypatch.setenv(VARIABLE, TOKEN)
+
+
+def authorize(configs):
+    """The user says yes to whatever they are asked."""
+    credentials.authorize(configs, agrees=lambda question: True)
 
 
 def sources(*urls, variable=VARIABLE):

@@ -56,7 +56,7 @@ def test_no_secret_reaches_the_index_or_the_terminal(update, site, tmp_path, mon
         f'[[sources]]\nname = "docs"\nsite = "{site.url("/docs/").replace("//", f"//me:{password}@")}"\n'
         'headers_env = { X-Key = "DOCDELTA_SOURCE_TOKEN" }'
     )
-    run = update(status=3)
+    run = update("--trust-config", status=3)
     assert (run.json["pages"]["added"], site.requests[-1].headers["X-Key"]) == (2, token)
     stored = b"".join(path.read_bytes() for path in (tmp_path / "index").rglob("*") if path.is_file())
     for secret in (token, password):

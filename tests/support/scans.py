@@ -5,6 +5,7 @@ import json
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Failed, Known, Note, Page, Skipped
 from indexer.sources import open_sources
+from indexer.sources.credentials import authorize
 
 
 class Scans:
@@ -20,7 +21,10 @@ class Scans:
     def run(self, **changes):
         self.settings |= changes
         known, bodies, events, self.loaded = {}, {}, [], []
-        with open_sources(SourceConfig(name="docs", **self.settings)) as [source]:
+        config = SourceConfig(name="docs", **self.settings)
+        if config.token_env or config.headers_env:
+            authorize([config], agrees=lambda question: True)
+        with open_sources(config) as [source]:
             for event in source.scan(self.known):
                 events.append(event)
                 if isinstance(event, Page):

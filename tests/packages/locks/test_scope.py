@@ -94,7 +94,7 @@ def test_only_a_config_in_its_folder_takes_a_projects_index(docdelta, update, he
     claim = f'name = "app"\nremote = "/nowhere/out"\n[[sources]]\ndependencies = "{project}/uv.lock"'
     write(tmp_path / "stranger", {"docdelta.toml": claim})
     go("stranger")
-    assert update("--json").json["index"] != "app"
+    assert update("--json", "--trust-config").json["index"] != "app"
 
     write(project, {"docdelta.toml": '[[sources]]\ndependencies = "uv.lock"'})
     go("app")
