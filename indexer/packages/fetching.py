@@ -15,6 +15,7 @@ from indexer.packages.metadata import About, read_about
 from indexer.packages.names import Wanted
 from indexer.packages.pauses import attempt
 from indexer.packages.registries.base import Archive, Catalog, Release
+from indexer.packages.registries.catalogs import catalog_for
 from indexer.packages.store import Key, Store
 
 VERSION = 1
@@ -81,7 +82,7 @@ class Package:
 
     @cached_property
     def catalog(self) -> Catalog:
-        return _catalog(self.wanted)
+        return catalog_for(self.wanted)
 
     def archive(self, selection: str = "built", wants: Callable[[str, int], bool] = is_wanted) -> Bundle:
         """Return the files of the registry's archive that `wants` takes, which `selection` names."""
@@ -144,7 +145,7 @@ class Package:
 
     def _find_release(self) -> Release:
         exact = replace(self.wanted, version=self.version, is_exact=True)
-        self._release = self._release or _catalog(exact).release(suggest=self._suggest)
+        self._release = self._release or catalog_for(exact).release(suggest=self._suggest)
         return self._release
 
     def _download(self, archive: Archive, wants: Callable[[str, int], bool]) -> dict[str, str]:
@@ -168,14 +169,3 @@ class Package:
         if bundle is None:
             raise Unreachable(f"the files of {self.wanted} were deleted as they arrived", "try again")
         return bundle
-
-
-def _catalog(wanted: Wanted) -> Catalog:
-    if wanted.registry == "npm":
-        from indexer.packages.registries.npm import NpmRegistry
-
-        return NpmRegistry(wanted)
-
-    from indexer.packages.registries.pypi import PythonIndexes
-
-    return PythonIndexes(wanted)

@@ -67,20 +67,25 @@ def project_folders(wanted: Wanted) -> list[Path]:
     return [start, *start.parents]
 
 
+def environments(wanted: Wanted) -> list[Path]:
+    """Return the Python environments that the project may use, the likeliest first."""
+    folders = project_folders(wanted)
+    found = [folder / name for folder in folders for name in (".venv", "venv")]
+    if chosen := os.environ.get("UV_PROJECT_ENVIRONMENT"):
+        found.insert(0, folders[0] / chosen)
+    # An environment inside the project comes before an active one, and one above it comes after.
+    found[2:2] = [Path(os.environ[name]) for name in _VARIABLES if os.environ.get(name)]
+    return list(filter(os.path.isdir, found))
+
+
 def _places(wanted: Wanted) -> list[Path]:
     if wanted.installed:
         return [wanted.installed]
-    folders = project_folders(wanted)
     if wanted.registry == "npm":
-        return [folder / "node_modules" for folder in folders]
-    environments = [folder / name for folder in folders for name in (".venv", "venv")]
-    if chosen := os.environ.get("UV_PROJECT_ENVIRONMENT"):
-        environments.insert(0, folders[0] / chosen)
-    # An environment inside the project comes before an active one, and one above it comes after.
-    environments[2:2] = [Path(os.environ[name]) for name in _VARIABLES if os.environ.get(name)]
+        return [folder / "node_modules" for folder in project_folders(wanted)]
     return [
         place
-        for environment in filter(os.path.isdir, environments)
+        for environment in environments(wanted)
         for pattern in ("lib/*/site-packages", "Lib/site-packages")
         for place in sorted(environment.glob(pattern))
     ]

@@ -34,6 +34,8 @@ class Wanted:
     """The address of the only index or registry that may be asked for it."""
     is_private: bool = False
     """No registry may hear of it, and it is read from its installed files, whatever their version."""
+    hashes: tuple[str, ...] = ()
+    """If a lock file lists any for this version, as `sha256:HEX`, a downloaded archive must match one."""
 
     def __post_init__(self) -> None:
         if not is_name(self.registry, self.name):

@@ -38,6 +38,8 @@ class Dependency:
     """If no registry may hear of it, this says where it comes from, as `PATH` does."""
     is_optional: bool = False
     """It is left out unless it is pinned or installed."""
+    hashes: tuple[tuple[str, str], ...] = ()
+    """These are the lock file's hashes of its archives, each as a version and `sha256:HEX` or the like."""
 
     @property
     def package(self) -> str:

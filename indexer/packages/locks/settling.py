@@ -69,7 +69,8 @@ def _need(dependency: Dependency, held: str | None) -> Need:
         wanted = replace(wanted, installed=next((place for place in places if place.is_dir()), None))
 
     def at(version: str, basis: str, is_exact: bool = True) -> Need:
-        exact = replace(wanted, version=version, is_exact=is_exact)
+        hashes = tuple(digest for locked, digest in dependency.hashes if locked == version)
+        exact = replace(wanted, version=version, is_exact=is_exact, hashes=hashes)
         return Need(dependency, basis, tuple(replace(exact, index=index) for index in dependency.indexes))
 
     if _is_locked(dependency) and len(dependency.pinned) == 1:
