@@ -1,12 +1,12 @@
 """Read a project's files into typed values. Whatever is wrong with one becomes a single line."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import tomli
 
 from indexer.errors import DocdeltaError, NotFound
 from indexer.text.decoding import decode_unicode
@@ -50,7 +50,7 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path, kind: type[_T]) -> _T:
-    return read_as(path, kind, tomllib.loads)
+    return read_as(path, kind, tomli.loads)
 
 
 def read_json(path: Path, kind: type[_T]) -> _T:

@@ -5,7 +5,6 @@ import netrc
 import os
 import re
 import sys
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import tomli
 from platformdirs import site_config_dir, user_config_path
 
 from indexer.errors import DocdeltaError
@@ -218,6 +218,6 @@ def _tables(value: object) -> list[dict[str, Any]]:
 
 def _toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(_read(path))
-    except tomllib.TOMLDecodeError as error:
+        return tomli.loads(_read(path))
+    except tomli.TOMLDecodeError as error:
         raise _unreadable(path) from error
