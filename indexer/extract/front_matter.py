@@ -2,9 +2,9 @@
 
 import json
 import re
-import tomllib
 from typing import Any
 
+import tomli
 import yaml
 
 _FENCED = re.compile(
@@ -30,7 +30,7 @@ def split_front_matter(text: str) -> tuple[dict[str, Any], str]:
     if not match or not _OPENS_WITH_KEY.match(match[2]):
         return {}, text
     try:
-        data = tomllib.loads(match[2]) if match[1] == "+++" else _load_yaml(match[2])
+        data = tomli.loads(match[2]) if match[1] == "+++" else _load_yaml(match[2])
     except (yaml.YAMLError, ValueError, RecursionError):
         data = None
     fields = {str(name).lower(): value for name, value in data.items()} if isinstance(data, dict) else {}

@@ -1,16 +1,16 @@
 """Change one key of a TOML text, and keep its comments and layout. `json_text` has the same functions."""
 
-import tomllib
 from collections.abc import Sequence
 from typing import Any
 
+import tomli
 import tomlkit
 from tomlkit.items import Comment, InlineTable, Table, Whitespace
 
 
 def parse(text: str) -> Any:
     """Return the value of a text. Raise `ValueError` if it has none."""
-    return tomllib.loads(text)
+    return tomli.loads(text)
 
 
 def put(text: str, path: Sequence[str], value: object) -> str:

@@ -1,10 +1,11 @@
 """A generator's configuration as plain data. It is parsed and never run, so what it computes is missing."""
 
 import json
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
+
+import tomli
 
 from indexer.projects.context import Files, Unavailable
 
@@ -49,7 +50,7 @@ class Settings:
 def _parser(path: str) -> Callable[[str], object]:
     extension = path.rpartition(".")[2]
     if extension == "toml":
-        return tomllib.loads
+        return tomli.loads
     if extension == "json":
         return json.loads
     from indexer.projects.settings import javascript, python, yaml_data
