@@ -10,7 +10,7 @@ from indexer.errors import Unreadable
 from indexer.extract.finishing import finish
 from indexer.extract.raw import RawPage
 
-VERSION = 2
+VERSION = 3
 """Raise it when code that all formats share gives other documents. Each format has a version too."""
 
 

@@ -9,8 +9,8 @@ from indexer.content.documents import Document
 from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.outline import github_slug
-from indexer.extract.private_keys import blank_private_keys
 from indexer.extract.raw import RawPage, refuse_draft
+from indexer.extract.secrets import blank_secrets
 from indexer.text.decoding import decode
 from indexer.text.lines import printable
 from indexer.text.markdown import closing_fence, fenced, open_fence
@@ -41,7 +41,7 @@ def read(page: RawPage) -> Document:
     except (AttributeError, KeyError, TypeError):
         raise Unreadable("it does not have a notebook's cells; save it from Jupyter, or exclude it") from None
     refuse_draft(markdown)
-    markdown = blank_private_keys(markdown.replace("\0", ""))
+    markdown = blank_secrets(markdown.replace("\0", ""))
     if page.generator.startswith("mkdocs"):
         return MarkdownPage(markdown, page.key, generator=page.generator, title=page.title).document()
     document = _NotebookPage(markdown, page.key, title=page.title).document()
@@ -115,7 +115,7 @@ def _short_output(outputs: list[Json]) -> str:
     text = _COLOUR.sub("", "".join(map(_output, outputs)))
     # A progress bar returns to the start of its line, and only its last state shows.
     lines = [line.rstrip().rpartition("\r")[2] for line in text.strip("\n").split("\n")]
-    whole = blank_private_keys(printable("\n".join(lines))).rstrip()
+    whole = blank_secrets(printable("\n".join(lines))).rstrip()
     start = "\n".join(whole.split("\n")[:MAX_OUTPUT_LINES])[:MAX_OUTPUT_CHARS]
     return whole if start == whole else f"{start}\n…"
 

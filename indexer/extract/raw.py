@@ -10,7 +10,7 @@ from indexer.content.documents import Document
 from indexer.content.formats import FORMATS
 from indexer.content.pages import Format
 from indexer.errors import NotIndexable
-from indexer.extract.private_keys import blank_private_keys
+from indexer.extract.secrets import blank_secrets
 from indexer.text.decoding import decode
 
 _OPENS_WITH_METADATA = re.compile(r"\s*+(?:---|\+\+\+|\{)")
@@ -36,8 +36,8 @@ class RawPage:
 
     @cached_property
     def exact_text(self) -> str:
-        """Decode the page, and blank its private keys. Raises `NotIndexable` if it is empty or binary."""
-        text = blank_private_keys(decode(self.body, self.charset))
+        """Decode the page, and blank its secrets. Raises `NotIndexable` if it is empty or binary."""
+        text = blank_secrets(decode(self.body, self.charset))
         if not text.strip():
             raise NotIndexable("empty page")
         return text

@@ -13,6 +13,7 @@ from indexer.content.documents import Document
 from indexer.extract import html
 from indexer.extract.raw import RawPage
 from indexer.text.html_tree import parse
+from indexer.text.tokens import blank_tokens
 
 _STATE = re.compile(r"(?:__redoc_state|__redoc_spec|\bspec)\s*=\s*(?=\{)|Redoc\.init\(\s*(?=\{)")
 
@@ -28,7 +29,7 @@ def read_spec_or_html(page: RawPage) -> Document:
 def _embedded_spec(tree: LexborHTMLParser) -> dict[str, Any] | None:
     """Return the description, if a script has it as JSON. The script is not run."""
     for script in tree.css("script:not([src])"):
-        text = script.text()
+        text = blank_tokens(script.text())
         if "Redoc." not in text or not (start := _STATE.search(text)):
             continue
         try:

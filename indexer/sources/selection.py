@@ -10,6 +10,7 @@ from indexer.content.formats import FORMATS, extension_of, format_of
 from indexer.content.pages import Format, Skipped
 from indexer.errors import DocdeltaError
 from indexer.sources.specs import may_be_spec
+from indexer.text.tokens import holds_token
 
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\s+oid \S+\s+size \d+\s*")
 _LFS_POINTER_BYTES = 200
@@ -62,6 +63,8 @@ _SECRET_FILE = re.compile(
 def may_hold_secrets(path: str) -> bool:
     """Whether no page may include a file, or anything in a directory, which is written with its slash."""
     name = path.rstrip("/").rpartition("/")[2]
+    if holds_token(name):
+        return True
     if path.endswith("/"):
         return bool(_SECRET_FILE.fullmatch(name + "/"))
     if _SECRET_FILE.fullmatch(name):

@@ -21,7 +21,7 @@ from indexer.extract import extract
 from indexer.extract import fingerprint as extractor_fingerprint
 from indexer.projects.context import Unresolved
 from indexer.projects.urls import configured_url
-from indexer.text import terms
+from indexer.text import terms, tokens
 from indexer.text.addresses import address
 from indexer.text.markdown import without_link_targets
 from indexer.update import resolving
@@ -29,6 +29,8 @@ from indexer.update.resolving import Publication
 
 VERSION = 2
 MAX_NAME = 200
+WITHOUT_TOKENS = f"t{tokens.VERSION}"
+"""A page's fingerprint ends in this if its rows are known to hold none of the tokens that we recognise."""
 _UNPUBLISHED = Publication()
 _LINK_TO_SOURCE = re.compile(r"[^?#]*\.(?:mdx?|markdown|rst|ipynb)(?:[?#]|$)", re.IGNORECASE)
 
@@ -60,9 +62,8 @@ def fingerprint(format: Format, config: SourceConfig, vector_chars: int) -> str:
     """Changes whenever the same bytes would give other rows. New terms need no source: see `restating`."""
     parts = (extractor_fingerprint(format, config), chunking.VERSION, inputs.rule_for(vector_chars), VERSION)
     urls = sorted(config.urls.items())
-    return xxh3_64_hexdigest(
-        repr((format, *parts, resolving.versions(format), config.base_url, urls)).encode()
-    )[:8]
+    described = repr((format, *parts, resolving.versions(format), config.base_url, urls))
+    return xxh3_64_hexdigest(described.encode())[:8] + WITHOUT_TOKENS
 
 
 def build_page(
@@ -77,7 +78,7 @@ def build_page(
 ) -> BuiltPage:
     document = extract(body, key, format, charset, config, publication.generator, publication.title)
     chunks = chunk_document(document)
-    url = document.url or configured_url(key, config) or publication.url or key
+    url = document.url or configured_url(key, config) or tokens.blank_tokens(publication.url or key)
     rows: list[Row] = []
     for number, chunk in enumerate(chunks):
         opens_page = number == 0 and not document.language

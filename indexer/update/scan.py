@@ -15,6 +15,7 @@ from indexer.projects.dependencies import Answers, Recorder, own_hash
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.system.observer import Observer
 from indexer.text.lines import one_line
+from indexer.text.tokens import blank_tokens, holds_token
 from indexer.update.budget import Job, Result
 from indexer.update.builder import Builder
 from indexer.update.rows import fingerprint
@@ -70,7 +71,7 @@ class Scan:
 
     def left_out(self) -> list[str]:
         """Keys that had rows and are now skipped on purpose, themselves or with their directory."""
-        return _covered(self.lost(), self.skipped)
+        return _covered(self.lost(), self.skipped.keys() | self.private)
 
     def private_among(self, keys: Iterable[str]) -> list[str]:
         return _covered(keys, self.private)
@@ -86,6 +87,11 @@ class Scan:
 def _covered(keys: Iterable[str], skipped: Collection[str]) -> list[str]:
     folders = tuple(key for key in skipped if key.endswith("/"))
     return [key for key in keys if key in skipped or key.startswith(folders)]
+
+
+def _reportable(text: str) -> str:
+    """A reason or a target may quote the page."""
+    return blank_tokens(one_line(text))
 
 
 def text_hashes(entries: dict[str, Entry]) -> dict[str, str]:
@@ -142,9 +148,12 @@ class Scanner:
                 if isinstance(event, Note):
                     if event.text not in self._said:
                         self._said.add(event.text)
-                        observer.note(event.text)
+                        observer.note(_reportable(event.text))
                 elif is_sealed_out(event.key, sealed):
                     continue
+                elif holds_token(event.key):
+                    self._scan.skipped[blank_tokens(event.key)] = "may hold secrets"
+                    self._scan.private.add(event.key)
                 elif isinstance(event, Skipped):
                     self._skip(event)
                 elif isinstance(event, Failed):
@@ -176,7 +185,7 @@ class Scanner:
         if isinstance(result, Unreadable):
             self._fail(page.key, str(result))
             return
-        unresolved = tuple((each.kind, one_line(each.target)[:MAX_TARGET]) for each in result.unresolved)
+        unresolved = tuple((each.kind, _reportable(each.target)[:MAX_TARGET]) for each in result.unresolved)
         entry = Entry(page.hash, self._fingerprints[page.format], unresolved=unresolved)
         if recorder:
             needs = recorder.needs
@@ -207,6 +216,7 @@ class Scanner:
             self._scan.entries[event.key] = Entry(event.hash, skipped=event.reason, memo=dict(event.memo))
 
     def _fail(self, key: str, reason: str) -> None:
+        reason = _reportable(reason)
         log.info("%s failed: %s", key, reason)
         self._scan.failed[key] = reason
         if key in self._scan.before:

@@ -3,6 +3,7 @@
 import re
 
 from indexer.extract.outline import code_span
+from indexer.text.tokens import blank_tokens
 
 # Unicode's noncharacters stand in for what cannot be settled until the paragraph is whole.
 BREAK = "\ufdd0"
@@ -35,6 +36,7 @@ def escape(text: str) -> str:
     """Write a text node as part of a paragraph. A name such as `__init__` stays literal, as code."""
     if _SPECIAL.search(text) is None:
         return text
+    text = blank_tokens(text)  # An escape inside a token would hide its end.
     return _MARKUP.sub(lambda m: f"`{m[0]}`" if m["name"] else "\\" + m[0], text).replace("*", _STAR)
 
 

@@ -9,11 +9,12 @@ from indexer.extract.openapi.page import SpecPage
 from indexer.extract.openapi.references import Spec
 from indexer.extract.raw import RawPage
 from indexer.text.decoding import decode
+from indexer.text.tokens import blank_tokens
 
 
 def read(page: RawPage) -> Document:
     """The page is a spec in JSON or YAML, or a bundle of its files."""
-    bundle = Bundle.from_text(decode(page.body, page.charset), page.key)
+    bundle = Bundle.from_text(blank_tokens(decode(page.body, page.charset)), page.key)
     root = load(bundle.files[bundle.root] or "")
     return SpecPage(Spec(root, bundle), page.key, redoc=False).document()
 

@@ -9,7 +9,7 @@ from indexer.extract.markdown.headings import Heading, with_headings
 from indexer.extract.markdown.page import MarkdownPage
 from indexer.extract.markdown.parser import parse_blocks
 from indexer.extract.outline import code_span, fence
-from indexer.extract.private_keys import blank_private_keys
+from indexer.extract.secrets import blank_secrets
 
 MAX_EXAMPLE_CHARS = 2000
 MAX_LITERAL_CHARS = 100
@@ -45,7 +45,7 @@ class Prose:
     def with_headings(self, markdown: str) -> list[Block | tuple[int, str]]:
         """Each heading is its level and its plain text."""
         parts: list[Block | tuple[int, str]] = []
-        markdown = blank_private_keys(markdown)  # A heading's text goes into its anchor.
+        markdown = blank_secrets(markdown)  # A heading's text goes into its anchor.
         for item in with_headings(parse_blocks("github", markdown, self._page.inline.references)):
             if not isinstance(item, Heading):
                 parts += self._page.blocks([item])
@@ -68,5 +68,5 @@ def example(value: Any) -> Block:
 
 def _shortened(text: str, limit: int) -> str:
     """A key is blanked first, since a stump of one would not be recognised."""
-    text = blank_private_keys(text)
+    text = blank_secrets(text)
     return text if len(text) <= limit else text[:limit] + "…"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from indexer.errors import NotIndexable, Unreadable
-from indexer.extract.private_keys import blank_private_keys, may_hold_key
+from indexer.extract.secrets import blank_secrets
 from indexer.text.lines import one_line
 
 raw = pdfium.raw
@@ -67,7 +67,7 @@ def read_pdf(body: bytes) -> Pdf:
     try:
         with closing(pdfium.PdfDocument(body)) as document:
             pages = [_page(document[number]) for number in range(len(document))]
-            _blank_keys(pages)
+            _blank_secrets(pages)
             return Pdf(one_line(document.get_metadata_value("Title")), pages, list(_bookmarks(document)))
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -80,7 +80,7 @@ def _bookmarks(document: pdfium.PdfDocument) -> Iterator[Bookmark]:
     waiting: list[tuple[int, str]] = []
     for bookmark in document.get_toc():
         waiting = [entry for entry in waiting if entry[0] < bookmark.level]
-        waiting.append((bookmark.level, _clean(bookmark.get_title())))
+        waiting.append((bookmark.level, blank_secrets(_clean(bookmark.get_title()))))
         destination = bookmark.get_dest()
         page = destination.get_index() if destination else None
         if page is None or page >= len(document):
@@ -153,10 +153,10 @@ def _clean(text: str) -> str:
     return one_line(_LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
 
 
-def _blank_keys(pages: list[Page]) -> None:
+def _blank_secrets(pages: list[Page]) -> None:
     """This comes first, while a key's lines are as they were printed."""
     whole = "\n".join(line.text for page in pages for line in page.lines)
-    if may_hold_key(whole):
-        texts = iter(blank_private_keys(whole).split("\n"))
+    if (blanked := blank_secrets(whole)) != whole:
+        texts = iter(blanked.split("\n"))
         for page in pages:
             page.lines = [replace(line, text=next(texts)) for line in page.lines]

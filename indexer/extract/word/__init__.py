@@ -13,8 +13,8 @@ from lxml.etree import XMLSyntaxError
 from indexer.content.documents import Block, Document
 from indexer.errors import NotIndexable, Unreadable
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
-from indexer.extract.private_keys import blank_private_keys
 from indexer.extract.raw import RawPage
+from indexer.extract.secrets import blank_secrets
 from indexer.extract.word.body import Body, Heading
 from indexer.text.lines import one_line
 
@@ -54,7 +54,7 @@ def read(page: RawPage) -> Document:
         if isinstance(item, Block):
             outline.add(item)
         elif item is not top:
-            anchor = anchors.unique(github_slug(blank_private_keys(item.text)))
+            anchor = anchors.unique(github_slug(blank_secrets(item.text)))
             names = identifier_names(re.sub(r"\A[\d.]+ ", "", item.text))
             outline.heading(max(item.level, 1) + 1, item.text, anchor, names)
     return Document(title, outline.sections(), links=reader.links)

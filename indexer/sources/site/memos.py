@@ -16,7 +16,7 @@ from indexer.sources.site.scope import Scope
 from indexer.sources.site.urls import origin_of
 from indexer.sources.site.verdicts import Cause, Kind, Verdict
 
-CRAWLER_VERSION = 3
+CRAWLER_VERSION = 4
 """Raise it when the same response would give another memo."""
 
 _PAGES_OF_A_SHARED_HEADING = 3

@@ -9,6 +9,7 @@ from urllib.parse import quote, urljoin, urlsplit
 from indexer.errors import DocdeltaError
 from indexer.sources.credentials import REDACTED
 from indexer.sources.locations import SECRET_PARAMETER, without_credentials
+from indexer.text.tokens import blank_tokens, holds_token
 
 MAX_LINKS = 200_000
 MAX_LINK_CHARACTERS = 40_000_000
@@ -45,6 +46,7 @@ def resolve_all(base: str, hrefs: Iterable[str], routes: bool = False) -> list[s
 def resolve(base: str, href: str, routes: bool = False) -> str | None:
     """Where a link leads, without credentials, tracking or fragment; None if it is not to the web.
 
+    It is None too if the path holds a token, since every address that a crawl meets may be stored.
     With `routes`, a fragment such as `#/guide` stays: in the browser it names a page.
     """
     href, hash, fragment = href.strip().partition("#")
@@ -54,7 +56,9 @@ def resolve(base: str, href: str, routes: bool = False) -> str | None:
         base = without_query(base).rpartition("/")[0] + "/"
     url = _join(base, href)
     route = _ROUTE.match(hash + fragment) if routes else None
-    return f"{url}#{_escape(route[0][1:])}" if url and route else url
+    if url and route:
+        return None if holds_token(route[0]) else f"{url}#{_escape(route[0][1:])}"
+    return url
 
 
 def normalise(url: str, routes: bool = False) -> str | None:
@@ -64,7 +68,13 @@ def normalise(url: str, routes: bool = False) -> str | None:
 def typed_url(location: str) -> str:
     """The normal spelling of an address that a user gave. Raises `DocdeltaError` if it is not on the web."""
     address, hash, route = location.partition("#")
-    url = normalise(without_credentials(address) + hash + route, routes=True)
+    public = without_credentials(address) + hash + route
+    if holds_token(public):
+        raise DocdeltaError(
+            f"the address {blank_tokens(public)} holds a token, which would be stored in the index",
+            "give the token with `token_env` or `headers_env`",
+        )
+    url = normalise(public, routes=True)
     if url is None:
         raise DocdeltaError(f"{without_credentials(location)!r} is not an http(s) address", "check it")
     return url
@@ -86,14 +96,15 @@ def _join(base: str, href: str) -> str | None:
     if "/." in path:  # `urljoin` leaves the dot segments of an absolute URL.
         path = urlsplit(urljoin(origin, "/" + path.lstrip("/"))).path
     query = _escape("&".join(filter(_names_page, url.query.split("&"))))
-    return sys.intern(origin + _escape(path) + (f"?{query}" if query else ""))
+    joined = origin + _escape(path) + (f"?{query}" if query else "")
+    return None if holds_token(joined) else sys.intern(joined)
 
 
 def _names_page(parameter: str) -> bool:
     """In a link, a plain `key` names a page, unless it echoed the start URL's own and was blanked."""
     if parameter.lower().startswith("key="):
         return not parameter.endswith(f"={REDACTED}")
-    return not (_TRACKING.match(parameter) or SECRET_PARAMETER.match(parameter))
+    return not (_TRACKING.match(parameter) or SECRET_PARAMETER.match(parameter) or holds_token(parameter))
 
 
 def _escape(text: str) -> str:
