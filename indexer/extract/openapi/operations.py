@@ -1,6 +1,7 @@
 """What a spec says of one operation: its parameters, body, responses and examples."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from indexer.content.documents import Block
 from indexer.extract.nesting import join, lead_in, listing
@@ -32,11 +33,29 @@ def security_line(requirements: Node) -> Block:
     return Block("prose", f"Authentication: {' or '.join(choices) or 'none'}")
 
 
+@dataclass
+class Described:
+    """What the operations of a page have described so far, where the page describes each thing once."""
+
+    schemas: set[Place] = field(default_factory=set)
+    parts: dict[int, str] = field(default_factory=dict)
+    """The first operation to use each parameter, body, response or example, by the ID of its value."""
+
+
 class Operation:
-    def __init__(self, operation: Node, path_item: Node, schemas: Schemas, prose: Prose) -> None:
-        self._operation, self._path_item = operation, path_item
-        self._schemas, self._prose = schemas, prose
-        self._shown: set[Place] = set()
+    def __init__(
+        self,
+        request: str,
+        operation: Node,
+        path_item: Node,
+        schemas: Schemas,
+        prose: Prose,
+        earlier: Described | None,
+    ) -> None:
+        """`request` is its method and path. What is in `earlier` is named, and not described again."""
+        self._request, self._operation, self._path_item = request, operation, path_item
+        self._schemas, self._prose, self._earlier = schemas, prose, earlier
+        self._shown: set[Place] = earlier.schemas if earlier else set()
 
     def blocks(self) -> Iterator[Block]:
         operation = self._operation
@@ -52,23 +71,25 @@ class Operation:
             yield Block("prose", "Server: " + ", ".join(code_span(server.line("url")) for server in servers))
 
         parameters = self._parameters()
-        bodies = [parameter for parameter in parameters if parameter.text("in") == "body"]
-        if others := [parameter for parameter in parameters if parameter.text("in") != "body"]:
+        bodies = [parameter for parameter in parameters if parameter.resolved().text("in") == "body"]
+        if others := [parameter for parameter in parameters if parameter.resolved().text("in") != "body"]:
             yield bold("Parameters")
-            yield Block("prose", listing(self._parameter(each.line("name"), each) for each in others))
-        for body in (*bodies, operation["requestBody"].resolved()):
-            if body:
-                label = "Request body, required" if body.flag("required") else "Request body"
+            yield Block(
+                "prose", listing(self._parameter(each.resolved().line("name"), each) for each in others)
+            )
+        for body in (*bodies, operation["requestBody"]):
+            if body.resolved():
+                label = "Request body, required" if body.resolved().flag("required") else "Request body"
                 yield from self._message(label, body, "consumes")
         for status, response in operation["responses"].resolved().fields():
             if not status.startswith("x-"):
-                yield from self._message(f"Response {status}", response.resolved(), "produces")
+                yield from self._message(f"Response {status}", response, "produces")
         for name, callback in operation["callbacks"].fields():
             for address, path_item in callback.resolved().fields():
                 for method, called in operations_of(path_item.resolved()):
                     yield Block("prose", f"**Callback {name}:** {code_span(f'{method} {address}')}")
                     yield from self._prose.blocks(called.text("description") or called.text("summary"))
-                    yield from self._message("Its body", called["requestBody"].resolved(), "consumes")
+                    yield from self._message("Its body", called["requestBody"], "consumes")
         for sample in (operation["x-codeSamples"] or operation["x-code-samples"]).items():
             sample = sample.resolved()
             if source := sample.text("source"):
@@ -78,15 +99,30 @@ class Operation:
     def _parameters(self) -> list[Node]:
         """An operation's parameter replaces its path's of the same name and location."""
         declared = (*self._path_item["parameters"].items(), *self._operation["parameters"].items())
-        resolved = (parameter.resolved() for parameter in declared)
-        return [*{(each.text("name"), each.text("in")): each for each in resolved if "name" in each}.values()]
+        by_identity = {}
+        for written in declared:
+            if "name" in (parameter := written.resolved()):
+                by_identity[parameter.text("name"), parameter.text("in")] = written
+        return list(by_identity.values())
 
-    def _parameter(self, name: str, parameter: Node, *, is_brief: bool = False) -> str:
+    def _described_at(self, written: Node) -> str:
+        """Name the earlier operation that describes a shared part, if it is not to be described again."""
+        target = written.target()
+        value = target[1].value if target else written.value
+        if self._earlier is None or not isinstance(value, dict):
+            return ""
+        first = self._earlier.parts.setdefault(id(value), self._request)
+        return "" if first == self._request else code_span(first)
+
+    def _parameter(self, name: str, written: Node, *, is_brief: bool = False) -> str:
+        parameter = written.resolved()
         # In Swagger 2, a parameter is its own schema.
         holders = (parameter, *(media for _, media in parameter["content"].fields()))
         schema = next((holder["schema"] for holder in holders if "schema" in holder), parameter)
         notes = [f"in {parameter.line('in')}"] if "in" in parameter else []
         notes += [word for word in ("required", "deprecated") if parameter.flag(word)]
+        if first := self._described_at(written):
+            return f"{code_span(name)} ({', '.join([*notes, f'as in {first}'])})"
         summary = self._schemas.summary(schema, *notes)
         lead = f"{code_span(name)} ({summary})" if summary else code_span(name)
         render = self._prose.first_sentence if is_brief else self._prose.blocks
@@ -94,15 +130,21 @@ class Operation:
         text = lead_in(f"{lead}:", blocks) if blocks else lead
         return join([Block("prose", text), *self._schemas.fields(schema, self._shown)])
 
-    def _message(self, label: str, message: Node, media_field: str) -> Iterator[Block]:
+    def _message(self, label: str, written: Node, media_field: str) -> Iterator[Block]:
         """A request's body, or a response."""
+        message, first = written.resolved(), self._described_at(written)
+        if first:
+            named = (self._schemas.name(media["schema"]) for _, media in self._contents(message, media_field))
+            facts = [*map(code_span, dict.fromkeys(filter(None, named))), f"as in {first}"]
+            yield Block("prose", f"**{label}:** {', '.join(facts)}.")
+            return
         yield Block("prose", lead_in(f"**{label}:**", self._prose.blocks(message.text("description"))))
         # An error's fields would be repeated in every operation, and are in the section of its schema.
         is_error = label.startswith(("Response 4", "Response 5"))
         for types, media in self._contents(message, media_field):
             schema = media["schema"] or media["itemSchema"]
-            facts = filter(None, (", ".join(map(code_span, types)), self._schemas.summary(schema)))
-            yield Block("prose", ": ".join(facts))
+            facts = [", ".join(map(code_span, types)), self._schemas.summary(schema)]
+            yield Block("prose", ": ".join(filter(None, facts)))
             if not message.text("description") and not schema.reference:
                 yield from self._prose.blocks(self._schemas.description(schema))
             yield from self._schemas.fields(schema, self._shown, nested=not is_error)
@@ -112,10 +154,7 @@ class Operation:
             if is_error and all(header.reference for _, header in headers):
                 yield Block("prose", "Headers: " + ", ".join(code_span(name) for name, _ in headers))
             else:
-                items = (
-                    self._parameter(name, each.resolved(), is_brief=bool(each.reference))
-                    for name, each in headers
-                )
+                items = (self._parameter(name, each, is_brief=bool(each.reference)) for name, each in headers)
                 yield Block("prose", f"Headers:\n{listing(items)}")
 
     def _contents(self, message: Node, media_field: str) -> list[tuple[list[str], Node]]:
@@ -134,9 +173,12 @@ class Operation:
         return contents
 
     def _examples(self, media: Node) -> Iterator[Block]:
-        if (sample := media["example"] or media["schema"]["example"]).value is not None:
+        sample = media["example"] or media["schema"]["example"]
+        if sample.value is not None and not self._described_at(sample):
             yield from (Block("prose", "Example:"), example(sample.resolved().value))
         for name, sample in media["examples"].fields():
+            if self._described_at(sample):
+                continue
             sample = sample.resolved()
             is_swagger = "swagger" in media.spec.root  # There an example is the value itself.
             if is_swagger or "value" in sample:

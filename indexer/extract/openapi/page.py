@@ -7,7 +7,8 @@ from typing import NamedTuple
 from indexer.content.documents import Block, Document
 from indexer.errors import Unreadable
 from indexer.extract.nesting import join, lead_in, listing
-from indexer.extract.openapi.operations import Operation, operations_of, security_line
+from indexer.extract.openapi.allowance import Allowance
+from indexer.extract.openapi.operations import Described, Operation, operations_of, security_line
 from indexer.extract.openapi.prose import Prose, example
 from indexer.extract.openapi.references import Node, Spec
 from indexer.extract.openapi.schemas import Schemas
@@ -27,7 +28,7 @@ class _Endpoint(NamedTuple):
 
 
 class SpecPage:
-    def __init__(self, spec: Spec, key: str, redoc: bool) -> None:
+    def __init__(self, spec: Spec, key: str, redoc: bool, allowance: Allowance) -> None:
         self._spec, self._root, self._redoc = spec, spec.root, redoc
         if not any(name in self._root for name in ("openapi", "swagger")):
             raise Unreadable("it has no `openapi` or `swagger` field; add one, or exclude it")
@@ -39,7 +40,9 @@ class SpecPage:
         self._outline = Outline(self._title)
         self._anchors = Anchors()
         self._prose = Prose(key)
-        self._schemas = Schemas(self._prose)
+        self._schemas = Schemas(self._prose, allowance)
+        self._allowance = allowance
+        self._described = Described()
 
     def document(self) -> Document:
         components = self._root["components"].resolved()
@@ -162,9 +165,14 @@ class SpecPage:
         suffix = (" (webhook)" if group == "webhooks" else "") + (f": {summary}" if summary else "")
         names = filter(None, (name, request, path))
         self._heading(level, request + suffix, anchor, redoc, names, code_span(request) + suffix)
-        blocks = [*Operation(operation, path_item, self._schemas, self._prose).blocks()]
+        earlier = self._described if self._allowance.is_sparing else None
+        blocks = [*Operation(request, operation, path_item, self._schemas, self._prose, earlier).blocks()]
         # An operation with only a heading would be dropped as empty.
         self._outline.add(*blocks or [Block("prose", summary or code_span(request))])
+        self._pay_for_section()
+
+    def _pay_for_section(self) -> None:
+        self._allowance.spend(sum(len(block.text) for block in self._outline.current.blocks))
 
     def _named_schemas(self) -> None:
         self._heading(2, "Schemas", "schemas")
@@ -181,6 +189,7 @@ class SpecPage:
             for sample in (schema["example"], *schema["examples"].items()[:1]):
                 if sample.value is not None:
                     self._outline.add(Block("prose", "Example:"), example(sample.value))
+            self._pay_for_section()
 
 
 def _facts(node: Node, names: Iterable[str]) -> str:

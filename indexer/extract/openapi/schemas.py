@@ -1,11 +1,12 @@
 """JSON schemas as nested lists of fields."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field
 
 from indexer.content.documents import Block
 from indexer.extract.nesting import join, lead_in, listing
+from indexer.extract.openapi.allowance import Allowance
 from indexer.extract.openapi.prose import Prose, literal
 from indexer.extract.openapi.references import Node, Place
 from indexer.extract.outline import code_span
@@ -38,7 +39,10 @@ class _View:
     room: int = 0
     """How many characters the fields that are repeated may take."""
     is_brief: bool = False
+    earlier: Set[Place] = frozenset()
+    """These schemas were listed before."""
     shown: set[Place] = field(default_factory=set)
+    """These have been listed in this view."""
 
 
 class _NoRoom(Exception):
@@ -64,11 +68,11 @@ class _Flat:
 
 
 class Schemas:
-    def __init__(self, prose: Prose) -> None:
-        self._prose = prose
+    def __init__(self, prose: Prose, allowance: Allowance) -> None:
+        self._prose, self._allowance = prose, allowance
         self._named: dict[Place, tuple[str, Node]] = {}
         self._order: list[Place] = []
-        self._flats: dict[int, tuple[Node, _Flat]] = {}
+        self._flats: dict[object, tuple[Node, _Flat]] = {}
 
     def declare(self, name: str, place: Place, schema: Node) -> None:
         target = schema.target()
@@ -83,6 +87,10 @@ class Schemas:
         """Each named schema. Describing one may add others, from other files."""
         for place in self._order:
             yield self._named[place]
+
+    def name(self, schema: Node) -> str:
+        """Return the name of the schema that this one refers to, or "" if it is written in place."""
+        return self._flat(schema).name
 
     def summary(self, schema: Node, *notes: str, is_borrowed: bool = False) -> str:
         """A schema's type and limits in a line, such as "integer, required, minimum `1`"."""
@@ -111,25 +119,28 @@ class Schemas:
         `shown` has the schemas that the section has listed already, and gains those listed now.
         """
         views = [_View(3, 2000), _View(2, 3000), _View(1, 6000), _View(1, 8000, is_brief=True)]
-        for view in views if nested else []:
-            view.shown = set(shown)
-            try:
-                text = listing(self._members(schema, view, view.levels, 0, False))
-            except _NoRoom:
-                continue
-            shown |= view.shown
-            return [Block("prose", text)] if text else []
-        text = listing(self._members(schema, _View(0), 0, 0, False))
-        return [Block("prose", text)] if text else []
+        return self._first_that_fits(schema, views if nested else [], shown, is_own=False)
 
     def own_fields(self, schema: Node) -> list[Block]:
         """The fields of a named schema, with those that it inherits if they are short enough."""
-        for view in (_View(1, 6000), _View(1, 8000, is_brief=True), _View(0)):
+        views = [_View(1, 6000), _View(1, 8000, is_brief=True)]
+        return self._first_that_fits(schema, views, set(), is_own=True)
+
+    def _first_that_fits(
+        self, schema: Node, views: list[_View], shown: set[Place], *, is_own: bool
+    ) -> list[Block]:
+        """If none of the views fits, or the page may repeat nothing more, other schemas are only named."""
+        for view in views if self._allowance.left > 0 else []:
+            room, view.earlier = view.room, shown
             try:
-                text = listing(self._members(schema, view, view.levels, 0, False, is_own=True))
+                text = listing(self._members(schema, view, view.levels, 0, False, is_own))
             except _NoRoom:
+                self._allowance.spend(room)  # The attempt took as long as writing this much.
                 continue
+            shown |= view.shown
             break
+        else:
+            text = listing(self._members(schema, _View(0), 0, 0, False, is_own))
         return [Block("prose", text)] if text else []
 
     def _members(
@@ -140,7 +151,7 @@ class Schemas:
         if depth > MAX_DEPTH:
             return
         if flat.place:
-            if flat.place in view.shown or (flat.name and not levels):
+            if flat.place in view.shown or flat.place in view.earlier or (flat.name and not levels):
                 return
             view.shown.add(flat.place)
         inner = max(levels - bool(flat.name or is_own), 0)
@@ -165,7 +176,7 @@ class Schemas:
             borrowed = is_borrowed or keyword in flat.borrowed
             if keyword in flat.keywords and (view.room or not borrowed):
                 yield from self._members(flat.keywords[keyword], view, inner, depth + 1, borrowed)
-        if flat.place and not flat.name:
+        if flat.place and not flat.name and not self._allowance.is_sparing:
             view.shown.discard(flat.place)
 
     def _item(
@@ -217,7 +228,10 @@ class Schemas:
         return values, is_borrowed or "enum" in flat.borrowed
 
     def _flat(self, schema: Node) -> _Flat:
-        if id(schema.value) not in self._flats:
+        # All bare references to one schema share a result, however many operations have one.
+        is_bare = schema.reference is not None and len(schema.value) == 1
+        key = (schema.file, schema.reference) if is_bare else id(schema.value)
+        if key not in self._flats:
             flat = _Flat()
             self._merge(flat, schema, set(), is_borrowed=False)
             adds_fields = any(not inherited for _, inherited in flat.properties.values())
@@ -225,8 +239,8 @@ class Schemas:
                 flat.name = flat.bases.pop()
             elif flat.bases:
                 flat.place = None
-            self._flats[id(schema.value)] = schema, flat  # The node is kept so that its ID stays its own.
-        return self._flats[id(schema.value)][1]
+            self._flats[key] = schema, flat  # The node is kept so that its ID stays its own.
+        return self._flats[key][1]
 
     def _merge(self, flat: _Flat, schema: Node, seen: set[Place], is_borrowed: bool) -> None:
         """Add what `flat` does not have yet, so the outermost description is the one that stays."""
