@@ -11,10 +11,11 @@ import yaml
 from indexer.extract.asciidoc.preprocessor import DIRECTIVE, Preprocessor, read_options
 from indexer.projects.context import Context, Unavailable
 from indexer.projects.includes.expansion import MISSING, OUTSIDE, Expansion, NotIncluded
-from indexer.projects.includes.selection import NO_PART, lines_of, numbered, spans
+from indexer.projects.includes.selection import NO_PART, lines_of, marked_lines, numbered, spans
 
 _ASCIIDOC = (".adoc", ".asciidoc", ".asc", ".ad", ".txt")
 _TAG = re.compile(r"\b(tag|end)::([^\s\[]++)\[\](?!\S)")
+_TAG_START = re.compile(r"\btag::([^\s\[]++)\[\](?!\S)")
 _MODULE = re.compile(r"(?P<component>(?:.*/)?)modules/(?P<module>[^/]+)/(?:pages|partials)/")
 _RESOURCE = re.compile(r"(?:(?:[^:$]*+:)??([^:$]*+):)?(?:(page|partial|example|attachment)\$)?([^:$]++)")
 
@@ -89,7 +90,7 @@ def _selected(text: str, options: dict[str, str]) -> str:
     if ranges := options.get("lines"):
         text = numbered(text, spans(re.split("[;,]", ranges), ".."))
     elif tags := options.get("tags") or options.get("tag"):
-        text = "\n".join(_in_tags(lines_of(text), re.split(r"\s*[;,]\s*", tags)))
+        text = "\n".join(_in_tags(text, re.split(r"\s*[;,]\s*", tags)))
     else:
         text = text.removesuffix("\n")
     if re.fullmatch(r"\d", width := options.get("indent", "")):
@@ -97,13 +98,21 @@ def _selected(text: str, options: dict[str, str]) -> str:
     return text
 
 
-def _in_tags(lines: list[str], tags: list[str]) -> list[str]:
+def _in_tags(text: str, tags: list[str]) -> list[str]:
     """`name` takes a region and `!name` leaves it out. `*` is every region, and `**` every line."""
     wanted = {tag.removeprefix("!"): not tag.startswith("!") for tag in tags}
     takes_untagged = wanted.get("**", not any(wanted.values()))
     regions: list[tuple[str, bool]] = [("", takes_untagged)]
-    kept, seen = [], {"*", "**"}
-    for line in lines:
+    lines, starts = lines_of(text), marked_lines(text, _TAG_START)
+    places = [place for name in wanted for place in starts.get(name, ())]
+    # If only named regions are wanted, nothing outside them has to be looked at.
+    is_narrow = places and not takes_untagged and "*" not in wanted
+    first, last = (min(places), max(places)) if is_narrow else (0, len(lines))
+    kept = []
+    for place in range(first, len(lines)):
+        if place > last and not any(is_taken for _, is_taken in regions):
+            break
+        line = lines[place]
         if not (marker := _TAG.search(line)):
             if regions[-1][1]:
                 kept.append(line)
@@ -112,11 +121,10 @@ def _in_tags(lines: list[str], tags: list[str]) -> list[str]:
             is_left_out_above = len(regions) > 1 and not inherited
             unnamed = wanted.get("*", inherited) and not is_left_out_above
             regions.append((marker[2], wanted.get(marker[2], unnamed)))
-            seen.add(marker[2])
         elif regions[-1][0] == marker[2]:
             regions.pop()
         else:
             regions = [region for region in regions if region[0] != marker[2]]
-    if not kept and wanted.keys() - seen:
+    if not kept and any(name not in starts and name not in ("*", "**") for name in wanted):
         raise NotIncluded(NO_PART)
     return kept

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from indexer.extract.front_matter import split_front_matter
@@ -16,10 +16,11 @@ from indexer.text.markdown import fenced
 MAX_DEPTH = 10
 MAX_READS = 5000
 """This is how many times one page may include a file."""
-MAX_READ = 100_000_000
-"""One page may look through this many characters. A file counts each time that it is included."""
 MAX_ADDED = 10_000_000
 """One page may gain this many characters. Nested text counts at each level."""
+MAX_REFUSED = 100_000_000
+"""Once this many characters have not fitted in a page, it reads no further file."""
+CACHED_FILES = 16
 
 MISSING = "missing include"
 OUTSIDE = "outside include"
@@ -47,7 +48,7 @@ class Expansion:
         self.context = context
         self._open = [(context.path, "")]
         self._texts: dict[str, str] = {}
-        self._reads = self._read = self._added = 0
+        self._reads = self._refused = self._added = 0
 
     @property
     def path(self) -> str:
@@ -65,17 +66,14 @@ class Expansion:
     def read(self, *candidates: str) -> File:
         """Return the first of these paths that can be read."""
         self._reads += 1
-        if self._reads > MAX_READS or self._read > MAX_READ:
+        if self._reads > MAX_READS or self._refused > MAX_REFUSED:
             raise NotIncluded(TOO_LARGE)
         reasons = []
         for candidate in dict.fromkeys(candidates):
             try:
-                file = self._file(candidate)
+                return self._file(candidate)
             except NotIncluded as error:
                 reasons.append(str(error))
-            else:
-                self._read += len(file.text)
-                return file
         # A file that is there and withheld says more than the places where there is none.
         withheld = [reason for reason in reasons if reason not in (MISSING, OUTSIDE)]
         raise NotIncluded([*withheld, *reasons, MISSING][0])
@@ -108,6 +106,7 @@ class Expansion:
 
     def grow(self, characters: int) -> None:
         if self._added + characters > MAX_ADDED:
+            self._refused += characters
             raise NotIncluded(TOO_LARGE)
         self._added += characters
 
@@ -183,6 +182,7 @@ def continuation(line: str) -> str:
     return re.sub(r"[^\t>]", " ", lead[0])
 
 
+@lru_cache(CACHED_FILES)
 def body_of(text: str) -> str:
     return split_front_matter(text)[1].lstrip("\n")
 

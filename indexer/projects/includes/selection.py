@@ -1,13 +1,18 @@
-"""The parts of a file that an include can ask for. One that isn't there raises `NotIncluded`."""
+"""The parts of a file that an include can ask for. One that isn't there raises `NotIncluded`.
+
+A page may take thousands of parts from one file, so what is learned of a whole file is cached.
+"""
 
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from indexer.extract.markdown.patterns import FENCE, FLAGS
-from indexer.projects.includes.expansion import TOO_LARGE, NotIncluded
+from indexer.projects.includes.expansion import CACHED_FILES, TOO_LARGE, NotIncluded
 
 NO_PART = "missing part of an include"
 Span = tuple[int | None, int | None]
@@ -27,8 +32,19 @@ class Markers(NamedTuple):
         return bool(self.start.search(line) or self.end.search(line))
 
 
-def lines_of(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n")
+@lru_cache(CACHED_FILES)
+def lines_of(text: str) -> tuple[str, ...]:
+    return tuple(text.removesuffix("\n").split("\n"))
+
+
+@lru_cache(CACHED_FILES)
+def marked_lines(text: str, marker: re.Pattern[str]) -> Mapping[str, list[int]]:
+    """Return where a marker is in `lines_of(text)`, by the name in its first group."""
+    places = defaultdict(list)
+    for place, line in enumerate(lines_of(text)):
+        if found := marker.search(line):
+            places[found[1]].append(place)
+    return dict(places)
 
 
 def number(text: str) -> int | None:
@@ -65,16 +81,20 @@ def region(text: str, name: str, markers: Markers, *, every: bool = False) -> st
 
     An end marker with no name closes the innermost region.
     """
+    lines, starts = lines_of(text), marked_lines(text, markers.start).get(name)
+    if not starts:
+        raise NotIncluded(NO_PART)
     selected: list[str] = []
     depth = 0
     found = False
-    for line in lines_of(text):
+    for place in range(starts[0], len(lines)):
+        line = lines[place]
         if end := markers.end.search(line):
             if end[1] == name:
                 depth = 0
             elif depth > 1 or not end[1]:
                 depth = max(depth - 1, 0)
-            if found and not depth and not every:
+            if found and not depth and (not every or place > starts[-1]):
                 break
         elif start := markers.start.search(line):
             if depth or start[1] == name:
@@ -95,15 +115,21 @@ def between(text: str, after: str, before: str) -> str:
 
 def from_line(text: str, marker: str, *, inclusive: bool) -> str:
     """Return the text from the first line that holds the marker."""
-    line = text.count("\n", 0, _find(text, marker)) + 1
-    return numbered(text, [(line if inclusive else line + 1, None)])
+    start, end = _line_around(text, _find(text, marker))
+    if not (rest := text[start if inclusive else end + 1 :]):
+        raise NotIncluded(NO_PART)
+    return rest.removesuffix("\n")
 
 
 def to_line(text: str, marker: str, *, inclusive: bool) -> str:
     """Return the text up to the first line with the marker. An exclusive end is never line 1."""
-    start = 0 if inclusive else len(text.partition("\n")[0])
-    line = text.count("\n", 0, _find(text, marker, start)) + 1
-    return numbered(text, [(None, line if inclusive else line - 1)])
+    start, end = _line_around(text, _find(text, marker, 0 if inclusive else _line_around(text, 0)[1]))
+    return text[: end if inclusive else start - 1]
+
+
+def _line_around(text: str, position: int) -> tuple[int, int]:
+    end = text.find("\n", position)
+    return text.rfind("\n", 0, position) + 1, len(text) if end < 0 else end
 
 
 def _find(text: str, marker: str, start: int = 0) -> int:
@@ -115,19 +141,25 @@ def _find(text: str, marker: str, start: int = 0) -> int:
 
 def python_object(text: str, name: str) -> str:
     """Return a class, function or method, by its dotted name, with its decorators."""
+    if not (span := _python_objects(text).get(name)):
+        raise NotIncluded(NO_PART)
+    return numbered(text, [span])
+
+
+@lru_cache(CACHED_FILES)
+def _python_objects(text: str) -> Mapping[str, Span]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            node: ast.AST = ast.parse(text)
+            return dict(_spans_in(ast.parse(text), ""))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        raise NotIncluded(NO_PART) from None
-    span: Span = (None, None)
-    for part in name.split("."):
-        found = [definition for definition in _definitions(node) if definition.name == part]
-        if not found:
-            raise NotIncluded(NO_PART)
-        node = last = found[-1]
-        span = min(line.lineno for line in (last, *last.decorator_list)), last.end_lineno
-    return numbered(text, [span])
+        return {}
+
+
+def _spans_in(scope: ast.AST, prefix: str) -> Iterator[tuple[str, Span]]:
+    """Of several definitions with one name, the last counts."""
+    for name, node in {node.name: node for node in _definitions(scope)}.items():
+        yield prefix + name, (min(line.lineno for line in (node, *node.decorator_list)), node.end_lineno)
+        yield from _spans_in(node, f"{prefix}{name}.")
 
 
 def _definitions(scope: ast.AST) -> Iterator[ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]:

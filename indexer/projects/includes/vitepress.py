@@ -3,12 +3,14 @@
 import posixpath
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from textwrap import dedent
 
 from indexer.extract.markdown.patterns import FENCE, FLAGS, LINE_LEAD
 from indexer.extract.markdown.slugs import anchor_rule
 from indexer.projects.context import Context
 from indexer.projects.includes.expansion import (
+    CACHED_FILES,
     Expansion,
     File,
     NotIncluded,
@@ -29,6 +31,7 @@ _IMPORTED = re.compile(
 )
 _COMMENT = r"""^\s*+(?:(?:"?//+|<!--)\s*+\#?|(?:--|::|@?rem|/\*|\(\*)\s*+\#|\#\s*+(?:\#\s*+|pragma\s++)?)"""
 _NAME = r"""region\b\s*+"?((?:(?!-->)[\w.-])*+)"""
+_OWN_ANCHOR = re.compile(r"\{#([^{}]*+)\}")
 _REGIONS = Markers(
     re.compile(_COMMENT + _NAME, re.IGNORECASE), re.compile(f"{_COMMENT}end ?{_NAME}", re.IGNORECASE)
 )
@@ -92,10 +95,19 @@ class _Page(Expansion):
 
 def _under_heading(text: str, anchor: str) -> str:
     """Return the section whose heading has this anchor, without that heading."""
+    if anchor not in (sections := _sections(text)):
+        raise NotIncluded(NO_PART)
+    return text[sections[anchor]].strip("\n")
+
+
+@lru_cache(CACHED_FILES)
+def _sections(text: str) -> dict[str, slice]:
     slug = anchor_rule("vitepress").slug
-    found = headings(text)
-    for index, heading in enumerate(found):
-        if f"{{#{anchor}}}" in heading["text"] or slug(heading["text"]) == anchor:
-            ends = (other.start() for other in found[index + 1 :] if other["marks"] <= heading["marks"])
-            return text[heading.end() : next(ends, None)].strip("\n")
-    raise NotIncluded(NO_PART)
+    sections = {}
+    ends: dict[int, int] = {}  # For each level, where the next heading of that level or above starts.
+    for heading in reversed(headings(text)):
+        level = len(heading["marks"])
+        for anchor in (slug(heading["text"]), *_OWN_ANCHOR.findall(heading["text"])):
+            sections[anchor] = slice(heading.end(), ends.get(level))
+        ends |= dict.fromkeys(range(level, 7), heading.start())
+    return sections

@@ -1,10 +1,12 @@
 """What holds for the includes of every generator."""
 
 import random
+import re
+import time
 
 import pytest
 
-from indexer.projects.includes import expansion, hugo, mdbook, mdx, mkdocs, plain, sphinx, vitepress
+from indexer.projects.includes import asciidoc, expansion, hugo, mdbook, mdx, mkdocs, plain, sphinx, vitepress
 
 MKDOCS = mkdocs.Options("docs", "docs")
 SYNTAXES = {
@@ -79,6 +81,47 @@ def test_size_is_bounded(including, monkeypatch):
     monkeypatch.setattr(expansion, "MAX_ADDED", 2500)
     lines, kinds = including(">a.md\n" * 5 + "end", {"a.md": "x" * 1000})
     assert (lines, kinds) == (["x" * 1000] * 2 + ["end"], ["too large include"] * 3)
+
+
+def test_text_that_does_not_fit_is_not_prepared_for_ever(expanding, monkeypatch):
+    monkeypatch.setattr(expansion, "MAX_ADDED", 500)
+    monkeypatch.setattr(expansion, "MAX_REFUSED", 2500)
+    files = {"docs/a.md": "x" * 1000, "docs/b.md": "small"}
+    text, _ = expanding(mdbook, "{{#include a.md}}\n{{#include b.md}}\n" * 5, files)
+    assert text.split() == ["small"] * 2
+
+
+SPHINX = (sphinx, [sphinx.Options("docs")], "rst")
+VITEPRESS = (vitepress, [vitepress.Options("docs")], "md")
+PARTS = {
+    "pyobject": (*SPHINX, ".. literalinclude:: a.py\n   :pyobject: f_N", "def f_N():\n    BODY"),
+    "start-after": (
+        *SPHINX,
+        ".. literalinclude:: a.py\n   :start-after: <N>\n   :end-before: </N>",
+        "# <N>\nBODY\n# </N>",
+    ),
+    "snippets": (mkdocs, [MKDOCS], "md", '--8<-- "a.py:sN"', "# --8<-- [start:sN]\nBODY\n# --8<-- [end:sN]"),
+    "mdbook": (mdbook, [], "md", "{{#include a.py:sN}}", "# ANCHOR: sN\nBODY\n# ANCHOR_END: sN"),
+    "region": (*VITEPRESS, "<<< ./a.py#sN", "# region sN\nBODY\n# endregion sN"),
+    "heading": (*VITEPRESS, "<!--@include: a.py#part-N-->", "## Part N\nBODY"),
+    "asciidoc": (asciidoc, [], "adoc", "include::a.py[tag=sN]", "# tag::sN[]\nBODY\n# end::sN[]"),
+}
+
+
+@pytest.mark.parametrize("syntax", PARTS)
+def test_a_page_can_take_every_part_of_a_large_file(expanding, syntax):
+    module, options, suffix, directive, part = PARTS[syntax]
+    numbers = range(1200)
+    bodies = [f"print({number}, '{'x' * 70}')" for number in numbers]
+    file = "\n".join(re.sub("(?<!A)N(?!D)", str(n), part).replace("BODY", bodies[n]) for n in numbers)
+    page = "\n\n".join(directive.replace("N", str(number)) for number in numbers)
+    started = time.process_time()
+    text, kinds = expanding(module, page, {"docs/a.py": file}, *options, path=f"docs/page.{suffix}")
+    assert kinds == []
+    assert re.findall(r"print\(.*", text) == bodies
+    assert (
+        time.process_time() - started < 1.5
+    )  # To go through the file for each part takes several times this.
 
 
 def test_no_mixture_of_syntaxes_raises(expanding):
