@@ -51,6 +51,14 @@ class Release:
     """A source distribution beside a wheel may have guides and a changelog."""
     commit: str = ""
     """npm records the commit from which a package was published."""
+    others: tuple[Archive, ...] = ()
+    """These are its remaining archives. A lock file may list only some of a release's."""
+
+    @property
+    def archives(self) -> list[Archive]:
+        """These are all of them, with the wheels first."""
+        found = filter(None, (self.built, self.source, *self.others))
+        return sorted(found, key=lambda archive: not archive.name.endswith(".whl"))
 
 
 class Catalog(Protocol):

@@ -110,7 +110,10 @@ def _release(version: str, files: list[_File]) -> Release:
     ordered = [file.archive() for file in sorted(files, key=cost)]
     wheel = next((archive for archive in ordered if archive.name.endswith(".whl")), None)
     source = next((archive for archive in ordered if not archive.name.endswith(".whl")), None)
-    return Release(version, wheel, source) if wheel else Release(version, ordered[0])
+    others = tuple(archive for archive in ordered if archive not in (wheel, source))
+    if wheel is None:
+        return Release(version, ordered[0], others=others)
+    return Release(version, wheel, source, others=others)
 
 
 def _page(endpoint: Endpoint, url: str, limit: int | None = None) -> _Page:

@@ -64,7 +64,7 @@ def get(endpoint: Endpoint, url: str, accept: str, limit: int = MAX_LISTING_BYTE
 
 
 @contextmanager
-def download(archive: Archive) -> Iterator[IO[bytes]]:
+def download(archive: Archive) -> Iterator[io.BufferedRandom]:
     """Give the archive as a temporary file, once it has the hash that the registry states."""
     endpoint = archive.endpoint
     with TemporaryFile() as file:
@@ -80,13 +80,14 @@ def download(archive: Archive) -> Iterator[IO[bytes]]:
             raise Unreachable(
                 f"{endpoint.title} lists {archive.name}, but does not have it", "try again later"
             )
-        if archive.digest:
-            file.seek(0)
-            if hashlib.file_digest(file, archive.digest[0]).hexdigest() != archive.digest[1].lower():
-                raise Damaged(
-                    f"{archive.name} does not have the hash that {endpoint.title} states", "try again"
-                )
+        if archive.digest and hash_of(file, archive.digest[0]) != archive.digest[1].lower():
+            raise Damaged(f"{archive.name} does not have the hash that {endpoint.title} states", "try again")
         yield file
+
+
+def hash_of(file: io.BufferedIOBase, algorithm: str) -> str:
+    file.seek(0)
+    return hashlib.file_digest(file, algorithm).hexdigest()
 
 
 def local_path(url: str) -> Path:
