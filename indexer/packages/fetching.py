@@ -1,16 +1,17 @@
 """Get a package's files from the nearest place: where it is installed, the store, or its registry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from msgspec import Struct
 
-from indexer.errors import NotFound, Refused, Unreachable
+from indexer.errors import Damaged, NotFound, Refused, Unreachable
 from indexer.packages import versions
 from indexer.packages.archives import is_wanted, unpack
 from indexer.packages.bundle import Bundle
 from indexer.packages.installed import Installed, find_installed, installed_copies
+from indexer.packages.locked_hashes import LockedHashes
 from indexer.packages.metadata import About, read_about
 from indexer.packages.names import Wanted
 from indexer.packages.pauses import attempt
@@ -32,6 +33,9 @@ class _Unpacked(Struct):
     has_source: bool = False
     problem: str = ""
     """This says why the archive was refused, so that it is not downloaded again."""
+    name: str = ""
+    hashes: list[str] = []
+    """With these, the record can stand in for the archive in any project whose lock file lists one."""
 
 
 class Package:
@@ -41,6 +45,7 @@ class Package:
         self.wanted, self.store, self._suggest = wanted, store, suggest
         self.notes: list[str] = []
         self._release: Release | None = None
+        self._locked = LockedHashes(wanted.hashes)
 
     @cached_property
     def version(self) -> str:
@@ -77,7 +82,7 @@ class Package:
     @property
     def commit(self) -> str:
         """The registry says that it was published from this commit. It is empty if that is not known."""
-        record = None if self.is_private else self.store.load(self._key("built"), _Unpacked)
+        record = None if self.is_private else self._record("built")
         return record.commit if record else ""
 
     @cached_property
@@ -89,29 +94,44 @@ class Package:
         if bundle := self._stored(selection):
             return bundle
         release = self._find_release()
-        ids = self._download(release.built, wants)
-        return self._keep(selection, _Unpacked(ids, release.commit, release.source is not None))
+        record = self._download(release.archives, wants)
+        if record is None:
+            raise Damaged(
+                f"{release.built.endpoint.title} has no archive of {self.wanted.name} {self.version} "
+                "with a hash that the lock file lists",
+                "check that this is the registry that the lock file was made with",
+            )
+        record.commit = release.commit
+        record.has_source = record.name.endswith(".whl") and release.source is not None
+        return self._keep(selection, record, is_usual=record.name == release.built.name)
 
     def source_files(self) -> Bundle | None:
         """Return the files of a Python package's source archive, if it has one besides its wheel."""
         if self.wanted.registry != "pypi" or self.is_private or (self.installed and self.about.is_private):
             return None
-        built = self.store.load(self._key("built"), _Unpacked)
+        built = self._record("built")
         if built and not built.has_source:
-            return self._stored("built") if self.installed else None
+            if not self.installed:
+                return None
+            if bundle := self._stored("built"):
+                return bundle
         return self._stored("source") or attempt(self.store, self.catalog.identity, self._download_source)
 
     def _download_source(self) -> Bundle:
         try:
-            release = self._find_release()
-            source = release.source or (None if release.built.name.endswith(".whl") else release.built)
-            record = _Unpacked(self._download(source, is_wanted) if source else {})
+            sources = [each for each in self._find_release().archives if not each.name.endswith(".whl")]
         except NotFound:  # It was installed from somewhere else.
-            record = _Unpacked()
+            sources = []
+        if not sources:
+            return self._keep("source", _Unpacked())
+        try:
+            record = self._download(sources, is_wanted)
+            if record is None:
+                raise Refused("the lock file does not list its hash")
         except Refused as error:
-            self.store.save(self._key("source"), _Unpacked(problem=error.cause))
+            self._keep("source", _Unpacked(problem=error.cause))
             raise
-        return self._keep("source", record)
+        return self._keep("source", record, is_usual=record.name == sources[0].name)
 
     @cached_property
     def _private_copy(self) -> Installed | None:
@@ -148,23 +168,39 @@ class Package:
         self._release = self._release or catalog_for(exact).release(suggest=self._suggest)
         return self._release
 
-    def _download(self, archive: Archive, wants: Callable[[str, int], bool]) -> dict[str, str]:
-        from indexer.packages.registries.requests import download
+    def _download(self, archives: Iterable[Archive], wants: Callable[[str, int], bool]) -> _Unpacked | None:
+        """Unpack the first of the archives that the lock file allows, if it allows any."""
+        from indexer.packages.registries.requests import download, hash_of
 
-        with download(archive) as file:
-            return unpack(file, archive.name, self.store, wants)
+        for archive in archives:
+            if self._locked.rule_out(archive):
+                continue
+            with download(archive) as file:
+                hashes = [f"{name}:{hash_of(file, name)}" for name in self._locked.algorithms]
+                if self._locked.allow(hashes):
+                    ids = unpack(file, archive.name, self.store, wants)
+                    return _Unpacked(ids, name=archive.name, hashes=hashes)
+        return None
 
     def _key(self, selection: str) -> Key:
         return "archives", str(VERSION), str(self.wanted), self.version, self.catalog.identity, selection
 
+    def _record(self, selection: str) -> _Unpacked | None:
+        """Return the record that all projects share, or else the one for this lock file's hashes."""
+        shared = self.store.load(self._key(selection), _Unpacked)
+        if shared and self._locked.allow(shared.hashes):
+            return shared
+        return self.store.load((*self._key(selection), *self._locked.listed), _Unpacked)
+
     def _stored(self, selection: str) -> Bundle | None:
-        record = self.store.load(self._key(selection), _Unpacked)
+        record = self._record(selection)
         if record and record.problem:
             raise Refused(record.problem)
         return Bundle.stored(self.store, record.ids) if record else None
 
-    def _keep(self, selection: str, record: _Unpacked) -> Bundle:
-        self.store.save(self._key(selection), record)
+    def _keep(self, selection: str, record: _Unpacked, *, is_usual: bool = False) -> Bundle:
+        """`is_usual` says that a project with no lock file takes the same archive, so all may share it."""
+        self.store.save((*self._key(selection), *(() if is_usual else self._locked.listed)), record)
         bundle = Bundle.stored(self.store, record.ids)
         if bundle is None:
             raise Unreachable(f"the files of {self.wanted} were deleted as they arrived", "try again")
