@@ -44,11 +44,15 @@ class TimeLimitReached(DocdeltaError):
     """An update stopped at its time limit, with its work saved."""
 
 
-# These two concern one page. An update reports them and goes on, so they never reach its caller.
+# These three concern one page. An update reports them and goes on, so they never reach its caller.
 
 
 class NotIndexable(Exception):
     """The page is left out on purpose. The message is a short reason, such as "generated index"."""
+
+
+class Opaque(NotIndexable):
+    """The file is of a kind whose text cannot be had, such as a scan. If it was indexed before, it fails."""
 
 
 class Unreadable(Exception):

@@ -68,6 +68,8 @@ class Skipped:
     """Its owner keeps it from others, so it leaves every version, and no generation names it."""
     by_default: bool = False
     """It is sound, and `include` can bring it back. Leaving it out does not count as shrinkage."""
+    opaque: bool = False
+    """It is there, but its text cannot be had. If it has rows, it counts as `Failed` and keeps them."""
 
 
 @dataclass(frozen=True, slots=True)

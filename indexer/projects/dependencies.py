@@ -82,6 +82,8 @@ class Recorder:
         self.dependent = dependent
         self.needs: dict[str, str] = {}
         """The answer to each."""
+        self.unreadable: dict[str, str] = {}
+        """The files that are there and may be used but could not be read, by their key, with the reason."""
         self.characters = 0
         self._answers, self._files = dependent.answers, dependent.answers.files
         self._counted: set[str] = set()
@@ -110,6 +112,7 @@ class Recorder:
         try:
             return self._read(path)
         except Unavailable as error:
+            self.unreadable[self._answers.need("", path)] = str(error)
             return error
 
     def _read(self, path: str) -> str:

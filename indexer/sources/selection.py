@@ -93,13 +93,13 @@ def to_key(path: bytes) -> str:
 
 def too_large(key: str, format: Format, size: int) -> Skipped | None:
     limit = FORMATS[format].max_bytes
-    return Skipped(key, f"larger than {limit // 1_000_000} MB") if size > limit else None
+    return Skipped(key, f"larger than {limit // 1_000_000} MB", opaque=True) if size > limit else None
 
 
 def lfs_pointer(key: str, size: int, load: Callable[[], bytes]) -> Skipped | None:
     """In place of a file that Git LFS stores, a repository has a few lines that say where it is."""
     if size <= _LFS_POINTER_BYTES and _LFS_POINTER.fullmatch(load()):
-        return Skipped(key, "stored in Git LFS")
+        return Skipped(key, "stored in Git LFS", opaque=True)
     return None
 
 

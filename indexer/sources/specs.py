@@ -1,5 +1,6 @@
 """Tell OpenAPI and Swagger specs from other JSON and YAML files, which are passed over in silence."""
 
+import os
 import re
 from collections.abc import Callable, Iterable
 
@@ -15,6 +16,7 @@ MAX_UNLIKELY_FILES = 200
 
 MEDIA_TYPE = re.compile(r"(?:application|text)/(?:x-)?(?:json|ya?ml|(?:vnd\.oai\.)?openapi(?:\+\w+)?)")
 
+_LFS_START = b"version https://git-lfs"
 _EXTENSIONS = ("json", "yaml", "yml")
 _NEVER_A_SPEC = re.compile(
     r"\..*|.*[.-](?:lock|shrinkwrap)\.\w+|(?:package|composer|[jt]sconfig(?:\..+)?|_category_)\.\w+", re.I
@@ -78,12 +80,19 @@ def _is_broken(data: bytes) -> bool:
     return False
 
 
+def is_opaque(head: bytes, size: int) -> bool:
+    """Whether a file cannot show what it is: it is too large, binary, or a pointer of Git LFS."""
+    return size > MAX_PAGE_BYTES or "\0" in decode_unicode(head) or head.startswith(_LFS_START)
+
+
 def file_is_spec(path: str) -> bool | None:
-    """Only the start of most files is read. Return None if the file cannot be read."""
+    """Only the start of most files is read. Return None if the file cannot be read, or cannot show it."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - making a Path costs as much as the read
             head = file.read(HEAD_BYTES)
-            return _opens_like_spec(head) and is_spec(head + file.read(MAX_PAGE_BYTES))
+            if _opens_like_spec(head) and is_spec(head + file.read(MAX_PAGE_BYTES)):
+                return True
+            return None if is_opaque(head, os.fstat(file.fileno()).st_size) else False
     except OSError:
         return None
 

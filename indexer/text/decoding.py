@@ -3,7 +3,7 @@
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_LE
 from contextlib import suppress
 
-from indexer.errors import NotIndexable
+from indexer.errors import Opaque
 
 BYTE_ORDER_MARKS = (BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)
 
@@ -38,7 +38,7 @@ def _text(body: bytes, charset: str | None) -> str:
     era = EncodingEra.ALL & ~EncodingEra.LEGACY_MAC & ~EncodingEra.MAINFRAME
     detected = detect(body, encoding_era=era, prefer_superset=True)["encoding"]
     if detected is None:
-        raise NotIndexable("binary file")
+        raise Opaque("binary file")
     return body.decode(detected, "replace")
 
 

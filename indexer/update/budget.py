@@ -10,7 +10,7 @@ import msgspec
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Format, Page
 from indexer.embedding.inputs import VECTOR_CHARS
-from indexer.errors import DocdeltaError, NotIndexable, Unreadable
+from indexer.errors import DocdeltaError, NotIndexable, Opaque, Unreadable
 from indexer.projects.context import Unresolved
 from indexer.projects.dependencies import AskedFiles, Question, Recorder
 from indexer.projects.layout import belongs_to_app
@@ -29,9 +29,9 @@ OUTPUT_PER_BYTE = 20
 class LeftOut(NotIndexable):
     """A page may have no text just because nothing on it could be resolved."""
 
-    def __init__(self, reason: str, unresolved: tuple[Unresolved, ...] = ()) -> None:
+    def __init__(self, reason: str, unresolved: tuple[Unresolved, ...] = (), is_opaque: bool = False) -> None:
         super().__init__(reason)
-        self.unresolved = unresolved
+        self.unresolved, self.is_opaque = unresolved, is_opaque
 
 
 Result = BuiltPage | LeftOut | Unreadable
@@ -118,7 +118,7 @@ def _build(job: Job, placement: Placement | None) -> Result | DocdeltaError:
             job.vector_chars,
         )
     except NotIndexable as error:
-        return LeftOut(str(error), page.unresolved)
+        return LeftOut(str(error), page.unresolved, isinstance(error, Opaque))
     except Unreadable as error:
         # An app's page is an empty shell for good, and is no docs that failed to be read.
         is_app = placement and job.format == "html" and belongs_to_app(placement.path, files)

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from indexer.content.formats import FORMATS
 from indexer.content.pages import Failed, Known, Note, Page, Skipped, Source
-from indexer.errors import NotIndexable, Unreadable
+from indexer.errors import Unreadable
 from indexer.generations.cache import Entry
-from indexer.projects.dependencies import Answers, Recorder, own_hash
+from indexer.projects.dependencies import Answers, Recorder, files_read, own_hash
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.system.observer import Observer
 from indexer.text.lines import one_line
 from indexer.text.tokens import blank_tokens, holds_token
-from indexer.update.budget import Job, Result
+from indexer.update.budget import Job, LeftOut, Result
 from indexer.update.builder import Builder
 from indexer.update.rows import fingerprint
 from indexer.update.spool import Spool
@@ -159,7 +159,7 @@ class Scanner:
                 elif isinstance(event, Failed):
                     self._fail(event.key, event.reason)
                     self._has_seen_all &= not event.hides_pages
-                elif outcome := self._earlier_outcome(event):
+                elif (outcome := self._earlier_outcome(event)) and not self._loses_text(event.key, outcome):
                     self._keep(event, outcome)
                 else:
                     log.debug("building %s", event.key)
@@ -181,16 +181,46 @@ class Scanner:
                 return outcome
         return None
 
+    def _loses_text(self, key: str, outcome: Entry) -> bool:
+        """What another version did without may be a failure in this one, which only building it tells."""
+        if not self._had_text(key):
+            return False
+        return not outcome.text_hash or len(outcome.unresolved) > len(self._scan.before[key].unresolved)
+
+    def _had_text(self, key: str) -> bool:
+        return key in self._scan.before and bool(self._scan.before[key].text_hash)
+
+    def _lost_file(self, key: str, recorder: Recorder, kinds: set[str]) -> str | None:
+        """Name a file that a page had its text from, and that can no longer be read.
+
+        `kinds` are those of what is unresolved now. One that the page had before is no new loss.
+        """
+        old = self._scan.before[key]
+        new_kinds = kinds - {kind for kind, _ in old.unresolved}
+        for file in files_read(old.needs):
+            reason = recorder.unreadable.get(file)
+            if reason and any(kind.startswith((reason, "unreadable")) for kind in new_kinds):
+                return f"{file}, which it needs, cannot be read now ({reason}); restore it, or exclude it"
+        return None
+
     def _take_result(self, page: Page, recorder: Recorder | None, result: Result, spool: Spool) -> None:
         if isinstance(result, Unreadable):
             self._fail(page.key, str(result))
             return
+        if self._had_text(page.key):
+            kinds = {each.kind for each in result.unresolved}
+            if recorder and (reason := self._lost_file(page.key, recorder, kinds)):
+                self._fail(page.key, reason)
+                return
+            if isinstance(result, LeftOut) and result.is_opaque:
+                self._fail_as_opaque(page.key, str(result))
+                return
         unresolved = tuple((each.kind, _reportable(each.target)[:MAX_TARGET]) for each in result.unresolved)
         entry = Entry(page.hash, self._fingerprints[page.format], unresolved=unresolved)
         if recorder:
             needs = recorder.needs
             entry = replace(entry, hash=recorder.dependent.hash(needs), needs=tuple(sorted(needs)))
-        if isinstance(result, NotIndexable):
+        if isinstance(result, LeftOut):
             self._keep(page, replace(entry, skipped=str(result)))
         else:
             spool.add(result)
@@ -206,6 +236,9 @@ class Scanner:
             self._scan.skipped[page.key] = entry.skipped
 
     def _skip(self, event: Skipped) -> None:
+        if event.opaque and self._had_text(event.key):
+            self._fail_as_opaque(event.key, event.reason)
+            return
         log.debug("skipping %s: %s", event.key, event.reason)
         self._scan.skipped[event.key] = event.reason
         if event.by_default:
@@ -214,6 +247,9 @@ class Scanner:
             self._scan.private.add(event.key)
         if event.hash or event.memo:
             self._scan.entries[event.key] = Entry(event.hash, skipped=event.reason, memo=dict(event.memo))
+
+    def _fail_as_opaque(self, key: str, reason: str) -> None:
+        self._fail(key, f"it cannot be read now ({reason}); restore it, or exclude it")
 
     def _fail(self, key: str, reason: str) -> None:
         reason = _reportable(reason)

@@ -3,7 +3,7 @@
 import re
 
 from indexer.content.documents import Document
-from indexer.errors import NotIndexable
+from indexer.errors import NotIndexable, Opaque
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
 from indexer.extract.pdf.furniture import drop_contents, drop_running_heads
 from indexer.extract.pdf.headings import Heading, by_size, from_bookmarks, largest_line
@@ -23,7 +23,7 @@ def read(file: RawPage) -> Document:
         raise NotIndexable("empty page")
     pdf = read_pdf(file.body)
     if not any(page.lines for page in pdf.pages):
-        raise NotIndexable("PDF with no text, such as a scan")
+        raise Opaque("PDF with no text, such as a scan")
     scans = ["PDF page with no text, such as a scan" for page in pdf.pages if page.is_picture]
     style = Style.of(pdf.pages)
     drop_running_heads(pdf.pages, style)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from indexer.errors import NotIndexable, Unreadable
+from indexer.errors import Opaque, Unreadable
 from indexer.extract.secrets import blank_secrets
 from indexer.text.lines import one_line
 
@@ -71,7 +71,7 @@ def read_pdf(body: bytes) -> Pdf:
             return Pdf(one_line(document.get_metadata_value("Title")), pages, list(_bookmarks(document)))
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-            raise NotIndexable("encrypted PDF") from None
+            raise Opaque("encrypted PDF") from None
         raise Unreadable("it is not a PDF, or is damaged; export it again, or exclude it") from None
 
 

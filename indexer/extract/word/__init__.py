@@ -11,7 +11,7 @@ from docx.opc.exceptions import OpcError
 from lxml.etree import XMLSyntaxError
 
 from indexer.content.documents import Block, Document
-from indexer.errors import NotIndexable, Unreadable
+from indexer.errors import NotIndexable, Opaque, Unreadable
 from indexer.extract.outline import Anchors, Outline, file_title, github_slug, identifier_names
 from indexer.extract.raw import RawPage
 from indexer.extract.secrets import blank_secrets
@@ -65,7 +65,7 @@ def _open(body: bytes) -> WordFile:
         raise NotIndexable("empty page")
     if body.startswith(_OLD_CONTAINER):
         is_encrypted = "EncryptedPackage".encode("utf-16-le") in body
-        raise NotIndexable("encrypted Word file" if is_encrypted else "unsupported format")
+        raise Opaque("encrypted Word file" if is_encrypted else "unsupported format")
     try:
         # An entry never unpacks to more than the size that it declares.
         with zipfile.ZipFile(BytesIO(body)) as archive:

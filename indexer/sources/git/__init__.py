@@ -15,7 +15,7 @@ from indexer.sources.git.repository import Entry, Repository, open_repository
 from indexer.sources.git.tags import releases, tag_of_version
 from indexer.sources.git.tree import LINK_MODE, GitTree
 from indexer.sources.selection import Selection, lfs_pointer, too_large
-from indexer.sources.specs import is_spec, worth_fetching
+from indexer.sources.specs import HEAD_BYTES, is_opaque, is_spec, worth_fetching
 from indexer.sources.trees import TreePages
 
 log = logging.getLogger(__name__)
@@ -138,7 +138,10 @@ class GitSource:
         tree.prefetch(wanted - specs)
         for key in wanted - specs:
             page = candidates[key]
-            if self._repository.size(page.hash) <= MAX_SNIFFED_BYTES and is_spec(page.load()):
+            size = self._repository.size(page.hash)
+            data = page.load() if size <= MAX_SNIFFED_BYTES else b""
+            # A spec that can no longer be read goes on, to fail and keep its rows.
+            if (data and is_spec(data)) or (key in known and is_opaque(data[:HEAD_BYTES], size)):
                 specs.add(key)
         return [event for event in listed if event.key in specs or event.key not in candidates]
 

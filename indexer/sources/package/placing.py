@@ -53,7 +53,7 @@ def place(
             file = tree.file(path)
             data = file.load()
         except Unavailable as error:
-            yield Skipped(path, f"{error} file")
+            yield Skipped(path, f"{error} file", opaque=True)
             continue
         # Such a page would repeat the README or the changelog, which is a page already.
         if "/" in path and len(data) < _STUB_BYTES and _ONLY_INCLUDES.search(data):

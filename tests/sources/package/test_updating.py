@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.packages import pauses
 from indexer.packages.store import FOLDER
 from indexer.sources.package import stored
@@ -146,3 +147,20 @@ def test_a_generation_holds_no_path_registry_or_credential(
         assert secret.encode() not in stored_bytes
     assert "hunter2" not in said
     assert not any(b"hunter2" in each.read_bytes() for each in (home / FOLDER).rglob("*") if each.is_file())
+
+
+def test_a_guide_of_an_installed_package_that_grows_too_large_keeps_its_text(docdelta, update, tmp_path):
+    files = {
+        "package.json": '{"name": "kit", "version": "1.0.0"}',
+        "README.md": "# Kit\n\nA kit.",
+        "docs/pool.md": "# Pool\n\nHerons wait.",
+        "docs/cache.md": "# Cache\n\nIt stays.",
+    }
+    write_files(tmp_path / "kit", files)
+    write_files(tmp_path, {"package.json": '{"dependencies": {"kit": "file:kit"}}'})
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/kit").symlink_to(tmp_path / "kit")
+    update("npm:kit")
+    write_files(tmp_path / "kit", {"docs/pool.md": "x" * (MAX_PAGE_BYTES + 1)})
+    assert update("npm:kit", status=3).json["pages"]["failed"] == 1
+    assert "Herons" in docdelta("read", "docs/pool.md").out
