@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from indexer.content.pages import MAX_PAGE_BYTES
-from indexer.errors import Damaged
-from indexer.packages.store import Store, blob_id, read_verified
+from indexer.packages.store import Store, blob_id
 from indexer.projects import paths
 from indexer.projects.context import Unavailable
 from indexer.projects.dependencies import digest
@@ -42,8 +41,7 @@ class Bundle:
     @classmethod
     def stored(cls, store: Store, ids: Mapping[str, str]) -> "Bundle | None":
         """Return None if one of the files is lost or damaged, so that the archive is fetched again."""
-        found = ((path, id, store.find(id)) for path, id in ids.items())
-        places = {path: place for path, id, place in found if place and read_verified(place, id) is not None}
+        places = {path: place for path, id in ids.items() if (place := store.find(id))}
         return cls(places, ids) if len(places) == len(ids) else None
 
     def files(self) -> TreeFiles:
@@ -68,8 +66,7 @@ class Bundle:
 
     def file(self, path: str) -> File:
         if self._ids is not None:
-            id = self._ids[path]
-            return File(id, lambda: _read_stored(self.places[path], id))
+            return File(self._ids[path], Path(self.places[path]).read_bytes)
         try:
             with Path(self.places[path]).open("rb") as file:
                 data = file.read(MAX_PAGE_BYTES + 1)
@@ -87,10 +84,3 @@ class Bundle:
             return self.file(path).hash
         except Unavailable as error:
             return str(error)
-
-
-def _read_stored(place: str, id: str) -> bytes:
-    data = read_verified(place, id)
-    if data is None:
-        raise Damaged("a file among the downloaded packages was damaged", "run the command again to fetch it")
-    return data

@@ -202,6 +202,5 @@ class Package:
         """`is_usual` says that a project with no lock file takes the same archive, so all may share it."""
         self.store.save((*self._key(selection), *(() if is_usual else self._locked.listed)), record)
         bundle = Bundle.stored(self.store, record.ids)
-        if bundle is None:
-            raise Unreachable(f"the files of {self.wanted} were deleted as they arrived", "try again")
+        assert bundle, "an open store keeps what it was given"
         return bundle

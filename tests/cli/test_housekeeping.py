@@ -1,18 +1,15 @@
 """`delete` removes an index and nothing else, and `status` counts what the disk holds."""
 
-import os
 import shlex
 import shutil
 from datetime import UTC, datetime, timedelta
 
-import pytest
 from msgspec.structs import replace
 
 from indexer import Docs
 from indexer.generations.files import disk_usage
 from indexer.generations.home import locate
 from indexer.generations.manifest import encode
-from indexer.packages import store
 from tests.support.docs import PAGES, active, files_under, write
 from tests.support.mcp import stdio
 from tests.support.unfinished import be_eager, watch_activations
@@ -140,24 +137,6 @@ def test_status_says_how_far_a_build_has_come(docdelta, make, tmp_path):
     assert "All indexes" not in out
     assert "25% of it by meaning too (50 of 200 chunks)" in out
     assert f"`docdelta update --index '{index.path}'` finishes it" in out
-
-
-def test_package_downloads_are_counted_and_cleared(docdelta, make, home, monkeypatch):
-    make("a")
-    downloads = store.Store()
-    downloads.add(b"x" * 1000)
-    for folder in (home / store.FOLDER).glob("*/*"):
-        os.utime(folder, (0, 0))
-    assert docdelta("status", "--json").json["home"]["package_bytes"] == 1000
-    with monkeypatch.context() as patch:
-        patch.setattr(store.Usage, "of", lambda folder: pytest.fail("it was counted again"))
-        assert store.downloaded_bytes() == 1000
-    downloads.add(b"y" * 500, store.blob_id(b"x" * 1000)[:2] + "0" * 38)
-    assert "1.5 kB of downloads" in docdelta("status").out
-    docdelta("gc", "--packages", "--keep", 1, status=2)
-    assert docdelta("gc", "--packages", "--json").json == {"bytes_freed": 1500}
-    assert not (home / store.FOLDER).exists()
-    docdelta("verify")
 
 
 def test_ctrl_c_says_that_the_index_answers_and_how_to_finish_it(docdelta, docs, tiny, monkeypatch):

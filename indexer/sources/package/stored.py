@@ -14,7 +14,7 @@ from indexer.content.pages import MAX_PAGE_BYTES
 from indexer.errors import DocdeltaError, Refused, Unreachable
 from indexer.packages import pauses
 from indexer.packages.repositories import HOSTS_VARIABLE, Address
-from indexer.packages.store import Store, read_verified
+from indexer.packages.store import Store
 from indexer.sources.git.repository import THROTTLED, Entry, Repository
 from indexer.sources.local_git import ask_git
 
@@ -125,11 +125,7 @@ class StoredRepository:
 
     def read(self, blob: str) -> bytes:
         place = self._store.find(blob)
-        data = read_verified(place, blob) if place else None
-        if data is None:  # A damaged copy has just been deleted, so this stores it afresh.
-            self.download([blob])
-            return self.clone.read(blob)
-        return data
+        return Path(place).read_bytes() if place else self.clone.read(blob)
 
     def _listing(self, commit: str) -> list[tuple[str, str, str]] | None:
         return self._store.load(("commits", commit), list[tuple[str, str, str]])

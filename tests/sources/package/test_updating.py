@@ -125,14 +125,6 @@ def test_a_dry_run_adds_nothing_to_the_home(kit, update, home):
     assert not (home / FOLDER).exists()
 
 
-def test_a_damaged_download_is_fetched_again(registry, scan, home):
-    registry.add_npm("kit", "1.0.0")
-    pages = scan("npm:kit@1.0.0").pages
-    for path in (home / FOLDER / "files").glob("*/*"):
-        path.write_bytes(b"")
-    assert scan("npm:kit@1.0.0").pages == pages
-
-
 def test_a_generation_holds_no_path_registry_or_credential(
     kit, registry, update, home, tmp_path, user, monkeypatch
 ):
