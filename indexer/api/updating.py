@@ -5,6 +5,7 @@ import time
 from indexer.api.cache_copy import CacheCopy
 from indexer.errors import os_errors
 from indexer.generations.index import Index
+from indexer.packages.store import trim_downloads
 from indexer.system.observer import Observer
 from indexer.update import pipeline
 from indexer.update.report import Report
@@ -19,6 +20,8 @@ def run_update(index: Index, request: Request, observer: Observer) -> Report:
     with os_errors():
         cache_copy = CacheCopy.of(request.project)
         report = pipeline.update(index, request, observer)
+        if not request.dry_run:
+            trim_downloads()
         # The active generation may also show a stopped source, whose pages must not reach a committed file.
         if cache_copy and not request.dry_run and (finished := index.finished()):
             cache_copy.write(finished, index.state())
