@@ -18,7 +18,9 @@ def isolate(monkeypatch, folder):
     To git, `https://HOST/PATH` is then `folder/hosts/HOST/PATH`.
     """
     for name in list(os.environ):
-        is_setting = name.upper().startswith(("PIP_", "UV_", "NPM_CONFIG_", "GIT_CONFIG", "XDG_CONFIG"))
+        is_setting = name.upper().startswith(
+            ("PIP_", "UV_", "NPM_CONFIG_", "PNPM_", "YARN_", "BUN_", "GIT_CONFIG", "XDG_CONFIG")
+        )
         if is_setting or name in ("VIRTUAL_ENV", "CONDA_PREFIX", "NETRC"):
             monkeypatch.delenv(name)
     write_files(folder, {".gitconfig": f'[url "{(folder / "hosts").as_uri()}/"]\ninsteadOf = https://\n'})
