@@ -102,13 +102,26 @@ class Companions:
 
     def _confined(self, wanted: Wanted) -> Wanted:
         """What a package from another registry refers to is as private as it is, so only that is asked."""
+        from indexer.packages.registries.npm_managers import PUBLIC
         from indexer.packages.registries.npm_settings import NpmSettings
 
-        settings, own = NpmSettings(wanted), self._main.catalog.identity
-        default = settings.registry().url
-        if own != default and settings.registry(wanted.name).url == default:
-            return replace(wanted, index=self._main.wanted.index or own)
-        return wanted
+        main, settings = self._main, NpmSettings(wanted)
+        default, own = settings.registry().url, main.catalog.identity
+
+        def registry_for(name: str) -> str:
+            usual = settings.registry(name).url
+            return own if name == main.wanted.name or usual == default else usual
+
+        address = registry_for(wanted.name)
+        # A name under `@types` that no package lists is our guess, which gives away the name that it is for.
+        is_listed = any(wanted.name in each.about.dependencies for each in self._opened())
+        if wanted.name.startswith("@types/") and not is_listed:
+            described = wanted.name.removeprefix("@types/")
+            theirs = registry_for("@" + described.replace("__", "/", 1) if "__" in described else described)
+            address = address if theirs == PUBLIC else theirs
+        if address == settings.registry(wanted.name).url:
+            return wanted
+        return replace(wanted, index=(address == own and main.wanted.index) or address)
 
 
 def _types_of(package: Package) -> str:

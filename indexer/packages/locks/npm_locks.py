@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, index_at
+from indexer.packages.locks.dependency import PATH, URL, WORKSPACE, Dependency
 from indexer.packages.locks.files import damaged, parse_yaml, read_as, read_json, read_text, read_yaml
 from indexer.packages.locks.npm_specs import VERSION, parse_spec, pinned_at, split_name
 
@@ -49,6 +49,7 @@ class _NpmEntry(Lists):
     name: str = ""
     version: str = ""
     resolved: str | bool | None = None
+    integrity: str = ""
     link: bool = False
 
 
@@ -87,7 +88,7 @@ class _Npm:
         written = f"npm:{entry.name}@{entry.version}" if entry.name else entry.version
         dependency, version = _resolved(dependency, written)
         archive = entry.resolved if isinstance(entry.resolved, str) else ""
-        return pinned_at(dependency, version, archive, self.path)
+        return pinned_at(dependency, version, archive, self.path, entry.integrity)
 
 
 class _PnpmPackage(Struct):
@@ -131,8 +132,9 @@ class _Pnpm:
             return replace(dependency, private=dependency.private or URL)
         if self._packages and key not in self._packages:
             return pinned_at(dependency, "", "", self.path)
-        archive = self._packages.get(key, _PnpmPackage()).resolution.get("tarball", "")
-        return pinned_at(dependency, version, str(archive), self.path)
+        resolution = self._packages.get(key, _PnpmPackage()).resolution
+        archive, integrity = (str(resolution.get(field, "")) for field in ("tarball", "integrity"))
+        return pinned_at(dependency, version, archive, self.path, integrity)
 
 
 def _pnpm_key(text: str) -> str:
@@ -146,16 +148,9 @@ def _pnpm_key(text: str) -> str:
 class _YarnEntry(Lists):
     version: str = ""
     resolved: str = ""
+    integrity: str = ""
     resolution: str = ""
-    """Yarn 2 and later have this in place of `resolved`."""
-
-
-class _YarnRegistry(Struct, rename="camel"):
-    npm_registry_server: str = ""
-
-
-class _YarnSettings(_YarnRegistry):
-    npm_scopes: dict[str, _YarnRegistry] = {}
+    """Yarn 2 and later have this in place of `resolved`. Their `checksum` is of a repacked archive."""
 
 
 class _Yarn:
@@ -188,7 +183,7 @@ class _Yarn:
             # A package from a folder has a version, but no address.
             if not entry.resolved and any(key.startswith(("file:", "link:")) for key in entries):
                 return replace(dependency, private=dependency.private or PATH)
-            return pinned_at(dependency, entry.version, entry.resolved, self.path)
+            return pinned_at(dependency, entry.version, entry.resolved, self.path, entry.integrity)
 
         if spec.startswith("catalog:"):
             dependency = replace(dependency, private="")
@@ -198,19 +193,7 @@ class _Yarn:
             dependency = replace(dependency, name=name, alias=dependency.alias or dependency.name)
         dependency, version = _resolved(dependency, reference)
         archive = re.search(r"__archiveUrl=([^&]+)", parameters)
-        dependency = self._with_registry(dependency)
         return pinned_at(dependency, version, unquote(archive[1]) if archive else "", self.path)
-
-    def _with_registry(self, dependency: Dependency) -> Dependency:
-        """Yarn 2 and later don't record the registry, and keep it in settings of their own."""
-        scope = dependency.name[1:].partition("/")[0] if dependency.name.startswith("@") else ""
-        paths = (self.path.with_name(".yarnrc.yml"), Path("~/.yarnrc.yml").expanduser())
-        settings = [read_yaml(path, _YarnSettings) for path in paths if path.is_file()]
-        choices = [*(each.npm_scopes[scope] for each in settings if scope in each.npm_scopes), *settings]
-        address = next(filter(None, (each.npm_registry_server for each in choices)), None)
-        if address and "$" in address:
-            return replace(dependency, private=dependency.private or UNKNOWN_INDEX)
-        return replace(dependency, indexes=(address and index_at(address),))
 
 
 def _stand_in(entries: dict[str, _YarnEntry], wanted: str) -> _YarnEntry | None:
@@ -225,7 +208,7 @@ def _stand_in(entries: dict[str, _YarnEntry], wanted: str) -> _YarnEntry | None:
 
 
 def _parse_yarn(text: str) -> object:
-    """Yarn 1 has a format of its own, of which only the versions and addresses matter."""
+    """Yarn 1 has a format of its own, of which only the versions, addresses and hashes matter."""
     if re.search(r'^"?__metadata"?:', text, re.MULTILINE):
         return parse_yaml(text)
     entries: dict[str, dict[str, str]] = {}
@@ -238,7 +221,7 @@ def _parse_yarn(text: str) -> object:
             fields = entries.setdefault(line[:-1], {})
         elif fields is None or not line[0].isspace() or line.count('"') % 2:
             raise ValueError(f"line {number} is not as Yarn writes it")
-        elif field := re.fullmatch(r'  (version|resolved):? "?([^"]*)"?', line):
+        elif field := re.fullmatch(r'  (version|resolved|integrity):? "?([^"]*)"?', line):
             fields[field[1]] = field[2]
     return entries
 

@@ -1,6 +1,7 @@
 """What `package.json` may have in place of a version, and what a lock file says that it came to."""
 
 import re
+from base64 import b64decode
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
@@ -8,6 +9,7 @@ from urllib.parse import unquote
 from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, index_at
 
 VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]*)?")
+BAD_ENTRY = "an entry that cannot be read"
 
 _PATH = re.compile(r"(?:file|link|portal|exec):|[./\\]|~/|[a-zA-Z]:[/\\]|[^:]*\.(?:tgz|tar\.gz|tar)$")
 
@@ -42,13 +44,31 @@ def parse_spec(name: str, spec: str, folder: Path, file: str) -> Dependency:
     return replace(dependency, range=spec)
 
 
-def pinned_at(dependency: Dependency, version: str, archive: str, lock: Path) -> Dependency:
-    """Take the version and the archive's address that a lock file gives. The latter may be empty."""
+def strongest_hash(integrity: str) -> tuple[str, str] | None:
+    """Return the name and the hexadecimal value of the one hash in an `integrity` that npm checks."""
+    stated = dict(re.findall(r"(sha\d+)-([\w+/=]+)", integrity))
+    name = next((name for name in ("sha512", "sha384", "sha256", "sha1") if name in stated), None)
+    return (name, b64decode(stated[name] + "==").hex()) if name else None
+
+
+def pinned_at(
+    dependency: Dependency, version: str, archive: str, lock: Path, integrity: str = ""
+) -> Dependency:
+    """Take the version that a lock file gives, and the archive's address and hash if it has them."""
     if dependency.private:
         return dependency
     if not VERSION.fullmatch(version):
         return replace(dependency, missing_from=lock.name)
     dependency = replace(dependency, pinned=(version,), pinned_in=lock.name)
+    try:
+        digest = strongest_hash(integrity)
+    except ValueError:
+        return replace(dependency, private=BAD_ENTRY)
+    # Yarn 1 ends the address with the archive's SHA-1, and at first recorded no other hash.
+    if not digest and (fragment := re.search(r"#([0-9a-f]{40})$", archive)):
+        digest = "sha1", fragment[1]
+    if digest:
+        dependency = replace(dependency, hashes=((version, ":".join(digest)),))
     if not archive:
         return dependency
     # Registries keep archives under the package's name. GitHub's has a form of its own.

@@ -1,7 +1,6 @@
 """The npm registry's API."""
 
 import re
-from base64 import b64decode
 from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import quote, urljoin, urlsplit
@@ -10,10 +9,12 @@ import msgspec
 
 from indexer.errors import DocdeltaError, Unreachable
 from indexer.packages import versions
+from indexer.packages.locks.npm_specs import strongest_hash
 from indexer.packages.names import Wanted
 from indexer.packages.registries.base import Archive, Release, origin_of
 from indexer.packages.registries.nearby import no_such_package
-from indexer.packages.registries.npm_settings import PUBLIC, NpmSettings
+from indexer.packages.registries.npm_managers import PUBLIC
+from indexer.packages.registries.npm_settings import NpmSettings
 
 _SHORT_LISTING = "application/vnd.npm.install-v1+json, application/json;q=0.8"
 
@@ -82,7 +83,7 @@ class NpmRegistry:
             if url.startswith(PUBLIC):  # A mirror may repeat the public address, which npm replaces too.
                 url = endpoint.url + url.removeprefix(PUBLIC)
             if origin_of(url) == origin_of(endpoint.url):
-                endpoint = self._settings.signed_in(endpoint, url)
+                endpoint = self._settings.signed_in(endpoint, url, self._wanted.name)
             digest = _digest(found.dist)
         except ValueError as error:
             raise self._malformed() from error
@@ -115,8 +116,4 @@ class NpmRegistry:
 
 
 def _digest(dist: _Distribution) -> tuple[str, str] | None:
-    stated = dict(re.findall(r"(sha\d+)-([\w+/=]+)", dist.integrity or ""))
-    for name in ("sha512", "sha384", "sha256", "sha1"):
-        if name in stated:
-            return name, b64decode(stated[name]).hex()
-    return ("sha1", dist.shasum) if dist.shasum else None
+    return strongest_hash(dist.integrity or "") or (("sha1", dist.shasum) if dist.shasum else None)

@@ -180,13 +180,14 @@ YARN_4 = """__metadata:
     short: "npm:long@^3", inner: corp/inner, gamma: "npm:~4.0.0"}
 "alpha@npm:^1.5.0": {version: 1.9.0, resolution: "alpha@npm:1.9.0"}
 "alpha@npm:1.2.0, alpha@npm:^1.0.0": {version: 1.2.0, resolution: "alpha@npm:1.2.0"}
-"@corp/beta@npm:^2.0.0": {version: 2.0.0, resolution: "@corp/beta@npm:2.0.0"}
+"@corp/beta@npm:^2.0.0":
+  version: 2.0.0
+  resolution: "@corp/beta@npm:2.0.0::__archiveUrl=https%3A%2F%2Fcorp.example%2Fnpm/@corp/beta/-/b.tgz"
 "short@npm:long@^3": {version: 3.1.0, resolution: "long@npm:3.1.0"}
 "gamma@patch:gamma@npm%3A4.0.1#./fix.patch::locator=app":
   version: 4.0.1
   resolution: "gamma@patch:gamma@npm%3A4.0.1#./fix.patch::version=4.0.1&hash=00"
 """
-YARNRC = "npmScopes:\n  corp:\n    npmRegistryServer: https://corp.example/npm\n"
 NPM = {
     "alpha": "1.2.0",
     "@corp/beta": "2.0.0 at https://corp.example/npm",
@@ -222,7 +223,7 @@ def found(path):
 def test_each_lock_file_gives_the_direct_dependencies(
     tmp_path, manifest, listed, lock, locked, expected, encoding
 ):
-    for name, text in {manifest: listed, lock: locked, ".yarnrc.yml": YARNRC}.items():
+    for name, text in {manifest: listed, lock: locked}.items():
         (tmp_path / name).write_text(text, encoding, newline="\n" if encoding == "utf-8" else "\r\n")
     assert found(tmp_path / manifest) == found(tmp_path / lock) == expected
 
@@ -230,7 +231,7 @@ def test_each_lock_file_gives_the_direct_dependencies(
 @pytest.mark.parametrize("locked", [UV, PYLOCK, NPM_3, PNPM_9, YARN_4], ids=range(5))
 def test_a_lock_file_that_knows_its_project_needs_no_manifest(tmp_path, locked):
     [(lock, expected)] = [(each[2], each[4]) for each in LOCKS if each[3] is locked]
-    assert found(write(tmp_path, {lock: locked, ".yarnrc.yml": YARNRC}) / lock) == expected
+    assert found(write(tmp_path, {lock: locked}) / lock) == expected
 
 
 @each_lock
