@@ -55,6 +55,8 @@ def compare(old: Side, new: Side, withheld: Collection[tuple[str, str]]) -> Chan
     new_rows = new.describe([page for _, _, page in edited])
     for source, was, page in edited:
         sections = tuple(_compare_sections(_sections(was, old_rows), _sections(page, new_rows)))
+        if page.url in no_diff:  # A former heading is earlier text too.
+            sections = tuple(section for section in sections if section.kind != "removed")
         changes.append(PageChange("changed", *source, page.url, page.title, sections))
     return Changes(FORMAT, changes, unnamed, tuple(no_diff))
 
