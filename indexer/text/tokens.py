@@ -5,11 +5,12 @@ The prefix stays, so a page still shows what kind of token goes there. Placehold
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 VERSION = 1
 """Raise it when more tokens are found. Updates then look through the stored pages again."""
 BLANK = "…"
+_TELLING_CHARACTERS = 10
 
 _ALNUM = "[A-Za-z0-9]"
 _URL_SAFE = "[A-Za-z0-9_-]"
@@ -87,6 +88,18 @@ def blank_tokens(text: str) -> str:
         parts += [text[position:start], BLANK]
         position = end
     return "".join([*parts, text[position:]])
+
+
+def blanker(text: str) -> Callable[[str], str] | None:
+    """Return a function that blanks the tokens of `text` in what was made of it, or None if it has none.
+
+    There a token may be cut short, or in lower case, as in an anchor.
+    """
+    starts = {re.escape(text[start : start + _TELLING_CHARACTERS]) for start, _ in find_secrets(text)}
+    if not starts:
+        return None
+    remnant = re.compile(f"(?:{'|'.join(sorted(starts))}){_URL_SAFE}*", re.IGNORECASE)
+    return lambda made: remnant.sub(BLANK, blank_tokens(made))
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:

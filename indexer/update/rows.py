@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, chain
@@ -31,6 +32,9 @@ VERSION = 2
 MAX_NAME = 200
 WITHOUT_TOKENS = f"t{tokens.VERSION}"
 """A page's fingerprint ends in this if its rows are known to hold none of the tokens that we recognise."""
+_TEXTS = ("url", "title", "anchor", "text", "input")
+_LISTS = ("headings", "aliases", "outer", "names", "links")
+"""With `_TEXTS`, these are the columns that quote the page."""
 _UNPUBLISHED = Publication()
 _LINK_TO_SOURCE = re.compile(r"[^?#]*\.(?:mdx?|markdown|rst|ipynb)(?:[?#]|$)", re.IGNORECASE)
 
@@ -146,6 +150,22 @@ def finish_rows(rows: list[Row]) -> list[Row]:
         if number == 0 and not row["language"]:
             row["page_terms"] = terms.bag(filter(terms.is_word, chain(title_terms, path_terms, *body_terms)))
     return [{"id": _hash(msgspec.json.encode(row)), **row} for row in rows]
+
+
+def without_tokens(rows: list[Row]) -> list[Row] | None:
+    """Blank the tokens in one page's stored rows, before `finish_rows`. Return None if they hold none."""
+    texts = [row[name] for row in rows for name in _TEXTS]
+    texts += [each for row in rows for name in _LISTS for each in row[name] or ()]
+    blank = tokens.blanker("\n".join(texts))
+    return [_blanked(row, blank) for row in rows] if blank else None
+
+
+def _blanked(row: Row, blank: Callable[[str], str]) -> Row:
+    new = row | {name: blank(row[name]) for name in _TEXTS}
+    new |= {name: list(map(blank, row[name])) for name in _LISTS if row[name]}
+    # A chunk repeats the head of a table that it continues, and `lead` says how long that is.
+    new["lead"] = len(blank(row["text"][: row["lead"]]))
+    return new | {"input_hash": _hash(new["input"].encode())}
 
 
 def _hash(data: bytes) -> int:

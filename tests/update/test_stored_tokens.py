@@ -3,7 +3,7 @@
 from tests.support.docs import write
 from tests.support.documents import code_cell, notebook
 from tests.support.site import Site, page
-from tests.support.tokens import make_token, shows, stored_text, tokens_unrecognised
+from tests.support.tokens import ALNUM, make_token, shows, stored_text, tokens_unrecognised
 
 TOKEN, SECRET = make_token()
 
@@ -50,9 +50,40 @@ def test_an_earlier_index_loses_a_token_and_does_not_publish_it(docdelta, docs, 
     report = docdelta("update", docs, "--json").json
     assert (report["pages"]["changed"], report["chunks"]["embedded"]) == (1, 1)
     assert "It is ghp_…" in docdelta("read", "keys.md").out
+    assert not shows(docdelta("changes").out + docdelta("changes", "--json").out, SECRET)
     for remote in (tmp_path / "earlier", tmp_path / "new"):
         docdelta("publish", remote)
         assert not shows(stored_text(remote), SECRET)
+
+
+def test_pages_that_are_not_read_again_lose_their_tokens_too(docdelta, docs, tiny, home, tmp_path):
+    google, google_secret = make_token(("AIza", ALNUM, 35))
+    table = f"| Key {TOKEN} | Use |\n|---|---|\n" + "".join(
+        f"| row {n} | {'word ' * 20}|\n" for n in range(60)
+    )
+    pages = {
+        "keys.md": f"# Keys\n\nAsk for one.\n\n## Mine is {google}\n\nIt is mine.\n",
+        "table.md": f"# Table\n\n{table}",
+        f"{TOKEN}.md": "# Named\n\nText.",
+    }
+    with tokens_unrecognised():
+        docdelta("update", write(docs, pages), "--index", "all", "--model", tiny)
+        docdelta("publish", tmp_path / "remote", "--index", "all")
+    before = docdelta("read", "table.md").out
+    assert TOKEN in before
+
+    other = write(tmp_path / "other", {"a.md": "# Apples"})
+    report = docdelta("update", other, "--index", "all", "--json").json
+    assert (report["pages"]["changed"], report["pages"]["removed"]) == (2, 1)
+    assert report["chunks"]["reused"] >= 7
+    assert docdelta("read", "table.md").out == before.replace(SECRET, "…")
+    assert not docdelta("update", other, "--index", "all", "--json").json["changed"]
+
+    docdelta("gc", "--keep", "1", "--index", "all")
+    docdelta("publish", tmp_path / "remote", "--index", "all")
+    docdelta("download", tmp_path / "remote", "--index", "copy")
+    for index in ("all", "copy"):
+        assert not any(shows(stored_text(home / index), secret) for secret in (SECRET, google_secret))
 
 
 def test_a_package_s_api_pages_hold_no_token(docdelta, tiny, home, tmp_path, monkeypatch):
