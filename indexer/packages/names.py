@@ -32,6 +32,8 @@ class Wanted:
     """Where to look instead of the project's environment: a `site-packages`, or an npm package's folder."""
     index: str | None = None
     """The address of the only index or registry that may be asked for it."""
+    default_only: bool = False
+    """Without an `index`, only the default one is asked, and none of the user's extra ones."""
     is_private: bool = False
     """No registry may hear of it, and it is read from its installed files, whatever their version."""
     hashes: tuple[str, ...] = ()

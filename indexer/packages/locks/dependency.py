@@ -15,6 +15,9 @@ URL = "a URL"
 WORKSPACE = "this workspace"
 UNKNOWN_INDEX = "an index whose address is not known"
 
+FLAT = "flat+"
+"""This goes before the address of an index that is one list of files, as pip's `--find-links` is."""
+
 
 @dataclass(frozen=True)
 class Dependency:
@@ -34,6 +37,8 @@ class Dependency:
     """npm can install a package under another name."""
     indexes: tuple[str | None, ...] = (None,)
     """These may be asked for it, in this order. None stands for the one that the user has configured."""
+    default_only: bool = False
+    """The project's files say where it comes from, so None stands for no extra index of the user's."""
     private: str = ""
     """If no registry may hear of it, this says where it comes from, as `PATH` does."""
     is_optional: bool = False
