@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from msgspec import Struct, field
 from indexer.config.dependency_files import PYTHON_LOCKS, PYTHON_MANIFEST
 from indexer.errors import NotFound
 from indexer.packages.locks import requirements, workspaces
-from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, require_whole
+from indexer.packages.locks.dependency import FLAT, PATH, URL, WORKSPACE, Dependency, require_whole
 from indexer.packages.locks.files import damaged, find_file, read_toml
 from indexer.packages.locks.python_locks import COMMANDS, PythonLock
 from indexer.packages.locks.specifiers import from_indexes, parse_requirement
@@ -30,9 +31,27 @@ class _Project(Struct, rename="kebab"):
 
 
 class _Index(Struct):
+    """These are the fields of all three tools."""
+
     name: str = ""
-    url: str = "https://pypi.org/simple"
+    url: str = ""
+    format: str = ""
+    type: str = ""
     priority: str = "primary"
+    secondary: bool = False
+    include_packages: list[str] = []
+    exclude_packages: list[str] = []
+
+    @property
+    def is_pypi(self) -> bool:
+        """In Poetry and PDM, a source of this name takes the place of PyPI, whatever its address."""
+        return self.name.lower() == "pypi"
+
+    @property
+    def address(self) -> str | None:
+        if self.is_pypi and not self.url:
+            return None
+        return FLAT + self.url if self.format == "flat" or self.type == "find_links" else self.url
 
 
 class _Workspace(Struct):
@@ -124,6 +143,16 @@ def names_dependencies(path: Path) -> bool:
     return any((*standard, "dependencies" in project.dynamic, uv.workspace, *file.tool.poetry.groups))
 
 
+def with_indexes(name: str, manifest: Path) -> Dependency:
+    """Say where the project would get a package, whether or not it depends on it."""
+    tool = read_toml(manifest, _File).tool
+    return _with_indexes(Dependency("pypi", name, manifest.parent), tool, tool, manifest.parent)
+
+
+def matches(name: str, globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(name, normalise("pypi", glob)) for glob in globs)
+
+
 def _patterns_at(folder: Path) -> tuple[Path, list[str]] | None:
     path = find_file(folder, PYTHON_MANIFEST)
     workspace = read_toml(path, _File).tool.uv.workspace if path else None
@@ -155,7 +184,7 @@ def _of_workspace(manifest: Path, root: Path, lock: PythonLock | None) -> list[D
             if dependency.name in own:
                 dependencies.append(replace(dependency, private=WORKSPACE))
             else:
-                dependencies.append(_with_source(dependency, file.tool, files[root][1].tool))
+                dependencies.append(_with_source(dependency, file.tool, files[root][1].tool, root))
     return dependencies
 
 
@@ -212,34 +241,49 @@ def _poetry_range(text: str) -> str:
     return ",".join(clauses)
 
 
-def _with_source(dependency: Dependency, own: _Tool, root: _Tool) -> Dependency:
+def _with_source(dependency: Dependency, own: _Tool, root: _Tool, root_folder: Path) -> Dependency:
     """Apply what the tools' tables say of where the package comes from."""
-    poetry = own.poetry
-    tables: list[_Table] = []
-    groups: list[Mapping[str, str | _Tables]] = [root.uv.sources | own.uv.sources, *poetry.groups]
-    for group in groups:
-        for name, value in group.items():
-            if not isinstance(value, str) and normalise("pypi", name) == dependency.name:
-                tables += _as_list(value)
-
-    addresses = {each.name.lower(): each.url for each in (*root.uv.index, *own.uv.index, *poetry.source)}
-    addresses.setdefault("pypi", _Index().url)
-    for table in tables:
+    for table in _tables_of(dependency.name, own, root):
         if origin := next((origin for key, origin in _ORIGINS.items() if table.get(key)), None):
             return replace(dependency, private=origin)
-    for table in tables:
-        if index := str(table.get("index") or table.get("source") or "").lower():
-            if index not in addresses:
-                return replace(dependency, private=UNKNOWN_INDEX)
-            return from_indexes(dependency, [addresses[index]])
+    return _with_indexes(dependency, own, root, root_folder)
 
-    general = [each for each in (*poetry.source, *own.pdm.source) if each.priority != "explicit"]
-    if not general:
+
+def _with_indexes(dependency: Dependency, own: _Tool, root: _Tool, root_folder: Path) -> Dependency:
+    known = (_Index("pypi"), *root.uv.index, *own.uv.index, *own.poetry.source)
+    by_name = {each.name.lower(): each for each in known}
+    for table in _tables_of(dependency.name, own, root):
+        if name := str(table.get("index") or table.get("source") or "").lower():
+            index = by_name.get(name, _Index())
+            start = root_folder if index in root.uv.index else dependency.folder
+            return from_indexes(dependency, [index.address], start)
+
+    addresses = _general_sources(dependency.name, own)
+    if addresses == [None]:
         return dependency
-    # As in Poetry, a primary source takes the place of PyPI.
-    has_pypi = not any(each.priority in ("primary", "default") for each in poetry.source)
-    ordered = sorted(general, key=lambda each: each.url == addresses["pypi"])
-    return from_indexes(dependency, [*(each.url for each in ordered), *([None] if has_pypi else [])])
+    dependency = from_indexes(replace(dependency, default_only=True), addresses, dependency.folder)
+    return replace(dependency, indexes=tuple(sorted(dependency.indexes, key=lambda each: each is None)))
+
+
+def _general_sources(name: str, tool: _Tool) -> list[str | None]:
+    """Return the addresses that Poetry or PDM would ask about a package that names no source."""
+    poetry, pdm = tool.poetry.source, tool.pdm.source
+    if claiming := [each.address for each in pdm if matches(name, each.include_packages)]:
+        return claiming
+    asked = [each for each in poetry if each.priority != "explicit"]
+    asked += [each for each in pdm if not matches(name, each.exclude_packages)]
+    addresses = [each.address for each in sorted(asked, key=lambda each: each.is_pypi)]
+    has_primary = any(each.priority in ("primary", "default") and not each.secondary for each in poetry)
+    replaces_pypi = has_primary or any(each.is_pypi for each in (*poetry, *pdm))
+    return addresses if replaces_pypi else [*addresses, None]
+
+
+def _tables_of(name: str, own: _Tool, root: _Tool) -> Iterator[_Table]:
+    groups: list[Mapping[str, str | _Tables]] = [root.uv.sources | own.uv.sources, *own.poetry.groups]
+    for group in groups:
+        for written, value in group.items():
+            if not isinstance(value, str) and normalise("pypi", written) == name:
+                yield from _as_list(value)
 
 
 def _as_list(tables: _Tables) -> list[_Table]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from indexer.packages.locks.dependency import PATH, URL, WORKSPACE, Dependency
+from indexer.packages.locks.dependency import FLAT, PATH, URL, WORKSPACE, Dependency
 from indexer.packages.locks.files import damaged, read_toml
-from indexer.packages.locks.specifiers import from_indexes, likeliest_first
+from indexer.packages.locks.specifiers import from_indexes, is_on_the_web, likeliest_first
 from indexer.packages.names import normalise
 
 COMMANDS = {"uv.lock": "uv lock", "poetry.lock": "poetry lock", "pdm.lock": "pdm lock"}
@@ -20,6 +20,16 @@ _ORIGINS |= dict.fromkeys(("git", "vcs", "url", "archive"), URL)
 
 class _Edge(Struct):
     name: str
+
+
+class _Archive(Struct):
+    hash: str = ""
+    hashes: dict[str, str] = {}
+
+    @property
+    def digests(self) -> list[str]:
+        listed = [self.hash, *(f"{name}:{value}" for name, value in self.hashes.items())]
+        return [digest.lower() for digest in listed if ":" in digest]
 
 
 class _Package(Struct, rename="kebab"):
@@ -35,6 +45,9 @@ class _Package(Struct, rename="kebab"):
     dependencies: Any = None
     optional_dependencies: dict[str, list[_Edge]] = {}
     dev_dependencies: dict[str, list[_Edge]] = {}
+    sdist: _Archive | None = None
+    wheels: list[_Archive] = []
+    files: list[_Archive] = []
     git: Any = None
     vcs: Any = None
     url: Any = None
@@ -54,6 +67,11 @@ class _Package(Struct, rename="kebab"):
         return str(address) if address else None
 
     @property
+    def hashes(self) -> list[tuple[str, str]]:
+        archives = filter(None, (self.sdist, *self.wheels, *self.files))
+        return [(self.version, digest) for archive in archives for digest in archive.digests]
+
+    @property
     def all_markers(self) -> list[str]:
         own = self.markers.values() if isinstance(self.markers, dict) else [self.markers]
         return [marker for marker in (*self.resolution_markers, self.marker, *own) if marker]
@@ -71,7 +89,13 @@ class _Manifest(Struct):
     members: list[str] = []
 
 
+class _Metadata(Struct):
+    files: dict[str, list[_Archive]] = {}
+    """Older locks list the archives here: Poetry's by name, and PDM's by name and version."""
+
+
 class _File(Struct):
+    metadata: _Metadata = field(default_factory=_Metadata)
     package: list[_Package] = []
     packages: list[_Package] = []
     manifest: _Manifest = field(default_factory=_Manifest)
@@ -89,8 +113,11 @@ class PythonLock:
         file = read_toml(path, _File)
         packages: defaultdict[str, list[_Package]] = defaultdict(list)
         members = {}
+        archives = {normalise("pypi", key): listed for key, listed in file.metadata.files.items()}
         for package in (*file.package, *file.packages):
             packages[normalise("pypi", package.name)].append(package)
+            for key in (package.name, f"{package.name} {package.version}") if archives else ():
+                package.files += archives.get(normalise("pypi", key), [])
             place = package.source.get("editable") or package.source.get("virtual")
             if place == "." or (place and package.name in file.manifest.members):
                 members[path.parent / str(place)] = package
@@ -114,11 +141,13 @@ class PythonLock:
         if not versions:
             return replace(dependency, missing_from=self.path.name)
         chosen = next(package for package in found if package.version == versions[0])
-        dependency = replace(dependency, pinned=tuple(versions), pinned_in=self.path.name)
-        if chosen.address:
-            return from_indexes(dependency, [chosen.address])
+        hashes = tuple(pair for package in found for pair in package.hashes)
+        dependency = replace(dependency, pinned=tuple(versions), pinned_in=self.path.name, hashes=hashes)
+        if address := chosen.address:
+            # uv records a folder in the same way, whether it is flat or not.
+            addresses = [address] if is_on_the_web(address) else [address, FLAT + address]
+            return from_indexes(replace(dependency, default_only=True), addresses, self.path.parent)
         # Poetry records every source but PyPI, whereas the others may record none.
-        is_poetry = self.path.name.lower() == "poetry.lock"
-        return (
-            replace(dependency, indexes=(None,)) if is_poetry and None in dependency.indexes else dependency
-        )
+        if self.path.name.lower() == "poetry.lock" and None in dependency.indexes:
+            return replace(dependency, indexes=(None,), default_only=True)
+        return dependency

@@ -1,5 +1,6 @@
 """pip's requirements files, with those that they include."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -8,7 +9,7 @@ from pathlib import Path
 from indexer.config.dependency_files import manifest_name, project_folder
 from indexer.config.parents import upwards
 from indexer.errors import Refused
-from indexer.packages.locks.dependency import PATH, Dependency
+from indexer.packages.locks.dependency import FLAT, PATH, Dependency
 from indexer.packages.locks.files import damaged, read_text
 from indexer.packages.locks.specifiers import from_indexes, origin_of, parse_requirement
 from indexer.packages.names import is_name, normalise
@@ -16,6 +17,16 @@ from indexer.packages.names import is_name, normalise
 MAX_FILES = 100
 
 _OPTION = re.compile(r"(--[\w-]+|-\w)[\s=]*(.*)")
+_NEXT_OPTION = re.compile(r"\s+(?=--?[a-zA-Z])")
+_SHORT_OPTIONS = {
+    "-r": "--requirement",
+    "-c": "--constraint",
+    "-e": "--editable",
+    "-i": "--index-url",
+    "-f": "--find-links",
+}
+_LONG_OPTIONS = (*_SHORT_OPTIONS.values(), "--extra-index-url", "--no-index", "--pypi-url")
+_HASH = re.compile(r"\s--hash[\s=]+[\"']?(\w+:[0-9a-fA-F]+)")
 _COMMENT = re.compile(r"(?:^|\s)#(.*)")
 _LOCATION = re.compile(r"[.~/\\$]|[\w+.-]+:|[\w.-]+[/\\]|[^\s@]+\.(?:whl|zip|tar\.gz|tgz)(?:[\s\[;]|$)")
 _NAME_IN_LOCATION = re.compile(r"[#&]egg=([\w.-]+)|(?:^|[/\\])([\w.]+)-\d[^/\\]*\.whl")
@@ -37,7 +48,7 @@ class _Reading:
     index: str | None = None
     extra_indexes: list[str] = field(default_factory=list)
     has_no_index: bool = False
-    local_archives: list[str] = field(default_factory=list)
+    flat_indexes: list[str] = field(default_factory=list)
     seen: set[tuple[Path, bool]] = field(default_factory=set)
 
 
@@ -68,21 +79,16 @@ def constrained(dependency: Dependency, constraint: Dependency | None) -> Depend
     if dependency.indexes == (None,):
         dependency = replace(dependency, indexes=constraint.indexes)
     if dependency.pinned:
-        return dependency
+        return replace(dependency, hashes=dependency.hashes or constraint.hashes)
     both = ",".join(filter(None, (dependency.range, constraint.range)))
-    return replace(dependency, range=both, pinned=constraint.pinned, pinned_in=constraint.pinned_in)
+    dependency = replace(dependency, range=both, hashes=constraint.hashes)
+    return replace(dependency, pinned=constraint.pinned, pinned_in=constraint.pinned_in)
 
 
 def _settled(dependency: Dependency, reading: _Reading) -> Dependency:
-    archive = f"{dependency.name}-"
-    is_local = any(
-        name.startswith(archive) and name.removeprefix(archive)[:1].isdigit()
-        for name in reading.local_archives
-    )
-    if reading.has_no_index or is_local:
-        dependency = replace(dependency, private=dependency.private or PATH)
-    # An extra index is asked first, so that the main one never hears of a package that it holds.
-    dependency = from_indexes(dependency, [*reading.extra_indexes, reading.index])
+    # The main index is asked last, so that it never hears of a package that another holds.
+    others = [] if reading.has_no_index else [*reading.extra_indexes, reading.index]
+    dependency = from_indexes(dependency, [*reading.flat_indexes, *others], reading.folder)
     return constrained(dependency, reading.constraints.get(dependency.name))
 
 
@@ -100,23 +106,38 @@ def _read_file(path: Path, reading: _Reading, is_constraint: bool) -> None:
         raise damaged(path, f"it is one of over {MAX_FILES} files that include each other")
     _require_allowed(path, reading.folder)
     for line in _lines(read_text(path)):
-        text = line.text
-        if option := _OPTION.match(text):
-            text = option[2].strip("\"'")
-            if option[1] not in ("-e", "--editable"):
-                _apply(option[1], text, path, reading, is_constraint)
-                continue
+        # One line may have several options, or a requirement and then its own.
+        text, *rest = _NEXT_OPTION.split(line.text)
+        option, value = _option(text)
+        if option == "--editable":
+            text = value
+        elif option:
+            for each in (text, *rest):
+                _apply(*_option(each), path, reading, is_constraint)
+            continue
         try:
             dependency = _parse(text, path, reading.folder)
         except ValueError as error:
             raise damaged(path, f"line {line.number} is no requirement") from error
         if dependency and option:
             dependency = replace(dependency, private=dependency.private or PATH)
+        if dependency and dependency.pinned:
+            hashes = tuple((dependency.pinned[0], each.lower()) for each in _HASH.findall(line.text))
+            dependency = replace(dependency, hashes=hashes)
         if dependency and is_constraint:
             if not dependency.is_optional:
                 reading.constraints[dependency.name] = dependency
         elif dependency:
             reading.listed.append((dependency, _needers(line.comments)))
+
+
+def _option(text: str) -> tuple[str, str]:
+    """Return an option's full name, of which pip also takes the start, and its value."""
+    match = _OPTION.match(text)
+    if match is None:
+        return "", text
+    written = _SHORT_OPTIONS.get(match[1], match[1])
+    return next((name for name in _LONG_OPTIONS if name.startswith(written)), written), match[2].strip("\"'")
 
 
 def _require_allowed(path: Path, folder: Path) -> None:
@@ -131,26 +152,27 @@ def _require_allowed(path: Path, folder: Path) -> None:
 
 
 def _apply(option: str, value: str, path: Path, reading: _Reading, is_constraint: bool) -> None:
-    if option in ("-r", "--requirement", "-c", "--constraint"):
-        adds_nothing = is_constraint or option in ("-c", "--constraint")
+    if option in ("--requirement", "--constraint"):
+        adds_nothing = is_constraint or option == "--constraint"
         if "://" not in value:
             _read_file(path.parent / value.replace("\\", "/"), reading, adds_nothing)
         elif not adds_nothing:
             raise Refused(f"{path} includes a URL, which is not fetched", "include a copy of that file")
-    elif option in ("-i", "--index-url"):
+    elif option in ("--index-url", "--pypi-url"):
         reading.index = value
     elif option == "--extra-index-url":
         reading.extra_indexes.append(value)
     elif option == "--no-index":
         reading.has_no_index = True
-    elif option in ("-f", "--find-links") and origin_of(value) == PATH:
-        folder = path.parent / value.removeprefix("file://")
-        reading.local_archives += [normalise("pypi", archive.name) for archive in folder.glob("*")]
+    elif option == "--find-links":
+        # As in pip, a folder beside the file comes before one in the project.
+        beside = path.parent / value
+        is_beside = os.path.exists(beside)  # noqa: PTH110 - Path.exists can raise
+        reading.flat_indexes.append(FLAT + (str(beside.absolute()) if is_beside else value))
 
 
 def _parse(text: str, path: Path, folder: Path) -> Dependency | None:
     """A path or a URL that gives no name, such as `-e .`, is passed over."""
-    text = re.split(r"\s--?[a-zA-Z]", text)[0]
     if not _LOCATION.match(text):
         return parse_requirement(text, path, folder)
     named = _NAME_IN_LOCATION.search(text)

@@ -1,5 +1,6 @@
 """Python's requirements, such as `httpx[socks]>=0.28; python_version >= "3.11"`."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,7 +10,7 @@ from pathlib import Path
 from packaging.markers import Marker
 from packaging.requirements import Requirement
 
-from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, Dependency, index_at
+from indexer.packages.locks.dependency import FLAT, PATH, UNKNOWN_INDEX, URL, Dependency, index_at
 from indexer.packages.locks.files import read_text
 from indexer.packages.names import normalise
 from indexer.text.versions import VersionKey, version_key
@@ -38,16 +39,50 @@ def origin_of(location: str) -> str:
     return URL if "://" in location and not location.startswith("file:") else PATH
 
 
-def from_indexes(dependency: Dependency, addresses: Iterable[str | None]) -> Dependency:
-    """An address that is a folder, or that has a variable in it, leaves only the installed files."""
-    indexes = []
+def is_on_the_web(address: str) -> bool:
+    return address.lower().startswith(("http://", "https://"))
+
+
+def from_indexes(dependency: Dependency, addresses: Iterable[str | None], start: Path) -> Dependency:
+    """A relative path starts at `start`. An address that cannot be used leaves only the installed files."""
+    unknown = replace(dependency, private=dependency.private or UNKNOWN_INDEX)
+    indexes: list[str | None] = []
     for address in addresses:
+        if address is None:
+            indexes.append(None)
+            continue
+        kind = FLAT if address.startswith(FLAT) else ""
         # The environment is never read, since the file may be a stranger's.
-        plain = address and re.sub(r"(?<=://)[^/]*\$[^/]*@", "", address)
-        if plain is not None and ("$" in plain or not re.match(r"https?://", plain, re.IGNORECASE)):
-            return replace(dependency, private=dependency.private or UNKNOWN_INDEX)
-        indexes.append(plain and index_at(plain))
-    return replace(dependency, indexes=tuple(dict.fromkeys(indexes)))
+        plain = re.sub(r"(?<=://)[^/]*\$[^/]*@", "", address.removeprefix(kind))
+        if not plain or "$" in plain:
+            return unknown
+        if is_on_the_web(plain):
+            indexes.append(kind + plain if kind else index_at(plain))
+            continue
+        path = _local_path(plain, start)
+        if not kind and not os.path.isdir(path):  # noqa: PTH112 - Path.is_dir can raise
+            return unknown
+        if _has_package(path, dependency.name, is_flat=bool(kind)):
+            indexes.append(kind + path.as_uri())
+    return replace(dependency, indexes=tuple(dict.fromkeys(indexes))) if indexes else unknown
+
+
+def _local_path(address: str, start: Path) -> Path:
+    if address.startswith("file:"):
+        from urllib.request import url2pathname
+
+        address = url2pathname(re.sub(r"^file:(?://(?:localhost)?)?", "", address))
+    return (start / os.path.expanduser(address)).absolute()  # noqa: PTH111 - Path's raises on `~x`
+
+
+def _has_package(index: Path, name: str, *, is_flat: bool) -> bool:
+    """A flat index may also be a page of links, which is not read here."""
+    with suppress(OSError, ValueError):
+        if not is_flat:
+            return (index / name).is_dir()
+        archive = re.compile(rf"{re.escape(name)}-\d")
+        return index.is_file() or any(archive.match(normalise("pypi", each.name)) for each in index.iterdir())
+    return False
 
 
 def likeliest_first(versions: Iterable[tuple[str, list[str]]], folder: Path) -> list[str]:

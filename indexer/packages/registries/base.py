@@ -18,7 +18,10 @@ class Endpoint:
     """This header goes only to the URL's own origin."""
     is_flat: bool = False
     """It is one list of the files of all its packages, as pip's `find-links` is."""
+    missing_statuses: tuple[int, ...] = ()
+    """The user's settings say that these, like 404, mean that it lacks a package."""
     certificates: str = ""
+    """These files or folders are trusted too. They are joined as in `PATH`."""
     proxy: str = field(default="", repr=False)
     advice: str = "check the credentials that pip, uv or npm have for it"
     """This is the remedy if it refuses a request."""

@@ -65,7 +65,9 @@ class PythonIndexes:
         A folder of wheels is the exception, since it holds a version or two of packages from elsewhere.
         """
         if not self._endpoints:
-            raise Unreachable(f"pip or uv is set to ask no index for {self._wanted}", "install the package")
+            raise Unreachable(
+                f"the package manager is set to ask no index for {self._wanted}", "install the package"
+            )
         seen: set[str] = set()
         for endpoint in self._endpoints:
             files = self._files(endpoint)

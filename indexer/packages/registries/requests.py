@@ -4,6 +4,7 @@ import hashlib
 import io
 import ipaddress
 import logging
+import os
 import ssl
 import time
 from collections.abc import Iterator
@@ -41,6 +42,10 @@ class Answer(NamedTuple):
     url: str
     """It is the URL after any redirect, at which relative links start."""
     body: bytes
+
+
+class Forbidden(Unreachable):
+    """The answer was 403, which some indexes also give for a package that they lack."""
 
 
 class _Overloaded(Unreachable):
@@ -158,10 +163,11 @@ def _fetch_once(
 
 def _receive(endpoint: Endpoint, response: httpx.Response, file: IO[bytes], limit: int) -> bool:
     status = response.status_code
-    if status in (404, 405, 410):
+    if status in (404, 405, 410, *endpoint.missing_statuses):
         return False
     if status in (401, 403):
-        raise Unreachable(f"{endpoint.title} refuses the request (HTTP {status})", endpoint.advice)
+        refusal = Forbidden if status == 403 else Unreachable
+        raise refusal(f"{endpoint.title} refuses the request (HTTP {status})", endpoint.advice)
     if status != 200:
         failure = _Overloaded if status in (429, 500, 502, 503, 504) else Unreachable
         raise failure(f"{endpoint.title} answers HTTP {status}", "try again later")
@@ -200,8 +206,9 @@ def _is_private(host: str) -> bool:
 def _client(certificates: str, proxy: str) -> httpx.Client:
     try:
         context: ssl.SSLContext = httpx.create_ssl_context()
-        if certificates:
-            context.load_verify_locations(Path(certificates).expanduser())
+        for written in filter(None, certificates.split(os.pathsep)):
+            path = Path(written).expanduser()
+            context.load_verify_locations(**{"capath" if path.is_dir() else "cafile": str(path)})
         return httpx.Client(
             headers={"User-Agent": "docdelta"},
             timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),

@@ -293,7 +293,7 @@ def test_requirements_follow_includes_constraints_and_indexes(tmp_path):
     }
 
 
-@pytest.mark.parametrize("option", ["--no-index", "-i ${INDEX}", "-i ./wheels", "-f wheels"])
+@pytest.mark.parametrize("option", ["--no-index", "-i ${INDEX}", "-i ./wheels", "-f ${WHEELS}"])
 def test_requirements_from_no_known_index_are_private(tmp_path, option):
     write(tmp_path, {"requirements.txt": f"{option}\nown-lib==1\n", "wheels/own_lib-1-py3-none-any.whl": ""})
     [dependency] = read_dependencies(tmp_path / "requirements.txt")
