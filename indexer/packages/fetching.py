@@ -85,6 +85,11 @@ class Package:
         record = None if self.is_private else self._record("built")
         return record.commit if record else ""
 
+    @property
+    def was_fetched(self) -> bool:
+        """Whether these same registries have been asked for this version before."""
+        return any(self._record(selection) for selection in ("built", "source"))
+
     @cached_property
     def catalog(self) -> Catalog:
         return catalog_for(self.wanted)

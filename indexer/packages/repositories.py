@@ -2,7 +2,8 @@
 
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from indexer.packages.metadata import About
@@ -35,6 +36,8 @@ class Address:
     url: str
     """It has no credentials, and uses HTTPS unless the package gave plain HTTP for a host of its own."""
     directory: str = ""
+    remembered_hosts: tuple[str, ...] = ()
+    """The user listed these at the last attended update."""
 
     @property
     def title(self) -> str:
@@ -56,18 +59,23 @@ class Address:
     @property
     def is_listed(self) -> bool:
         """Whether the user has said that packages may lead to its host."""
-        listed = os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split()
+        listed = [*listed_hosts(), *self.remembered_hosts]
         return self.host in listed or self.host.partition(":")[0] in listed
 
 
-def repository_of(about: About) -> Address | None:
+def listed_hosts() -> list[str]:
+    return os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split()
+
+
+def repository_of(about: About, remembered_hosts: Sequence[str] = ()) -> Address | None:
     """Any link that leads into a well-known host will do, but another host must be named as the source."""
     stated = parse_address(about.repository)
     linked = (parse_address(link) for link in about.links if "://" in link)
-    usable = (each for each in (stated, *linked) if each and (each.is_public or each.is_listed))
+    named = (replace(each, remembered_hosts=(*remembered_hosts,)) for each in (stated, *linked) if each)
+    usable = (each for each in named if each.is_public or each.is_listed)
     found = next(usable, stated)
     if found and about.directory:
-        return Address(found.url, about.directory.removeprefix("./").strip("/"))
+        return replace(found, directory=about.directory.removeprefix("./").strip("/"))
     return found
 
 

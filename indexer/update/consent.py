@@ -16,7 +16,7 @@ from indexer.update.plan import Plan
 from indexer.update.request import Request
 
 
-def _way_to_ask(request: Request, observer: Observer) -> Agrees:
+def way_to_ask(request: Request, observer: Observer) -> Agrees:
     """Return the way to learn whether the user agrees to something."""
     if request.unattended:
         return never
@@ -27,7 +27,7 @@ def require_agreement(
     plan: Plan, request: Request, parent: Generation | None, state: State, observer: Observer
 ) -> None:
     """Raise `Refused` unless the user agrees to all that the config asks for. Call it before reading."""
-    agrees = _way_to_ask(request, observer)
+    agrees = way_to_ask(request, observer)
     owner = Path(state.owner.path) if state.owner else None
     config = request.project.path if request.project else owner
     if config:

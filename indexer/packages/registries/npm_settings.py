@@ -32,6 +32,11 @@ class NpmSettings:
     def is_offline(self) -> bool:
         return self._value("offline") == "true"
 
+    @property
+    def scopes(self) -> list[str]:
+        """These have a registry of their own."""
+        return [key.partition(":")[0] for key in self._settings if re.fullmatch(r"@[^:]+:registry", key)]
+
     def registry(self, name: str = "", address: str | None = None) -> Endpoint:
         """Return the registry at `address`, or else that of a package's scope, or else the default one."""
         scope, setting = self._route(name.partition("/")[0] if name.startswith("@") else "", address)
