@@ -35,10 +35,18 @@ def outcome_of(report: Report) -> Outcome:
         "  Pages:  " + ", ".join(f"{count:,} {what}" for what, count in asdict(report.pages).items()),
         f"  Chunks: {chunks.total:,} in all, {cost}",
         f"  Time:   {report.seconds:,.1f} s",
+        *([f"  Versions: {_versions(report)}"] if report.version_changes else []),
         *_details(report),
         *_dependencies(report.dependencies),
     ]
     return Outcome(report, "\n".join(lines), 3 if report.failures and not report.dry_run else 0)
+
+
+def _versions(report: Report) -> str:
+    return ", ".join(
+        f"{each.name} {' and '.join(each.before)} to {' and '.join(each.after)}"
+        for each in report.version_changes
+    )
 
 
 def _details(report: Report) -> Iterator[str]:
@@ -108,6 +116,8 @@ def brief(report: Report) -> str:
         headline = f"{report.index} is up to date.{pages}"
     else:
         headline = f"{report.index} {'would change' if report.dry_run else 'was updated'}.{pages}"
+    if report.version_changes:
+        headline += f" Versions: {_versions(report)}."
     failed = [each for each in report.dependencies if each.outcome == "failed"]
     return "\n".join([headline, *_failures(report), *_dependencies(failed)])
 

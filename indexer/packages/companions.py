@@ -8,6 +8,7 @@ from indexer.packages.fetching import Package
 from indexer.packages.installed import find_installed
 from indexer.packages.names import Wanted, is_name, parse_location
 from indexer.packages.pauses import attempt
+from indexer.packages.registries.catalogs import require_open
 
 
 class Companions:
@@ -80,6 +81,8 @@ class Companions:
         choices = [] if main.is_private else list(map(self._confined, self._choices(name)))
         if not choices:
             return None
+        require_open(main.catalog)
+        choices = [replace(each, surroundings=main.wanted.surroundings) for each in choices]
         place = Package(choices[0], main.store).catalog.identity
         # The first answer stands, so that a pinned package needs no request again.
         key = ("companions", str(main.wanted), main.version, name, place)

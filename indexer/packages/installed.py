@@ -11,9 +11,9 @@ from pathlib import Path
 from indexer.packages.bundle import Bundle, may_be_useful
 from indexer.packages.metadata import read_package_json
 from indexer.packages.names import Registry, Wanted, normalise
+from indexer.packages.surroundings import active_environments
 from indexer.text.decoding import decode_unicode
 
-_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX")
 _VERSION = re.compile(r"\w[\w.+!-]{0,100}", re.ASCII)
 
 
@@ -37,7 +37,28 @@ def find_installed(wanted: Wanted) -> Installed | None:
 
 
 def installed_copies(wanted: Wanted) -> Iterator[Installed]:
-    """Yield the nearest copy first."""
+    """Yield the nearest copy first. A registry's package is no copy of a private one with the same name."""
+    is_private = wanted.surroundings is not None and str(wanted) in wanted.surroundings.remembered.private
+    return (each for each in _all_copies(wanted) if each.is_direct or wanted.is_private or not is_private)
+
+
+def find_and_remember(wanted: Wanted) -> Installed | None:
+    """Do as `find_installed` does, and let the index remember whether the name is private."""
+    nearest = next(_all_copies(wanted), None)
+    if nearest is None or wanted.surroundings is None:
+        return nearest
+    wanted.surroundings.note_installed(str(wanted), place_of(nearest, wanted), is_direct=nearest.is_direct)
+    return find_installed(wanted) if str(wanted) in wanted.surroundings.remembered.private else nearest
+
+
+def place_of(installed: Installed, wanted: Wanted) -> Path:
+    """Return the Python environment or the npm project that a copy is installed in."""
+    if installed.registry == "npm":
+        return project_folders(wanted)[0]
+    return next(each.parent for each in installed.path.parents if each.name.lower() == "lib")
+
+
+def _all_copies(wanted: Wanted) -> Iterator[Installed]:
     for place in _places(wanted):
         if wanted.registry == "npm":
             folder = place if wanted.installed else place / wanted.name
@@ -71,10 +92,11 @@ def environments(wanted: Wanted) -> list[Path]:
     """Return the Python environments that the project may use, the likeliest first."""
     folders = project_folders(wanted)
     found = [folder / name for folder in folders for name in (".venv", "venv")]
-    if chosen := os.environ.get("UV_PROJECT_ENVIRONMENT"):
+    active = wanted.surroundings.remembered.environments if wanted.surroundings else active_environments()
+    if chosen := active.get("UV_PROJECT_ENVIRONMENT"):
         found.insert(0, folders[0] / chosen)
     # An environment inside the project comes before an active one, and one above it comes after.
-    found[2:2] = [Path(os.environ[name]) for name in _VARIABLES if os.environ.get(name)]
+    found[2:2] = [Path(active[name]) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if name in active]
     return list(filter(os.path.isdir, found))
 
 

@@ -1,12 +1,13 @@
 """What a caller asks for: a package's name, and which of its versions."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from indexer.config.settings import PACKAGE, python_name
 from indexer.errors import UsageError
+from indexer.packages.surroundings import Surroundings
 
 Registry = Literal["pypi", "npm"]
 
@@ -38,6 +39,8 @@ class Wanted:
     """No registry may hear of it, and it is read from its installed files, whatever their version."""
     hashes: tuple[str, ...] = ()
     """If a lock file lists any for this version, as `sha256:HEX`, a downloaded archive must match one."""
+    surroundings: Surroundings | None = field(default=None, compare=False, repr=False)
+    """What its index remembers. Without that, this process's environment and settings apply as they are."""
 
     def __post_init__(self) -> None:
         if not is_name(self.registry, self.name):

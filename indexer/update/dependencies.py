@@ -6,16 +6,18 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from indexer.config.dependency_files import project_folder
 from indexer.content.pages import Source, Workspace
 from indexer.errors import DocdeltaError, NotFound, Refused, TimeLimitReached, os_errors
 from indexer.generations.manifest import SourceInfo, label
 from indexer.packages.locks import Dependency, read_dependencies
 from indexer.packages.locks.dependency import WORKSPACE
 from indexer.packages.locks.settling import Need, settle
-from indexer.packages.names import Wanted
+from indexer.packages.names import Wanted, is_name
 from indexer.sources.dependencies import chosen
 from indexer.system.observer import Advance, Observer
 from indexer.text.lines import one_line
+from indexer.update.attended import Attendance
 from indexer.update.draft import Draft
 from indexer.update.guards import nothing_to_index
 from indexer.update.prefetching import Opener, as_they_get_ready
@@ -29,6 +31,7 @@ from indexer.update.settings import Target
 class Listing:
     """What the files say. They are read before any source, so that a damaged one costs nothing."""
 
+    folders: list[Path] = field(default_factory=list)
     named_by: dict[Dependency, Target] = field(default_factory=dict)
     excluded: set[str] = field(default_factory=set)
     read: set[str] = field(default_factory=set)
@@ -41,6 +44,7 @@ def list_dependencies(targets: list[Target], held: list[SourceInfo], allow_shrin
     # A package belongs to the first file that names it, whichever of them was asked for.
     for target in sorted(targets, key=lambda each: each.label):
         path = Path(target.config.location)
+        listing.folders.append(project_folder(path))
         try:
             with os_errors():
                 if not path.exists() and not target.from_config:
@@ -63,7 +67,9 @@ def list_dependencies(targets: list[Target], held: list[SourceInfo], allow_shrin
     return listing
 
 
-def read_listing(listing: Listing, reader: Reader, workspace: Workspace, pause: Callable[[], None]) -> None:
+def read_listing(
+    listing: Listing, reader: Reader, workspace: Workspace, attendance: Attendance, pause: Callable[[], None]
+) -> None:
     """One dependency that fails keeps what it had, and does not stop the others."""
     draft = reader.draft
     for name, error in listing.errors.items():
@@ -71,7 +77,10 @@ def read_listing(listing: Listing, reader: Reader, workspace: Workspace, pause: 
     held = [info for info in draft.sources.values() if "dependencies" in info.config]
     # The packages of a file that cannot be read now are left as they are, whatever the others say.
     untouched = {info.package for info in held if info.declared not in {*listing.read, *reader.retiring}}
-    settled = settle(listing.named_by, {info.package: info.version for info in held if not info.previous})
+    in_use = {info.package: info.version for info in held if not info.previous}
+    settled = settle(
+        listing.named_by, in_use, attendance.of_project(listing.folders, _from_registries(listing))
+    )
     names = _source_names(settled, reader)
     targets = {(each.package, each.folder): target for each, target in reversed(listing.named_by.items())}
 
@@ -99,6 +108,15 @@ def read_listing(listing: Listing, reader: Reader, workspace: Workspace, pause: 
         DependencyReport(name=info.name, version=info.version, package=info.package, outcome="removed")
         for info in gone
         if not info.previous
+    ]
+
+
+def _from_registries(listing: Listing) -> list[Wanted]:
+    return [
+        Wanted(each.registry, each.name, project=each.folder, index=index)
+        for each in listing.named_by
+        if not each.private and is_name(each.registry, each.name)
+        for index in each.indexes
     ]
 
 

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,11 +17,12 @@ from indexer.errors import DocdeltaError, NotFound, TimeLimitReached
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Index
 from indexer.generations.last_read import note_read
-from indexer.generations.manifest import label
+from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
 from indexer.system.observer import Observer
 from indexer.text import terms
-from indexer.update import remembering, unfinished
+from indexer.text.versions import version_key
+from indexer.update import attended, remembering, unfinished
 from indexer.update.consent import require_agreement
 from indexer.update.draft import Draft
 from indexer.update.interim import Interim
@@ -29,7 +30,7 @@ from indexer.update.model import Model, choose_model, choose_vector_chars, choos
 from indexer.update.pacing import ReadingPace
 from indexer.update.plan import Plan, make_plan
 from indexer.update.reading import read_sources
-from indexer.update.report import ChunkCounts, Report, UnresolvedItem
+from indexer.update.report import ChunkCounts, Report, UnresolvedItem, VersionChange
 from indexer.update.request import Request
 from indexer.update.restating import restate
 from indexer.update.settings import Target
@@ -60,11 +61,13 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         log.info("updating %s from %s", index.path, ", ".join(labels) or "no source")
         require_agreement(plan, request, draft.parent, run.state, observer)
         superseded = interim.let_go(plan.supersedes)
-        model = _read(run, plan, request, observer)
+        attendance = attended.Attendance(index, request, draft.sources.values(), observer)
+        model = _read(run, plan, request, attendance, observer)
         if request.dry_run:
             return _finish(run, model, request, observer)
 
         remembering.remember_choices(index, run.state, plan, request)
+        attendance.save()
         if draft.differs():
             unfinished.begin(index, labels)
         report = _finish(run, model, request, observer)
@@ -75,7 +78,9 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         return report
 
 
-def _read(run: _Run, plan: Plan, request: Request, observer: Observer) -> Model | None:
+def _read(
+    run: _Run, plan: Plan, request: Request, attendance: attended.Attendance, observer: Observer
+) -> Model | None:
     """Read the sources into the draft, and return the model. If that takes long, new ones are shown early."""
     index, draft = run.index, run.draft
     pace = ReadingPace(run.interim, draft.parent.manifest.chunks if draft.parent else 0)
@@ -84,13 +89,14 @@ def _read(run: _Run, plan: Plan, request: Request, observer: Observer) -> Model 
         def show_what_is_read(read: list[Target], before_crawl: bool) -> None:
             if not request.dry_run and pace.is_due(before_crawl) and (model := chosen_model()):
                 remembering.remember_choices(index, run.state, replace(plan, read=read, keep=[]), request)
+                attendance.save()
                 unfinished.begin(index, [target.label for target in read])
                 run.interim.show(model, observer)
 
         restate(draft, run.spool, plan.renamed)
         was_finished = run.interim.active is None
         try:
-            read_sources(index, plan, draft, run.spool, request, observer, show_what_is_read)
+            read_sources(index, plan, draft, run.spool, request, observer, attendance, show_what_is_read)
         except DocdeltaError as error:
             # An update that fails, as opposed to one that is stopped, leaves a finished index as it was.
             if was_finished and not isinstance(error, TimeLimitReached):
@@ -119,6 +125,7 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         unfinished.finish(index, [*labels, name] if len(labels) == len(own) else labels)
         if len(labels) == len(own):
             remembering.forget(index, run.state, name)
+            attended.forget(index, {info.package for info in own})
         return report
 
 
@@ -166,6 +173,25 @@ def _needs_generation(run: _Run, model: Model | None, request: Request) -> bool:
         return True
     manifest = draft.parent.manifest
     return not manifest.is_current or manifest.terms != terms.identity() or draft.differs()
+
+
+def _version_changes(draft: Draft) -> list[VersionChange]:
+    """Compare the versions of each package that answer searches, before and after."""
+
+    def in_use(sources: Iterable[SourceInfo]) -> dict[str, list[str]]:
+        versions: dict[str, list[str]] = {}
+        for info in sources:
+            if info.package and not info.previous:
+                versions.setdefault(info.package, []).append(info.version)
+        return {package: sorted(own, key=version_key) for package, own in versions.items()}
+
+    before, after = in_use(draft.parent_sources()), in_use(draft.sources.values())
+    names = {info.package: info.name for info in draft.sources.values()}
+    return [
+        VersionChange(names[package], before[package], after[package])
+        for package in sorted(before.keys() & after.keys())
+        if before[package] != after[package]
+    ]
 
 
 def _finish(run: _Run, model: Model | None, request: Request, observer: Observer) -> Report:
@@ -224,4 +250,5 @@ def _finish(run: _Run, model: Model | None, request: Request, observer: Observer
         unresolved=dict(Counter(item.kind for item in unresolved).most_common()),
         unresolved_items=unresolved,
         dependencies=draft.dependencies,
+        version_changes=_version_changes(draft),
     )

@@ -8,14 +8,18 @@ from indexer.embedding.inputs import VECTOR_CHARS
 from indexer.errors import DocdeltaError, Refused, TimeLimitReached, Unreachable
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo, label
+from indexer.packages.surroundings import NeedsUser
 from indexer.sources import open_sources
+from indexer.sources.package import open_package, wanted_by
 from indexer.system.observer import Observer
 from indexer.update import unfinished
+from indexer.update.attended import Attendance
 from indexer.update.builder import Builder
 from indexer.update.draft import Draft
 from indexer.update.guards import guard_tags, no_dependency_read, nothing_to_index
 from indexer.update.plan import Plan
 from indexer.update.reader import Reader
+from indexer.update.report import DependencyReport
 from indexer.update.request import Request
 from indexer.update.scan import Outcomes, count_pages
 from indexer.update.settings import Target, package_of
@@ -29,6 +33,7 @@ def read_sources(
     spool: Spool,
     request: Request,
     observer: Observer,
+    attendance: Attendance,
     pause: Callable[[list[Target], bool], None],
 ) -> None:
     """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool.
@@ -67,9 +72,13 @@ def read_sources(
             pause(others[:number], _is_site(target))
             try:
                 if target.config.kind == "package":
-                    _read_package(reader, target, workspace(target), is_named=request.source is not None)
+                    _read_package(reader, target, workspace(target), attendance, request.source is not None)
                 else:
                     _read(reader, target, workspace(target))
+            except NeedsUser as error:
+                if request.source:
+                    raise
+                _keep_package(reader, target, error)
             except (TimeLimitReached, Unreachable):
                 raise
             except DocdeltaError:
@@ -78,7 +87,10 @@ def read_sources(
                     unfinished.abandon(index, target.label)
                 raise
         if files:
-            read_listing(listing, reader, workspace(files[0]), lambda: pause(plan.read, False))
+            read_listing(listing, reader, workspace(files[0]), attendance, lambda: pause(plan.read, False))
+        elif plan.is_whole_config and not request.unattended:
+            attendance.of_project([], [])
+    _note_waiting(attendance, draft, observer)
     _drop_undeclared(draft, declared, retiring, request.allow_shrink)
     if files and not draft.sources and draft.parent is None:
         raise no_dependency_read(draft.dependencies)
@@ -110,10 +122,13 @@ def _read(reader: Reader, target: Target, workspace: Workspace) -> None:
     draft.drop(info.label for info in former if info.label not in draft.scans)
 
 
-def _read_package(reader: Reader, target: Target, workspace: Workspace, is_named: bool) -> None:
+def _read_package(
+    reader: Reader, target: Target, workspace: Workspace, attendance: Attendance, is_named: bool
+) -> None:
     """Two declarations, such as `x@2` and `x@2.1.0`, may come to one version. A named one takes it over."""
     draft, package = reader.draft, package_of(target.config)
-    with open_sources(target.config, workspace) as [source]:
+    wanted = attendance.of_package(target, wanted_by(target.config))
+    with closing(open_package(wanted, target.config, workspace)) as source:
         name = label(source.config.name, source.config.version)
         kept = reader.kept_as_package(name, target, package)
         if (
@@ -133,6 +148,29 @@ def _read_package(reader: Reader, target: Target, workspace: Workspace, is_named
     left = [info for info in former if info.label != name and info.package == package]
     draft.leave_behind(left, source.config.name, target)
     draft.drop(info.label for info in draft.declared_as(target.label) if info.package != package)
+
+
+def _keep_package(reader: Reader, target: Target, error: NeedsUser) -> None:
+    """A package that waits for the user stops no other source, and keeps the versions that it has."""
+    draft, package = reader.draft, package_of(target.config)
+    superseded = [
+        info
+        for info in draft.sources.values()
+        if info.package == package and info.declared in reader.retiring
+    ]
+    draft.hand_over([*draft.declared_as(target.label), *superseded], target)
+    name, version = target.config.name, target.config.version
+    draft.dependencies.append(
+        DependencyReport(name=name, version=version, package=package, outcome="failed", reason=str(error))
+    )
+
+
+def _note_waiting(attendance: Attendance, draft: Draft, observer: Observer) -> None:
+    """A package can be read without its source archive or its `@types`, but the user should know."""
+    failed = {each.package for each in draft.dependencies if each.outcome == "failed"}
+    for package, error in sorted(attendance.waiting().items()):
+        if package not in failed:
+            observer.note(f"No registry was asked for {package}: {error}")
 
 
 def _drop_undeclared(draft: Draft, declared: list[Target], retiring: set[str], allow_shrink: bool) -> None:

@@ -52,6 +52,14 @@ class DependencyReport:
 
 
 @dataclass(frozen=True)
+class VersionChange:
+    name: str
+    """It is the name of a package's source."""
+    before: list[str]
+    after: list[str]
+
+
+@dataclass(frozen=True)
 class Report:
     index: str
     generation: str | None
@@ -76,3 +84,4 @@ class Report:
     """This counts, by kind, what could not be resolved in the sources that were read."""
     unresolved_items: list[UnresolvedItem]
     dependencies: list[DependencyReport]
+    version_changes: list[VersionChange] = field(default_factory=list)

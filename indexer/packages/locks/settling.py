@@ -1,13 +1,17 @@
 """Choose each dependency's version: the locked one, the installed one, or the newest that fits."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from indexer.config.dependency_files import NPM_LOCKS, PYTHON_LOCKS
-from indexer.packages.installed import Installed, find_installed
+from indexer.packages.installed import Installed, find_and_remember, place_of
 from indexer.packages.locks.dependency import PATH, WORKSPACE, Dependency
 from indexer.packages.names import Wanted, is_name
+from indexer.packages.surroundings import Surroundings
+from indexer.projects.dependencies import digest
 
 
 @dataclass(frozen=True)
@@ -27,17 +31,54 @@ class Need:
         return self.attempts[0].version if is_known else ""
 
 
-def settle(dependencies: Iterable[Dependency], held: Mapping[str, str]) -> dict[str, list[Need]]:
+def settle(
+    dependencies: Iterable[Dependency], held: Mapping[str, str], surroundings: Surroundings | None = None
+) -> dict[str, list[Need]]:
     """Return the needs by package, such as `pypi:httpx`. `held` has the versions that are indexed now."""
     mentions = defaultdict(list)
     for dependency in dependencies:
         mentions[dependency.package].append(dependency)
+    if surroundings and not surroundings.repeats:
+        surroundings.remembered.installed.clear()
     settled = {}
     for package, own in sorted(mentions.items()):
-        needs = [_need(dependency, held.get(package)) for dependency in _with_strictest_origin(own)]
+        strictest = _with_strictest_origin(own)
+        if surroundings:
+            _compare_origin(package, strictest, surroundings)
+        needs = [_need(dependency, held.get(package), surroundings) for dependency in strictest]
         known = {need.version: need for need in reversed(needs) if need.version}
         settled[package] = list(known.values()) or [max(needs, key=lambda need: bool(need.attempts))]
+        if surroundings and surroundings.repeats:
+            _wait_for_environment(settled[package][0], surroundings)
     return settled
+
+
+def _compare_origin(package: str, mentions: list[Dependency], surroundings: Surroundings) -> None:
+    """Only an attended update follows the project's files when they move a package to another origin."""
+    remembered = surroundings.remembered
+    without_logins = {re.sub(r"//[^/]*@", "//", f"{bool(each.private)} {each.indexes}") for each in mentions}
+    origin = digest(sorted(without_logins))
+    has_moved = remembered.origins.get(package, origin) != origin
+    if surroundings.repeats:
+        if has_moved:
+            surroundings.hold_back(package, "the project's files now say that it comes from elsewhere")
+        return
+    remembered.origins[package] = origin
+    if has_moved:
+        remembered.found_at.pop(package, None)
+    if all(_is_locked(each) or (has_moved and each.pinned) for each in mentions):
+        remembered.private.pop(package, None)
+
+
+def _wait_for_environment(need: Need, surroundings: Surroundings) -> None:
+    """Without the installed files, neither the version in use is known, nor whether a new name is private."""
+    package, remembered = need.dependency.package, surroundings.remembered
+    if not need.version and package in remembered.installed:
+        surroundings.hold_back(package, "its version was the installed one, which is not to be found now")
+    elif package not in remembered.origins and not _is_locked(need.dependency):
+        for place in filter(None, {*remembered.installed.values()}):
+            if not Path(place).is_dir():
+                surroundings.hold_back(package, f"the environment {place} is gone")
 
 
 def _is_locked(dependency: Dependency) -> bool:
@@ -55,12 +96,14 @@ def _with_strictest_origin(mentions: list[Dependency]) -> list[Dependency]:
     ]
 
 
-def _need(dependency: Dependency, held: str | None) -> Need:
+def _need(dependency: Dependency, held: str | None, surroundings: Surroundings | None) -> Need:
     if not is_name(dependency.registry, dependency.name):
         return Need(dependency, "that is not the name of a package")
     if dependency.private == WORKSPACE:
         return Need(dependency, "it is part of this project")
-    wanted = Wanted(dependency.registry, dependency.name, project=dependency.folder)
+    wanted = Wanted(
+        dependency.registry, dependency.name, project=dependency.folder, surroundings=surroundings
+    )
     if dependency.alias and is_name("npm", dependency.alias):
         places = (
             each / "node_modules" / dependency.alias
@@ -76,7 +119,9 @@ def _need(dependency: Dependency, held: str | None) -> Need:
 
     if _is_locked(dependency) and len(dependency.pinned) == 1:
         return at(dependency.pinned[0], f"pinned in {dependency.pinned_in}")
-    installed = find_installed(replace(wanted, is_private=bool(dependency.private)))
+    installed = find_and_remember(replace(wanted, is_private=bool(dependency.private)))
+    if installed and surroundings:
+        surroundings.remembered.installed[dependency.package] = str(place_of(installed, wanted))
     if dependency.private or (installed and installed.is_direct and not _is_locked(dependency)):
         origin = dependency.private or f"{PATH} or a URL"
         if installed is None:

@@ -11,7 +11,7 @@ from indexer.errors import DocdeltaError, Unreachable
 from indexer.packages import versions
 from indexer.packages.locks.npm_specs import strongest_hash
 from indexer.packages.names import Wanted
-from indexer.packages.registries.base import Archive, Release, origin_of
+from indexer.packages.registries.base import Archive, Endpoint, Release, origin_of
 from indexer.packages.registries.nearby import no_such_package
 from indexer.packages.registries.npm_managers import PUBLIC
 from indexer.packages.registries.npm_settings import NpmSettings
@@ -50,10 +50,10 @@ class _Matches(msgspec.Struct):
 
 
 class NpmRegistry:
-    def __init__(self, wanted: Wanted) -> None:
+    def __init__(self, wanted: Wanted, endpoint: Endpoint) -> None:
         self._wanted = wanted
         self._settings = NpmSettings(wanted)
-        self._endpoint = self._settings.registry(wanted.name, wanted.index)
+        self._endpoint = endpoint
         self.identity = self._endpoint.url
 
     def release(self, *, suggest: bool) -> Release:

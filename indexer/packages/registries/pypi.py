@@ -16,7 +16,7 @@ from indexer.packages import versions
 from indexer.packages.names import Wanted, normalise
 from indexer.packages.registries.base import Archive, Endpoint, Release
 from indexer.packages.registries.nearby import no_such_package
-from indexer.packages.registries.pip_settings import PUBLIC, indexes_for
+from indexer.packages.registries.pip_settings import PUBLIC
 
 MAX_NAMES_BYTES = 1_000_000
 """An index's list of names is read for suggestions only if it is small, as a private index's is."""
@@ -54,9 +54,9 @@ class _File(NamedTuple):
 
 
 class PythonIndexes:
-    def __init__(self, wanted: Wanted) -> None:
+    def __init__(self, wanted: Wanted, endpoints: list[Endpoint]) -> None:
         self._wanted = wanted
-        self._endpoints = indexes_for(wanted)
+        self._endpoints = endpoints
         self.identity = " ".join(endpoint.url for endpoint in self._endpoints)
 
     def release(self, *, suggest: bool) -> Release:

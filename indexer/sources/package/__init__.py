@@ -31,15 +31,19 @@ def public_location(location: str) -> str:
 
 @contextmanager
 def open_sources(config: SourceConfig, workspace: Workspace) -> Iterator[list[Source]]:
+    with closing(open_package(wanted_by(config), config, workspace)) as source:
+        yield [source]
+
+
+def wanted_by(config: SourceConfig) -> Wanted:
     wanted = parse_location(config.location)
     try:
         declared = with_package_version(config).version
     except ValueError as error:
         raise UsageError(f"{config.location} has its version already", "drop --version") from error
     if declared and wanted.version in ("", "latest"):
-        wanted = parse_location(f"{wanted}@{declared}")
-    with closing(open_package(wanted, config, workspace)) as source:
-        yield [source]
+        return parse_location(f"{wanted}@{declared}")
+    return wanted
 
 
 def open_package(wanted: Wanted, config: SourceConfig, workspace: Workspace) -> "PackageSource":

@@ -87,8 +87,9 @@ class Gathering:
             return
         if "source archive" in steps:
             self._try("source archive", self._reach_source)
+        hosts = package.wanted.surroundings.remembered.hosts if package.wanted.surroundings else ()
         # The repository of all `@types` has no guides and no tags, and is very large.
-        address = None if package.wanted.name.startswith("@types/") else repository_of(about)
+        address = None if package.wanted.name.startswith("@types/") else repository_of(about, hosts)
         if "repository" in steps and address:
             self._try("repository", lambda: self._reach_repository("repository", address))
         entry = ELSEWHERE.get(str(package.wanted))

@@ -1,0 +1,243 @@
+"""`attended.json`: what the last update that the user ran worked with. It is never published.
+
+An index has one record for its project, which covers all its files of dependencies, and one for each
+`pypi:` or `npm:` source, since each of those may have been named in another folder.
+"""
+
+import copy
+from collections.abc import Collection, Iterable
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
+
+import msgspec
+from msgspec import Struct
+
+from indexer.errors import DocdeltaError
+from indexer.generations.files import write_atomically
+from indexer.generations.index import Index
+from indexer.generations.manifest import SourceInfo
+from indexer.packages.names import Registry, Wanted, parse_location
+from indexer.packages.surroundings import Remembered, Surroundings, active_environments, registry_variables
+from indexer.system.observer import Observer
+from indexer.update.consent import way_to_ask
+from indexer.update.request import Request
+from indexer.update.settings import Target
+
+ATTENDED = "attended.json"
+
+_PROJECT = "project"
+
+
+class _File(Struct):
+    records: dict[str, Remembered] = {}
+
+
+class Attendance:
+    """It gives each source of packages its surroundings for one update."""
+
+    def __init__(
+        self, index: Index, request: Request, held: Iterable[SourceInfo], observer: Observer
+    ) -> None:
+        self._index, self._request, self._observer = index, request, observer
+        self._held = [info for info in held if info.package and not info.previous]
+        self._before = _read(index)
+        self._used: dict[str, Surroundings] = {}
+
+    def of_project(self, files: list[Path], wanted: list[Wanted]) -> Surroundings:
+        """`wanted` has each dependency once for every folder and index that the files give it."""
+        project = self._request.project
+        folders = [*([project.path.parent] if project else []), *files]
+        # A config may gain packages of either registry before the user next runs an update.
+        registries = get_args(Registry) if project else {each.registry for each in wanted}
+        others = [Wanted(each, "any", project=folder) for each in registries for folder in folders]
+        held = [info for info in self._held if "dependencies" in info.config]
+        return self._enter(_PROJECT, self._before.get(_PROJECT), folders[0], wanted, others, held)
+
+    def of_package(self, target: Target, wanted: Wanted) -> Wanted:
+        """The working directory counts where the user names the source, or works in its config's project."""
+        from indexer.packages import versions
+        from indexer.packages.installed import find_and_remember, find_installed
+
+        request, key = self._request, target.config.location
+        held = [info for info in self._held if info.package == str(wanted)]
+        before = self._before.get(key) or self._inherited(target, wanted, is_new=not held)
+        config = request.project.path.parent if request.project and target.from_config else None
+        if request.unattended:
+            # With no record, the top of the file system stands for no project at all.
+            folder = Path(before.folder) if before else config or Path(self._index.path.absolute().anchor)
+        elif before is None or request.source or (config and Path.cwd().is_relative_to(config)):
+            folder = Path.cwd()
+        else:
+            folder = Path(before.folder)
+        surroundings = self._enter(key, before, folder, [replace(wanted, project=folder)], [], held)
+        if not surroundings.repeats:
+            surroundings.remembered.origins[str(wanted)] = ""
+        wanted = replace(wanted, project=Path(surroundings.remembered.folder), surroundings=surroundings)
+        # A copy from a path stands for the package only if its version is one that the user asked for.
+        copy_here = find_installed(replace(wanted, is_private=True))
+        if copy_here and (not copy_here.is_direct or versions.best(wanted, [copy_here.version])):
+            find_and_remember(wanted)
+        return wanted
+
+    def waiting(self) -> dict[str, DocdeltaError]:
+        return {name: error for each in self._used.values() for name, error in each.waiting.items()}
+
+    def save(self) -> None:
+        """Call this before the generation is written, as `remembering.remember_choices` is."""
+        # Threads that fetch packages may still be adding to a record, and encoding takes it in one step.
+        used = {key: each.remembered for key, each in self._used.items() if each.remembered.routes}
+        if not self._request.dry_run and self._before | used != self._before:
+            _write(self._index, self._before | used)
+
+    def _inherited(self, target: Target, wanted: Wanted, *, is_new: bool) -> Remembered | None:
+        """Another version of a package has that package's record, and a config's new one the project's."""
+        for key, record in self._before.items():
+            if key != _PROJECT and str(parse_location(key)) == str(wanted):
+                return record
+        is_followed = self._request.unattended and target.from_config and is_new
+        return self._before.get(_PROJECT) if is_followed else None
+
+    def _enter(
+        self,
+        key: str,
+        before: Remembered | None,
+        folder: Path,
+        wanted: list[Wanted],
+        others: list[Wanted],
+        held: list[SourceInfo],
+    ) -> Surroundings:
+        remedy = f"run `docdelta update --index {self._index.name}` yourself, where you work with it"
+        remembered = copy.deepcopy(before) if before else _guessed(folder, held)
+        surroundings = Surroundings(remembered, repeats=True, remedy=remedy)
+        if before is None:
+            surroundings.was_asked = lambda package: _was_asked(package, wanted, held)
+        if not self._request.unattended:
+            here = _as_it_is_here(remembered, folder, [*others, *wanted])
+            if self._may_leave(surroundings, here, wanted):
+                surroundings = here
+        self._used[key] = surroundings
+        return surroundings
+
+    def _may_leave(self, before: Surroundings, here: Surroundings, wanted: list[Wanted]) -> bool:
+        """A user may be in the wrong shell or folder too, so giving up a registry needs their word."""
+        lost = _lost_registries(before, here, wanted)
+        question = f"Your settings here do not name {lost}. Ask other registries for the packages it gave?"
+        if not lost or way_to_ask(self._request, self._observer)(question):
+            return True
+        before.remedy = "to follow the settings here, add --trust-config"
+        self._observer.note(f"{lost} stays in use, although your settings here lack it; {before.remedy}")
+        return False
+
+
+def forget(index: Index, packages: Collection[str]) -> None:
+    """A package that the user has removed may come back from anywhere."""
+    before = _read(index)
+    records = {
+        key: copy.deepcopy(record)
+        for key, record in before.items()
+        if key == _PROJECT or str(parse_location(key)) not in packages
+    }
+    for record in records.values():
+        for package in packages:
+            for table in (record.origins, record.installed, record.private, record.found_at):
+                table.pop(package, None)
+    if records != before:
+        _write(index, records)
+
+
+def _as_it_is_here(before: Remembered, folder: Path, wanted: list[Wanted]) -> Surroundings:
+    """If no environment is active, the last one still counts."""
+    from indexer.packages.registries.routes import note_folder
+    from indexer.packages.repositories import listed_hosts
+
+    remembered = msgspec.structs.replace(
+        copy.deepcopy(before),
+        folder=str(folder),
+        environments=active_environments() or before.environments,
+        variables=registry_variables(),
+        hosts=listed_hosts(),
+        registries={},
+        routes={},
+    )
+    here = Surroundings(remembered, repeats=False)
+    for each in {(each.registry, each.project, each.index): each for each in wanted}.values():
+        note_folder(remembered, replace(each, surroundings=here))
+    return here
+
+
+def _lost_registries(before: Surroundings, here: Surroundings, wanted: list[Wanted]) -> str:
+    """Name the registries that known packages would lose, unless the user has put others in their place."""
+    from indexer.packages.registries import routes
+
+    old, new = before.remembered, here.remembered
+    is_elsewhere = before.lacks_variables or (old.folder, old.environments) != (new.folder, new.environments)
+    lost = set()
+    for each in wanted:
+        is_known = str(each) in old.origins or str(each) in old.found_at
+        was = routes.noted_route(old, each) if is_known and not each.index else None
+        if was is None or was == routes.noted_route(new, each):
+            continue
+        with suppress(DocdeltaError, OSError):
+            now = routes.configured(replace(each, surroundings=here))
+            routes.note_route(new, each, now)
+            if all(one.is_local for one in now):  # The user works offline, and nobody hears a name.
+                continue
+            gone = {*was} - {*map(routes.id_of, now)}
+            has_new = any(
+                routes.id_of(one) not in old.registries and not routes.is_public(one) for one in now
+            )
+            if is_elsewhere or not has_new:
+                lost |= {old.registries[id].title for id in gone if not routes.is_public(old.registries[id])}
+            if new.found_at.get(str(each)) in gone:
+                del new.found_at[str(each)]
+    return ", ".join(sorted(lost))
+
+
+def _guessed(folder: Path, held: list[SourceInfo]) -> Remembered:
+    """An index that was downloaded, or made by 0.2.0, tells only where its packages' pages came from."""
+    remembered = Remembered(folder=str(folder))
+    for info in held:
+        from indexer.packages.fetching import INSTALLED
+
+        are_installed = [part.origin.startswith(INSTALLED) for part in info.parts]
+        if any(are_installed):
+            remembered.installed[info.package] = ""
+        if are_installed and all(are_installed) and not _is_downloaded(info, folder):
+            remembered.private[info.package] = ""
+    return remembered
+
+
+def _was_asked(package: str, wanted: list[Wanted], held: list[SourceInfo]) -> bool:
+    return any(
+        _is_downloaded(info, each.project, each.index)
+        for info in held
+        for each in wanted
+        if info.package == package == str(each)
+    )
+
+
+def _is_downloaded(info: SourceInfo, folder: Path | None, index: str | None = None) -> bool:
+    """Whether the registries in today's settings have been asked for this version, on this machine."""
+    from indexer.packages.fetching import Package
+    from indexer.packages.store import Store
+
+    wanted = replace(
+        parse_location(info.package), version=info.version, is_exact=True, project=folder, index=index
+    )
+    with suppress(DocdeltaError, OSError), closing(Store()) as store:
+        return Package(wanted, store).was_fetched
+    return False
+
+
+def _read(index: Index) -> dict[str, Remembered]:
+    """A damaged file counts as none, with which an unattended update is at its most careful."""
+    try:
+        return msgspec.json.decode((index.path / ATTENDED).read_bytes(), type=_File).records
+    except (FileNotFoundError, msgspec.DecodeError):
+        return {}
+
+
+def _write(index: Index, records: dict[str, Remembered]) -> None:
+    write_atomically(index.path / ATTENDED, msgspec.json.encode(_File(records)))
