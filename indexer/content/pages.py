@@ -102,6 +102,8 @@ class Workspace:
     """When to stop with `TimeLimitReached`, on the monotonic clock."""
     allow_shrink: bool = False
     """The user has agreed to lose text, so a page that looks like a wall is taken as it is."""
+    begin_package: Callable[[str], None] = lambda label: None
+    """It is called before a package is read afresh, and may raise `TimeLimitReached`."""
 
 
 class Source(Protocol):

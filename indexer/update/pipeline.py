@@ -35,6 +35,7 @@ from indexer.update.request import Request
 from indexer.update.restating import restate
 from indexer.update.settings import Target
 from indexer.update.spool import Spool
+from indexer.update.time_limit import TimeLimit
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,9 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         require_agreement(plan, request, draft.parent, run.state, observer)
         superseded = interim.let_go(plan.supersedes)
         attendance = attended.Attendance(index, request, draft.sources.values(), observer)
-        model = _read(run, plan, request, attendance, observer)
+        limit = TimeLimit(index, request.deadline)
+        model = _read(run, plan, limit, request, attendance, observer)
+        request = replace(request, deadline=limit.begin_new_work())
         if request.dry_run:
             return _finish(run, model, request, observer)
 
@@ -79,15 +82,20 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
 
 
 def _read(
-    run: _Run, plan: Plan, request: Request, attendance: attended.Attendance, observer: Observer
+    run: _Run,
+    plan: Plan,
+    limit: TimeLimit,
+    request: Request,
+    attendance: attended.Attendance,
+    observer: Observer,
 ) -> Model | None:
     """Read the sources into the draft, and return the model. If that takes long, new ones are shown early."""
     index, draft = run.index, run.draft
     pace = ReadingPace(run.interim, draft.parent.manifest.chunks if draft.parent else 0)
     with choosing_model(request, run.model, observer) as chosen_model:
 
-        def show_what_is_read(read: list[Target], before_crawl: bool) -> None:
-            if not request.dry_run and pace.is_due(before_crawl) and (model := chosen_model()):
+        def show_what_is_read(read: list[Target], before_long_wait: bool) -> None:
+            if not request.dry_run and pace.is_due(before_long_wait) and (model := chosen_model()):
                 remembering.remember_choices(index, run.state, replace(plan, read=read, keep=[]), request)
                 attendance.save()
                 unfinished.begin(index, [target.label for target in read])
@@ -96,7 +104,9 @@ def _read(
         restate(draft, run.spool, plan.renamed)
         was_finished = run.interim.active is None
         try:
-            read_sources(index, plan, draft, run.spool, request, observer, attendance, show_what_is_read)
+            read_sources(
+                index, plan, draft, run.spool, limit, request, observer, attendance, show_what_is_read
+            )
         except DocdeltaError as error:
             # An update that fails, as opposed to one that is stopped, leaves a finished index as it was.
             if was_finished and not isinstance(error, TimeLimitReached):

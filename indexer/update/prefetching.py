@@ -4,14 +4,13 @@ Most of the time for a new package goes to its registry, its repository and the 
 Threads wait for those. The draft is changed by the update's own thread alone, as each package gets ready.
 """
 
-import time
 from collections.abc import Callable, Collection, Generator, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from functools import partial
 
 from indexer.content.pages import Event, Known, Source, Workspace
-from indexer.errors import DocdeltaError, NotFound, os_errors
+from indexer.errors import DocdeltaError, NotFound, TimeLimitReached, os_errors
 from indexer.generations.manifest import label
 from indexer.packages.locks.settling import Need
 from indexer.packages.names import Wanted
@@ -65,6 +64,8 @@ class Opener:
             with os_errors():
                 source = self._stack.enter_context(open_dependency(wanted, self._name, self._workspace))
                 return source if label(self._name, source.config.version) in held else _Scanned(source)
+        except TimeLimitReached:
+            raise
         except DocdeltaError as error:
             return error
 
@@ -78,7 +79,8 @@ def as_they_get_ready(
 ) -> Generator[tuple[str, Opener], None, None]:
     """Yield each package once. `held` has the labels of the index's sources, which need no fetching.
 
-    `pause` is called before each package, and again and again while none is ready.
+    `pause` is called before each package, and again and again while none is ready. If the time limit holds
+    some back, that is raised after all the others, so that none under way is lost.
     """
     openers = {package: Opener(names[package], workspace) for package in settled}
     new = {
@@ -88,11 +90,10 @@ def as_they_get_ready(
     ready = [package for package in settled if not new[package]]
     queued = [package for package in settled if new[package]]
     running: dict[Future[None], str] = {}
+    stop: TimeLimitReached | None = None
     try:
         while ready or queued or running:
-            # Past the time limit a new package stops the update, so those under way end first.
-            is_late = workspace.deadline is not None and time.monotonic() > workspace.deadline
-            while queued and len(running) < (1 if is_late else AT_ONCE):
+            while queued and len(running) < AT_ONCE:
                 package = queued.pop(0)
                 running[in_own_thread(partial(openers[package].fetch, new[package], held))] = package
             pause()
@@ -102,7 +103,13 @@ def as_they_get_ready(
             elif done := wait(running, PAUSE_SECONDS, FIRST_COMPLETED).done:
                 first = next(future for future in running if future in done)
                 ready.append(running.pop(first))
-                first.result()
+                try:
+                    first.result()
+                except TimeLimitReached as error:
+                    stop = error
+                    openers[ready.pop()].close()
+        if stop:
+            raise stop
     finally:
         for package in ready:
             _abandon(openers[package])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 
 from indexer.content.pages import Workspace
 from indexer.embedding.inputs import VECTOR_CHARS
@@ -24,6 +25,7 @@ from indexer.update.request import Request
 from indexer.update.scan import Outcomes, count_pages
 from indexer.update.settings import Target, package_of
 from indexer.update.spool import Spool
+from indexer.update.time_limit import TimeLimit
 
 
 def read_sources(
@@ -31,6 +33,7 @@ def read_sources(
     plan: Plan,
     draft: Draft,
     spool: Spool,
+    limit: TimeLimit,
     request: Request,
     observer: Observer,
     attendance: Attendance,
@@ -39,12 +42,12 @@ def read_sources(
     """Bring the draft to what the plan's sources hold now. The rows of changed pages go to the spool.
 
     Before each source and each dependency, `pause` is given the targets that the draft has pages of so far,
-    and whether a crawl comes next, which is long and has no pause.
+    and whether the next pause is far off, as it is before a crawl or when the time limit stops the run.
     """
 
     def workspace(target: Target) -> Workspace:
         folder = None if request.dry_run else unfinished.folder_of(index, target.label)
-        return Workspace(folder, request.deadline, request.allow_shrink)
+        return Workspace(folder, request.deadline, request.allow_shrink, partial(limit.begin_package, folder))
 
     for note in plan.notes:
         observer.note(note)
@@ -79,7 +82,10 @@ def read_sources(
                 if request.source:
                     raise
                 _keep_package(reader, target, error)
-            except (TimeLimitReached, Unreachable):
+            except TimeLimitReached:
+                pause(others[:number], True)
+                raise
+            except Unreachable:
                 raise
             except DocdeltaError:
                 # The next run must ask the source again, not replay the answers that were refused.
@@ -87,7 +93,13 @@ def read_sources(
                     unfinished.abandon(index, target.label)
                 raise
         if files:
-            read_listing(listing, reader, workspace(files[0]), attendance, lambda: pause(plan.read, False))
+            try:
+                read_listing(
+                    listing, reader, workspace(files[0]), attendance, lambda: pause(plan.read, False)
+                )
+            except TimeLimitReached:
+                pause(plan.read, True)
+                raise
         elif plan.is_whole_config and not request.unattended:
             attendance.of_project([], [])
     _note_waiting(attendance, draft, observer)

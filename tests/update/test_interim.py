@@ -242,13 +242,10 @@ def test_the_default_model_is_fetched_while_sources_are_read(docdelta, zoo, tiny
     docdelta("update", zoo)
 
 
-def test_an_unfinished_index_lends_no_zeros(update, stop, registry, monkeypatch):
+def test_an_unfinished_index_lends_no_zeros(update, stop, registry):
     update("pypi:ant@1.0", index="whole")
     shutil.move(locate("whole").path, "whole")
-    with monkeypatch.context() as patch:
-        # The time limit would otherwise stop it before it has read the package.
-        patch.setattr("indexer.sources.package.source.time", SimpleNamespace(monotonic=lambda: 0))
-        stop("pypi:ant@1.0", index="lender")
+    stop("pypi:ant@1.0", index="lender")
     assert update("pypi:ant@1.0").json["chunks"]["embedded"] == active("lender").manifest.waiting
     assert contents("all") == contents("./whole")
 

@@ -1,6 +1,5 @@
 """One version of one package, as the pages of all the places that have its docs."""
 
-import time
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
@@ -10,7 +9,6 @@ import msgspec
 
 from indexer.config.settings import SourceConfig
 from indexer.content.pages import Event, Failed, Known, Note, Page, Workspace, content_hash
-from indexer.errors import TimeLimitReached
 from indexer.generations.parts import Part, part_of
 from indexer.packages import choosing, fetching, reference, shown
 from indexer.packages.companions import Companions
@@ -33,7 +31,7 @@ class PackageSource:
     """Each of its `parts` has its own."""
 
     def __init__(self, wanted: Wanted, config: SourceConfig, workspace: Workspace) -> None:
-        self._deadline = workspace.deadline
+        self._workspace = workspace
         # Workers go on asking for included files after the scan's last page, so this outlives the scan.
         self._stack = ExitStack()
         self.close = weakref.finalize(self, self._stack.close)
@@ -58,8 +56,7 @@ class PackageSource:
         if summary and not summary.failed and not summary.lacking:
             yield from self._conclude(summary, list(memory.replay()), [])
             return
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise TimeLimitReached("the time limit was reached", "run `docdelta update` again to go on")
+        self._workspace.begin_package(self._label)
 
         gathering = Gathering(self._package, self.config, self._stack)
         retried = summary.failed if summary else ()
