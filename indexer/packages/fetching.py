@@ -88,7 +88,8 @@ class Package:
     @property
     def was_fetched(self) -> bool:
         """Whether these same registries have been asked for this version before."""
-        return any(self._record(selection) for selection in ("built", "source"))
+        keys = [self._key(selection) for selection in ("built", "source")]
+        return any(self.store.has(key) or self.store.has((*key, *self._locked.listed)) for key in keys)
 
     @cached_property
     def catalog(self) -> Catalog:

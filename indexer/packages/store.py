@@ -86,6 +86,10 @@ class Store:
             self._records[key] = data
         return record
 
+    def has(self, key: Key) -> bool:
+        """Whether a record was saved under this key, even if it is damaged or is of another release."""
+        return key in self._records or (self._root / _record_name(key)).is_file()
+
     def save(self, key: Key, record: object) -> None:
         name = _record_name(key)
         self._records[key] = _encode(name, record)

@@ -8,6 +8,8 @@ import pytest
 
 from indexer import Docs
 from indexer.packages import store
+from indexer.packages.fetching import Package
+from indexer.packages.names import Wanted
 from indexer.packages.store import FOLDER, Store
 from tests.support.git import write_files
 from tests.support.registries import python_files, tarball
@@ -51,6 +53,14 @@ def test_what_is_spoilt_is_fetched_again_at_once_and_mended(kit, registry, scan,
     assert scan("pypi:kit@1.0.0").pages == pages
     registry.requests.clear()
     assert scan("pypi:kit@1.0.0").pages == pages and not registry.requests
+
+
+def test_records_of_release_0_2_are_fetched_again_but_still_show_who_was_asked(kit, scan, home):
+    pages = scan("pypi:kit@1.0.0").pages
+    for path in cached(home, "records"):
+        path.write_bytes(path.read_bytes().splitlines()[-1])  # They had no hash.
+    assert Package(Wanted("pypi", "kit", "1.0.0"), Store()).was_fetched
+    assert scan("pypi:kit@1.0.0").pages == pages
 
 
 def test_one_record_cannot_stand_in_for_another(registry, scan, home):
