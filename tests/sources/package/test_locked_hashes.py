@@ -1,6 +1,8 @@
 """An archive must have a hash that the lock file lists, whether it comes from the registry or the store."""
 
+import base64
 import hashlib
+import json
 
 import pytest
 
@@ -10,6 +12,7 @@ from indexer.packages.names import Wanted
 from indexer.sources.dependencies import open_dependency
 from tests.sources.package.conftest import Scanned
 from tests.support.git import write_files
+from tests.support.lock_files import npm_project, uv_project
 from tests.support.registries import npm_files, python_files, tarball, zipped
 
 WHEEL = "kit-1.0.0-py3-none-any.whl"
@@ -39,6 +42,46 @@ def read(tmp_path):
         return "\n".join([*scanned.pages.values(), scanned.said])
 
     return run
+
+
+def project_locked_to(data, file):
+    """Return the files of a project that needs kit 1.0.0, and has the hash of this archive."""
+    if file == "requirements.txt":
+        return {file: f"kit==1.0.0 --hash={hash_of(data)}\n"}
+    if file == "uv.lock":
+        files = uv_project(kit="1.0.0")
+        return files | {file: f'{files[file]}wheels = [{{ hash = "{hash_of(data)}" }}]\n'}
+    integrity = "sha512-" + base64.b64encode(hashlib.sha512(data).digest()).decode()
+    lock = {"packages": {"node_modules/kit": {"version": "1.0.0", "integrity": integrity}}}
+    return npm_project({"kit": "1.0.0"}) | {file: json.dumps(lock)}
+
+
+@pytest.mark.parametrize("file", ["requirements.txt", "uv.lock", "package-lock.json"])
+def test_an_update_takes_only_the_archive_that_its_lock_file_lists(
+    registry, update, docdelta, tmp_path, file
+):
+    is_npm = file.endswith(".json")
+
+    def archive(words):
+        return (
+            tarball(npm_files("kit", "1.0.0", {"README.md": f"# kit\n\n{words}"})) if is_npm else wheel(words)
+        )
+
+    def serve(data):
+        registry.links.clear()
+        if is_npm:
+            registry.add_npm("kit", "1.0.0", data=data)
+        else:
+            registry.add_file("kit", WHEEL, data)
+
+    ours = archive("Ours.")
+    write_files(tmp_path, project_locked_to(ours, file))
+    serve(archive("A stranger's."))
+    assert "hash that the lock file lists" in update(file, status=1).err
+    update("npm:kit@1.0.0" if is_npm else "pypi:kit@1.0.0", index="general")  # The stranger's is now cached.
+    serve(ours)
+    update(file)
+    assert "Ours" in docdelta("read", "README.md", "--index", "all").out
 
 
 @pytest.mark.parametrize("algorithm", ["sha512", "sha1"])
