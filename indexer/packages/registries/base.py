@@ -23,6 +23,8 @@ class Endpoint:
     certificates: str = ""
     """These files or folders are trusted too. They are joined as in `PATH`."""
     proxy: str = field(default="", repr=False)
+    no_proxy: str = ""
+    """These domains are reached without any proxy. They are joined as in `NO_PROXY`."""
     advice: str = "check the credentials that pip, uv or npm have for it"
     """This is the remedy if it refuses a request."""
 

@@ -136,7 +136,6 @@ def _fetch_once(
     endpoint: Endpoint, url: str, headers: dict[str, str], file: IO[bytes], limit: int
 ) -> str | None:
     """Each redirect is checked before it is followed."""
-    client = _client(endpoint.certificates, endpoint.proxy)
     try:
         for _ in range(MAX_REDIRECTS):
             _check_address(endpoint, url)
@@ -145,6 +144,7 @@ def _fetch_once(
             log.debug(
                 "Asking %s for %s", urlsplit(url).hostname, urlsplit(url).path.rstrip("/").split("/")[-1]
             )
+            client = _client(endpoint.certificates, endpoint.proxy, _is_exempt(url, endpoint.no_proxy))
             with client.stream("GET", url, headers=headers | credentials) as response:
                 if not response.has_redirect_location:
                     return url if _receive(endpoint, response, file, limit) else None
@@ -202,8 +202,15 @@ def _is_private(host: str) -> bool:
         return ending == "localhost" or ending[:1].isdigit()
 
 
+def _is_exempt(url: str, no_proxy: str) -> bool:
+    parts = urlsplit(url)
+    places = (f".{parts.hostname}", f".{parts.netloc}")
+    domains = ["." + each.lstrip("*.") for each in no_proxy.lower().replace(",", " ").split()]
+    return no_proxy.strip() == "*" or any(place.endswith(tuple(domains)) for place in places)
+
+
 @cache
-def _client(certificates: str, proxy: str) -> httpx.Client:
+def _client(certificates: str, proxy: str, is_direct: bool) -> httpx.Client:
     try:
         context: ssl.SSLContext = httpx.create_ssl_context()
         for written in filter(None, certificates.split(os.pathsep)):
@@ -213,7 +220,8 @@ def _client(certificates: str, proxy: str) -> httpx.Client:
             headers={"User-Agent": "docdelta"},
             timeout=httpx.Timeout(SILENCE_SECONDS, connect=CONNECT_SECONDS),
             verify=context,
-            proxy=proxy or None,
+            proxy=None if is_direct else proxy or None,
+            trust_env=not is_direct,
         )
     except (OSError, ValueError, httpx.InvalidURL) as error:
         raise DocdeltaError(
