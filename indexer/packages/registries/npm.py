@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -52,19 +53,24 @@ class _Matches(msgspec.Struct):
 class NpmRegistry:
     def __init__(self, wanted: Wanted, endpoint: Endpoint) -> None:
         self._wanted = wanted
-        self._settings = NpmSettings(wanted)
         self._endpoint = endpoint
         self.identity = self._endpoint.url
+
+    @cached_property
+    def _settings(self) -> NpmSettings:
+        return NpmSettings(self._wanted)
 
     def release(self, *, suggest: bool) -> Release:
         wanted, path = self._wanted, self._wanted.name.replace("/", "%2f")
         if self._settings.is_offline:
             raise Unreachable(f"npm is set to ask no registry for {wanted}", "install the package")
-        # The list of all versions may have tens of megabytes, but not every registry serves a single one.
+        # The list of all versions may have tens of megabytes, so first ask for a single one. npm never
+        # does, and registries that don't serve it answer with all kinds of errors: Nexus with 400.
         if exact := versions.pinned(wanted):
-            found = self._get(f"{path}/{quote(exact)}", _Version)
-            if found and found.dist.tarball:
-                return self._release(exact, found)
+            with suppress(Unreachable):
+                found = self._get(f"{path}/{quote(exact)}", _Version)
+                if found and found.dist.tarball:
+                    return self._release(exact, found)
         listing = self._get(path, _Listing, _SHORT_LISTING)
         if listing is None or not listing.versions:
             raise no_such_package(wanted, self._endpoint.title, self._search() if suggest else ())

@@ -52,6 +52,7 @@ class NpmSettings:
             basic(*login) if login else "",
             certificates=self._own_value("cafile"),
             proxy=proxy if "://" in proxy else "",
+            no_proxy=self._value("noproxy") or self._value("no-proxy") or _no_proxy_variable(),
         )
         return endpoint if login else self.signed_in(endpoint, url, scope)
 
@@ -102,6 +103,11 @@ class NpmSettings:
     def _own_value(self, key: str) -> str:
         """A project may not choose who can read the user's credentials on their way."""
         return "" if key in self._settings and self._settings[key].is_projects else self._value(key)
+
+
+def _no_proxy_variable() -> str:
+    """npm applies it to a proxy from its own settings too."""
+    return os.environ.get("no_proxy") or os.environ.get("NO_PROXY", "")
 
 
 def _is_route(key: str) -> bool:

@@ -6,7 +6,10 @@ The order of each tool's settings is as pnpm 10 and 11, Yarn 1 and 4, and Bun 1.
 import base64
 import hashlib
 import json
+import shutil
+from pathlib import Path
 
+import certifi
 import pytest
 
 from indexer.errors import DocdeltaError, NotFound, Refused
@@ -14,6 +17,7 @@ from indexer.packages.names import Wanted
 from indexer.packages.registries.npm_settings import NpmSettings
 from tests.support.git import write_files
 from tests.support.registries import npm_files, tarball
+from tests.support.site import Answer, redirect
 
 TOKEN = "Bearer secret"
 LOGIN = "Basic " + base64.b64encode(b"me:secret").decode()
@@ -296,3 +300,33 @@ def test_an_archive_must_have_the_hash_in_the_lock_file(tool, configure, registr
     assert refused.status and "hash" in refused.out + refused.err
     registry.add_npm("kit", "1.0.0", data=locked)
     update("package.json")
+
+
+@pytest.mark.parametrize("answer", [Answer(status=400), Answer(status=401), Answer("<html>")], ids=range(3))
+def test_a_registry_need_not_serve_a_single_version(answer, registry, scan):
+    registry.add_npm("@corp/kit", "1.0.0")
+    registry.routes["/npm/@corp%2fkit/1.0.0"] = answer
+    assert scan("npm:@corp/kit@1.0.0").api
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"$NPM_CONFIG_PROXY": "URL", ".npmrc": "noproxy=a.invalid, 127.0.0.1"},
+        {"$NPM_CONFIG_PROXY": "URL", ".npmrc": "noproxy[]=127.0.0.1\nnoproxy[]=a.invalid"},
+        {"$NPM_CONFIG_PROXY": "URL", "$NO_PROXY": "127.0.0.1"},
+        {"$http_proxy": "URL", "$npm_config_noproxy": "127.0.0.1"},
+    ],
+    ids=range(4),
+)
+def test_noproxy_exempts_its_hosts_alone(settings, configure, registry, private, scan, monkeypatch):
+    """`private` stands in for the proxy, and the archive is on a host that is not exempt."""
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    # A client keeps the variables that it started with, so make a new one by naming other certificates.
+    configure(settings | {"$NPM_CONFIG_CAFILE": str(shutil.copy(certifi.where(), Path.home()))})
+    registry.add_npm("kit", "1.0.0")
+    path = "/npm/kit/-/1.0.0.tgz"
+    archive = registry.url(path).replace("127.0.0.1", "localhost")
+    private.routes[archive], registry.routes[path] = registry.routes[path], redirect(archive)
+    assert scan("npm:kit").api and private.paths() == [archive]
