@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from indexer.api.advising import AdvisingShelf
 from indexer.api.choosing import Choice
 from indexer.errors import DocdeltaError, UsageError, os_errors
-from indexer.generations import maintenance
 from indexer.generations.home import IndexLike, locate_as_given
 from indexer.generations.index import Index
 from indexer.search.library import Library
@@ -284,8 +283,10 @@ class Docs(Library):
 
     def rollback(self, generation: str | None = None) -> str:
         """Activate an earlier generation, by default the one before the active one, and return its ID."""
+        from indexer.update.undoing import rollback
+
         with os_errors():
-            return maintenance.rollback(self.choice.one_index(), generation).id
+            return rollback(self.choice.one_index(), generation, self._observer).id
 
 
 def _overrides(settings: dict[str, Any]) -> dict[str, Any]:

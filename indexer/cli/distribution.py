@@ -35,7 +35,7 @@ def register(add: AddCommand) -> None:
         "--force", action="store_true", help="replace another origin, unpublished work or a rollback"
     )
 
-    parser = add("rollback", "activate an earlier generation", _rollback)
+    parser = add("rollback", "undo the last update, download or publish", _rollback)
     parser.add_argument("generation", nargs="?", metavar="ID", help="default: the one before the active one")
 
     parser = add("gc", "delete old generations and what interrupted runs left", _gc)

@@ -1,6 +1,5 @@
 """`status` and `delete`."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -10,9 +9,9 @@ from msgspec.structs import asdict, replace
 from indexer.api.docs import Docs
 from indexer.cli.common import AddCommand, Outcome, size
 from indexer.cli.completion import completed, index_names
+from indexer.cli.terminal import ask, can_ask
 from indexer.errors import Refused, UsageError
 from indexer.generations.home import locate_as_given
-from indexer.text.lines import one_line
 
 if TYPE_CHECKING:
     from indexer.api.inventory import IndexDetails, Inventory
@@ -63,7 +62,7 @@ def _index_lines(index: "IndexDetails") -> Iterator[str]:
 def _delete(docs: Docs, args: Namespace) -> Outcome:
     if args.index or args.config:
         raise UsageError("`delete` takes the index as its argument", "leave out --index and --config")
-    if not args.yes and sys.stdin.isatty() and sys.stderr.isatty():
+    if not args.yes and can_ask():
         _confirm(args.target)
     deletion = docs.delete(args.target)
     lines = [f"Deleted {deletion.index}, which freed {size(deletion.bytes_freed)}."]
@@ -81,6 +80,5 @@ def _confirm(target: str) -> None:
 
     index = locate_as_given(target)
     require_deletable(index)
-    print(one_line(f"Delete the index in {index.path}? [y/N]"), end=" ", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+    if not ask(f"Delete the index in {index.path}?", default=False):
         raise Refused("nothing was deleted")

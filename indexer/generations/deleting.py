@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from indexer.errors import DocdeltaError, NotFound, Refused
-from indexer.generations import files
-from indexer.generations.fulltext import FULLTEXT
+from indexer.generations import files, own_files
 from indexer.generations.home import all_indexes
 from indexer.generations.index import HISTORY, LOCK, Index
 from indexer.generations.last_read import LAST_READ
 from indexer.generations.manifest import POINTER
 from indexer.generations.state import STATE
 from indexer.generations.usage import Usage
+from indexer.generations.withholding import WITHHELD
 
-_FILES = (POINTER, STATE, HISTORY, LAST_READ)
+_FILES = (POINTER, STATE, HISTORY, LAST_READ, WITHHELD, "attended.json")
 """The pointer goes first, so that a reader finds either the whole index or none."""
-_FOLDERS = (FULLTEXT, "pending", "incoming", "staging", "spool", "trash")
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,11 @@ def require_deletable(index: Index) -> None:
     if not index.path.exists():
         names = ", ".join(each.name for each in all_indexes()) or "none"
         raise NotFound(f"there is no index at {index.path}", f"the home has: {names}")
+    if index.is_published_folder():
+        raise Refused(
+            f"{index.path} is a published folder and no index, so nothing was deleted",
+            "if nobody needs to download from it any more, delete the folder yourself",
+        )
     with suppress(DocdeltaError):
         if (index.path / LOCK).is_file() or (index.generations.is_dir() and index.pointer()):
             return
@@ -51,33 +55,34 @@ def delete(index: Index) -> Deletion:
     require_deletable(index)
     with index.lock():
         own = _own_paths(index)
-        usage = Usage.of(*own)
-        for path in own:
-            files.remove(path)
-        _remove_if_empty(index.generations)
+        usage = Usage.of(*(path for path in own if not path.is_dir()))
+        own_files.remove(own)
+        for path in _folders(index):
+            if path.is_symlink():
+                path.unlink()
+        own_files.remove_if_empty(index.generations)
         with suppress(PermissionError):  # Windows keeps an open file.
             (index.path / LOCK).unlink()
     with suppress(OSError):
         if files.list_files(index.path) == [LOCK]:
             (index.path / LOCK).unlink()
-    _remove_if_empty(index.path)
+    own_files.remove_if_empty(index.path)
     kept = sorted(path.name for path in index.path.glob("*"))
     return Deletion(index.name, str(index.path), usage.bytes - usage.shared, usage.shared, kept)
 
 
+def _folders(index: Index) -> list[Path]:
+    return [index.generations, *(index.path / name for name in own_files.FOLDERS)]
+
+
 def _own_paths(index: Index) -> list[Path]:
-    names = [*_FILES, *(f".{name}.tmp" for name in _FILES), *_FOLDERS]
-    own = [index.path / name for name in names]
-    if index.generations.is_symlink():
-        return [*own, index.generations]
-    return [*own, *(index.generations / generation for generation in index.held())]
-
-
-def _remove_if_empty(folder: Path) -> None:
-    """A working directory or a mount point may have to stay."""
-    with suppress(OSError):
-        inside = list(folder.iterdir())
-        if all(files.is_litter(path.name) for path in inside):
-            for path in inside:
-                path.unlink()
-            folder.rmdir()
+    """No link is followed."""
+    own = [index.path / name for name in (*_FILES, *(f".{name}.tmp" for name in _FILES))]
+    for folder in _folders(index):
+        if folder.is_symlink():
+            continue
+        if folder == index.generations:
+            own += [path for held in index.held() for path in own_files.in_generation(folder / held)]
+        else:
+            own += own_files.in_folder(folder)
+    return own

@@ -4,11 +4,19 @@ from pathlib import Path
 
 from indexer.generations.files import is_litter, list_files
 from indexer.generations.index import Generation
+from indexer.generations.layout import Layout
 from indexer.generations.manifest import MAX_ANCESTORS, FileInfo, describe_file
+from indexer.generations.table_files import unused_files
 
 
 def ancestors_after(parent: Generation | None) -> tuple[str, ...]:
     return parent.lineage[:MAX_ANCESTORS] if parent else ()
+
+
+def drop_unused_files(folder: Path, layout: Layout) -> None:
+    """Delete what only earlier versions of the table need, which may be deleted text."""
+    for name in unused_files(list_files(folder), layout.table):
+        (folder / name).unlink()
 
 
 def describe_files(folder: Path, parent: Generation | None) -> dict[str, FileInfo]:

@@ -9,7 +9,6 @@ import hashlib
 import logging
 import shutil
 import tempfile
-import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -18,7 +17,7 @@ from uuid import uuid4
 from msgspec import Struct
 
 from indexer.errors import Busy, DocdeltaError
-from indexer.generations import files
+from indexer.generations import files, own_files
 from indexer.generations.index import LOCK, Index, is_intact
 from indexer.generations.manifest import FORMAT, TABLE, FileInfo, Manifest, decode, describe_file, encode
 
@@ -67,32 +66,22 @@ def prepare(index: Index, folder: Path, manifest: Manifest, build: Build) -> Non
             raise Busy(
                 f"a clean-up of {index.name} cut the build of its full-text indexes short", "try again"
             )
-        _install(built, target)
+        _install(index, built, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-class Obtained:
-    """A reader's sound full-text indexes. If the index cannot keep them, they last as long as this does."""
-
-    def __init__(self, index: Index, folder: Path, manifest: Manifest, build: Build) -> None:
-        self.path = location(index, manifest)
-        # A published folder has no lock. Nothing may be left in it, since nothing would clear it away.
-        if (index.path / LOCK).exists():
-            with suppress(OSError, DocdeltaError):
-                prepare(index, folder, manifest, build)
-                return
-        elif _is_sound(self.path):
-            return
-        self.path = Path(tempfile.mkdtemp(prefix="docdelta-fulltext-"))
-        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
-        _derive(folder, manifest, self.path, build)
-        log.warning(
-            "%s cannot keep its full-text indexes, so each process builds them; "
-            "`docdelta download %s --index NAME` makes a copy that can",
-            index.name,
-            index.path,
-        )
+def obtain(index: Index, folder: Path, manifest: Manifest, build: Build) -> Path | None:
+    """Return the folder of a reader's sound full-text indexes, or None if the index cannot keep them."""
+    path = location(index, manifest)
+    # Nothing may be left in a published folder, since nothing would clear it away.
+    if (index.path / LOCK).exists() and not index.is_published_folder():
+        with suppress(OSError, DocdeltaError):
+            prepare(index, folder, manifest, build)
+            return path
+    elif _is_sound(path):
+        return path
+    return None
 
 
 def prune(index: Index) -> None:
@@ -101,10 +90,17 @@ def prune(index: Index) -> None:
     for generation in index.held():
         with suppress(DocdeltaError, OSError):
             needed.add(location(index, index.generation(generation).manifest))
-    for path in set((index.path / FULLTEXT).glob("*")) - needed:
+    root = index.path / FULLTEXT
+    own = own_files.in_folder(root)
+    for path in own:
+        if path.parent != root or path in needed:
+            continue
         with suppress(OSError):
-            # One rename takes it away whole, so a reader that is using or building it can tell.
-            files.remove(path.rename(path.with_name(f".{uuid4().hex}")))
+            if own_files.others_in(root, path.name):
+                own_files.remove(each for each in own if each.is_relative_to(path))
+            else:
+                # One rename takes it away whole, so a reader that is using or building it can tell.
+                files.remove(path.rename(path.with_name(f".{uuid4().hex}")))
 
 
 def _key(manifest: Manifest) -> str:
@@ -133,7 +129,7 @@ def _is_sound(path: Path) -> bool:
     return all(is_intact(path / name, info) for name, info in listed.files.items())
 
 
-def _install(built: Path, target: Path) -> None:
+def _install(index: Index, built: Path, target: Path) -> None:
     """One rename puts them in place whole. Of two processes that built them at once, the first wins."""
     with suppress(OSError):
         built.rename(target)
@@ -141,6 +137,8 @@ def _install(built: Path, target: Path) -> None:
     if _is_sound(target):
         return
     with suppress(FileNotFoundError):
+        others = own_files.others_in(target.parent, target.name)
+        own_files.set_aside(index.path, others if target.is_dir() else [target])
         target.rename(built.with_name("damaged"))
     try:
         built.rename(target)

@@ -3,18 +3,19 @@
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from indexer.errors import Busy, Damaged, DocdeltaError, NotFound
-from indexer.generations import files
+from indexer.errors import Busy, Damaged, DocdeltaError, NotFound, Refused
+from indexer.generations import files, own_files
 from indexer.generations.manifest import (
     FORMAT,
     MANIFEST,
+    MODEL,
     POINTER,
     FileInfo,
     GenerationId,
@@ -29,6 +30,7 @@ from indexer.generations.manifest import (
 from indexer.generations.state import STATE, State, remember
 
 LOCK = "docdelta.lock"
+PUBLISH_LOCK = ".publish.lock"
 HISTORY = "history.json"
 
 Sound = set[tuple[int, int, FileInfo]]
@@ -89,6 +91,17 @@ class Generation:
         """The ID of the generation that first had its pages. In history, a copy counts as its original."""
         return self.manifest.copy_of or self.id
 
+    @property
+    def aliases(self) -> tuple[str, ...]:
+        """Its ID, then those of the generations that it is a copy of."""
+        lineage = self.lineage
+        return lineage[: lineage.index(self.edition) + 1] if self.edition in lineage else (self.id,)
+
+    def is_whole(self, manifest: bytes) -> bool:
+        """Whether it is on disk and undamaged, with this manifest."""
+        path = self.path / MANIFEST
+        return path.is_file() and path.read_bytes() == manifest and not self.damage()
+
     def damage(self, sound: Sound | None = None) -> dict[str, str]:
         """Hash every file; return what is wrong, by path."""
         expected, present = self.manifest.files, set(files.list_files(self.path)) - {MANIFEST}
@@ -125,7 +138,23 @@ class Index:
 
     def held(self) -> list[str]:
         """The IDs of the generations on disk."""
-        return sorted(path.name for path in self.generations.glob("[0-9a-f]" * 16))
+        folders = self.generations.glob("[0-9a-f]" * 16)
+        return sorted(
+            path.name for path in folders if (path / MODEL).exists() or own_files.in_generation(path)
+        )
+
+    def is_published_folder(self) -> bool:
+        """Whether this is a remote. It can be searched like an index, but only `publish` may write to it."""
+        if (self.path / PUBLISH_LOCK).exists():
+            # Release 0.2 let a published folder be updated or downloaded into, which made it an index.
+            with suppress(DocdeltaError):
+                state = self.state()
+                return not (state.settings or state.remote)
+            return True
+        has_local_files = any((self.path / name).exists() for name in (LOCK, STATE, HISTORY))
+        with suppress(DocdeltaError, OSError):
+            return not has_local_files and self.generations.is_dir() and self.pointer() is not None
+        return False
 
     def history(self) -> list[str]:
         """Generations that were once active here, newest first. It only orders clean-up and rollback."""
@@ -187,40 +216,61 @@ class Index:
         self._refuse_foreign_directory()
         created = [path for path in (self.path, *self.path.parents) if not path.exists()]
         self.path.mkdir(parents=True, exist_ok=True)
+        found = set(self.path.iterdir())
         lock = FileLock(self.path / LOCK, preserve_lock_file=True)
         try:
             lock.acquire(blocking=False)
         except Timeout as error:
             raise Busy(f"another process is writing to {self.name}", "retry when it ends") from error
         try:
+            for name in own_files.SCRATCH_FOLDERS:
+                own_files.clear(self.path / name)
             yield
         finally:
             with suppress(OSError):
-                if not (self.path / POINTER).exists() and files.list_files(self.path) == [LOCK]:
-                    for path in sorted(self.path.iterdir(), key=Path.is_file):
-                        files.remove(path)
-                    for path in created:
-                        path.rmdir()
+                if not (self.path / POINTER).exists():
+                    self._leave_as_found(found, created)
             lock.release()
+
+    def _leave_as_found(self, found: set[Path], created: list[Path]) -> None:
+        """If a run made nothing but its lock and empty folders, take those away again."""
+        made = set(self.path.iterdir()) - found
+        if all(path.name == LOCK or (path.is_dir() and not files.list_files(path)) for path in made):
+            for path in sorted(made, key=Path.is_file):
+                files.remove(path)
+            for path in created:
+                path.rmdir()
 
     def _refuse_foreign_directory(self) -> None:
         if self.path.is_file():
             raise DocdeltaError(f"{self.path} is a file; give --index a directory")
+        if self.is_published_folder():
+            raise Refused(
+                f"{self.path} is a published folder and no index, so only `publish` changes it",
+                f"work on a copy, which `docdelta download {self.path} --index NAME` makes",
+            )
         names = {path.name for path in self.path.glob("[!.]*") if not files.is_litter(path.name)}
+        # A scheduled job restores a saved `pending/` into an empty folder.
         names -= {self.pending.name, "lost+found"}
-        if names and LOCK not in names and not {POINTER, self.generations.name} <= names:
+        is_index = LOCK in names or ({POINTER, self.generations.name} <= names and names & {STATE, HISTORY})
+        if names and not is_index:
             raise DocdeltaError(f"{self.path} holds other files and is no index; choose another --index")
 
     @contextmanager
-    def staging(self) -> Iterator[Path]:
-        """A fresh directory in which to build a generation."""
-        path = self.path / "staging"
+    def scratch(self, name: str) -> Iterator[Path]:
+        """Give the holder of the lock an empty directory, and delete it afterwards."""
+        path = self.path / own_files.SCRATCH / name
         files.remove(path)
-        path.mkdir()
+        path.mkdir(parents=True)
         try:
             yield path
         finally:
             shutil.rmtree(path, ignore_errors=True)
+            own_files.remove_if_empty(path.parent)
+
+    def staging(self) -> AbstractContextManager[Path]:
+        """A fresh directory in which to build a generation."""
+        return self.scratch("staging")
 
     def commit(self, staged: Path, manifest: bytes) -> Generation:
         """Make a staged directory the active generation: data, then manifest, then pointer."""
@@ -240,7 +290,7 @@ class Index:
         target = self.generations / pointer.generation
         self.generations.mkdir(exist_ok=True)
         if target.exists():
-            _repair(target, staged)
+            _repair(self.path, target, staged)
         else:
             staged.rename(target)
         files.sync(self.generations)
@@ -257,10 +307,13 @@ class Index:
         files.write_atomically(self.path / POINTER, encode(pointer))
 
 
-def _repair(target: Path, staged: Path) -> None:
+def _repair(root: Path, target: Path, staged: Path) -> None:
     """Go file by file, so that the generation is never absent and no sound file is ever missing."""
     wanted = files.list_files(staged)
-    for name in set(files.list_files(target)) - set(wanted):
+    strays = set(files.list_files(target)) - set(wanted)
+    ours = {name for name in strays if own_files.is_generation_file(name) or files.is_litter(name)}
+    own_files.set_aside(root, [target / name for name in sorted(strays - ours)])
+    for name in ours:
         (target / name).unlink()
     for name in wanted:
         path = target / name

@@ -1,13 +1,13 @@
 """Looking after an index: clean-up, rollback and verification."""
 
-import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, Refused
-from indexer.generations import files, fulltext
+from indexer.generations import files, fulltext, own_files
 from indexer.generations.index import Generation, Index, Sound, check_readable
 from indexer.generations.manifest import MANIFEST, POINTER, REPAIR, pointer_to
+from indexer.generations.state import State
 from indexer.generations.withdrawals import put_back
 
 
@@ -38,17 +38,20 @@ def clean_up(index: Index, keep: int = 2) -> list[str]:
 
 def discard(index: Index, generations: list[str]) -> list[str]:
     """Delete generations that are not active; return the IDs that went. The caller holds the lock."""
-    trash = index.path / "trash"
-    shutil.rmtree(trash, ignore_errors=True)
     removed = []
     for generation in generations:
+        folder = index.generations / generation
         with suppress(OSError):
-            # One rename takes it away whole, so `generations` never holds part of one.
-            trash.mkdir(exist_ok=True)
-            (index.generations / generation).rename(trash / generation)
-            files.sync(index.generations)
+            own = own_files.in_generation(folder)
+            names = (name for name in files.list_files(folder) if not files.is_litter(name))
+            if not set(own).issuperset(folder / name for name in names):
+                own_files.remove(own)
+            else:
+                # One rename takes it away whole, so `generations` never holds part of one.
+                with index.scratch("trash") as trash:
+                    folder.rename(trash / generation)
+                    files.sync(index.generations)
             removed.append(generation)
-    shutil.rmtree(trash, ignore_errors=True)
     fulltext.prune(index)
     return removed
 
@@ -59,48 +62,63 @@ def gc(index: Index, keep: int = 2) -> list[str]:
         active = index.require_active()
         if set(index.held()) != {active.id}:
             require_whole(active, "run `docdelta download` or `docdelta rollback` before deleting the others")
-        with index.staging():
-            files.remove(index.incoming)
+        own_files.clear(index.incoming)
         return clean_up(index, keep)
 
 
 def rollback(index: Index, generation: str | None = None) -> Generation:
     """Activate a generation that is on disk: by default, the one before the active one."""
     with index.lock():
-        if not (held := index.held()):
-            index.require_active()
-        state, lineage = index.state(), _lineage(index)
-        named = generation is not None
-        if generation is None:
-            earlier = [*lineage[1:], *(old for old in index.history() if old not in state.rolled_back)]
-            generation = next((old for old in earlier if old in held and old not in lineage[:1]), None)
-            if generation is None:
-                raise NotFound(
-                    f"{index.name} holds no earlier generation", "fetch one with `download --generation ID`"
-                )
-        elif generation not in held:
-            raise NotFound(f"{index.name} has no generation {generation}", f"choose from {', '.join(held)}")
-        target = index.generation(generation)
-        if target.manifest.waiting:
-            raise Refused(
-                f"generation {generation} is unfinished", "choose another, or run `docdelta update`"
-            )
-        check_readable(target.manifest)
-        require_whole(target, f"repair it with `docdelta download --generation {generation}`")
-        state.rolled_back += lineage
-        state.note_restored(target.lineage)
-        if named:
-            # Asking for a withdrawn generation by its ID is asking to have it back.
-            state.withdrawals = {
-                remote: put_back(record, target.lineage) for remote, record in state.withdrawals.items()
-            }
-        if lineage and lineage[0] in target.manifest.ancestors and not named:
-            # This undoes a download that went back in time, which the next refresh must not repeat.
-            state.rolled_back.append(lineage[0])
-        index.save_state(state)
-        index.activate(pointer_to((target.path / MANIFEST).read_bytes()))
-        discard(index, [left for left in lineage[:1] if index.is_unfinished(left)])
-        return target
+        state = index.state()
+        return go_back(index, state, generation or previous(index, state), is_named=generation is not None)
+
+
+def previous(index: Index, state: State) -> str | None:
+    """Return the nearest ancestor that is on disk, or else a generation that was active before."""
+    held, lineage = index.held(), _lineage(index)
+    earlier = [*lineage[1:], *(old for old in index.history() if old not in state.rolled_back)]
+    return next((old for old in earlier if old in held and old not in lineage[:1]), None)
+
+
+def go_back(index: Index, state: State, generation: str | None, *, is_named: bool) -> Generation:
+    """Activate a generation that is on disk, and record what was left. The caller holds the lock."""
+    if not (held := index.held()):
+        index.require_active()
+    if generation is None:
+        raise NotFound(
+            f"{index.name} holds no earlier generation", "fetch one with `download --generation ID`"
+        )
+    if generation not in held:
+        raise NotFound(f"{index.name} has no generation {generation}", f"choose from {', '.join(held)}")
+    target, lineage = index.generation(generation), _lineage(index)
+    if target.manifest.waiting:
+        raise Refused(f"generation {generation} is unfinished", "choose another, or run `docdelta update`")
+    check_readable(target.manifest)
+    require_whole(target, f"repair it with `docdelta download --generation {generation}`")
+
+    from indexer.generations import withholding
+
+    def latest() -> withholding.Versions:
+        finished = index.finished()
+        return withholding.versions_of(finished) if finished else {}
+
+    withholding.note_going_back(index, state, target, latest, is_ancestor=target.edition in lineage)
+    state.rolled_back += lineage
+    state.note_restored(target.lineage)
+    if is_named:
+        # Asking for a withdrawn generation by its ID is asking to have it back.
+        state.withdrawals = {
+            remote: put_back(record, target.lineage) for remote, record in state.withdrawals.items()
+        }
+    if lineage and lineage[0] in target.manifest.ancestors and not is_named:
+        # This undoes a download that went back in time, which the next refresh must not repeat.
+        state.rolled_back.append(lineage[0])
+    index.save_state(state)
+    index.activate(pointer_to((target.path / MANIFEST).read_bytes()))
+    discard(index, [left for left in lineage[:1] if index.is_unfinished(left)])
+    # A stopped update was adding to the generation that is left, so it is given up too.
+    own_files.clear(index.pending)
+    return target
 
 
 def _lineage(index: Index) -> list[str]:

@@ -13,17 +13,24 @@ from indexer.generations.files import link_or_copy
 from indexer.generations.index import Generation, Index
 from indexer.generations.layout import Layout, Piece, Purge
 from indexer.generations.maintenance import discard
-from indexer.generations.manifest import CACHE, FORMAT, MODEL, PAGES, TABLE, FileInfo, encode
+from indexer.generations.manifest import CACHE, FORMAT, MODEL, PAGES, TABLE, FileInfo, Manifest, encode
+from indexer.generations.table_files import unused_files
 
 
 def scrubbed(
-    index: Index, active: Generation, known_generations: Collection[str], known_files: Collection[FileInfo]
+    index: Index,
+    active: Generation,
+    known_generations: Collection[str],
+    known_files: Collection[FileInfo],
+    head: str | None,
 ) -> Generation:
     """The active generation if a remote with those may have it, or else a copy that takes its place.
 
-    The caller holds the lock.
+    `head` is the generation that the remote points at. The caller holds the lock.
     """
-    if any(generation in known_generations for generation in active.lineage[:2]):
+    has_leftovers = _has_unused_files(active.manifest)
+    is_known = head == active.id or any(generation in known_generations for generation in active.lineage[:2])
+    if is_known and not has_leftovers:
         return active
     files, layout = active.manifest.files, active.manifest.layout
 
@@ -38,13 +45,20 @@ def scrubbed(
         has_deletions = any(name.startswith(f"{TABLE}/_deletions/") for name in files)
         has_traces = has_deletions and any(info not in known_files for info in data)
     changes = _without_removals(active)
-    if changes is None and not has_traces:
+    if changes is None and not (has_traces or has_leftovers):
         return active
 
     copy = _copy(index, active, changes, is_unknown)
     # A rollback must lead to the text before this one, not to the same text again.
     discard(index, [active.id])
     return copy
+
+
+def _has_unused_files(manifest: Manifest) -> bool:
+    """Earlier releases kept the files of a table's old versions if the clock had been set back."""
+    if manifest.layout:
+        return bool(unused_files(manifest.files, manifest.layout.table))
+    return sum(name.endswith(".manifest") for name in manifest.table_files) > 1
 
 
 def _without_removals(generation: Generation) -> Changes | None:
@@ -64,7 +78,7 @@ def _without_removals(generation: Generation) -> Changes | None:
 
 def _copy(index: Index, original: Generation, changes: Changes | None, purge: Purge) -> Generation:
     from indexer.generations import cache, catalog, segments
-    from indexer.generations.deriving import ancestors_after, describe_files
+    from indexer.generations.deriving import ancestors_after, describe_files, drop_unused_files
     from indexer.generations.editing import describe_fragments, write_table
     from indexer.generations.table import prepare_fulltext
 
@@ -77,6 +91,7 @@ def _copy(index: Index, original: Generation, changes: Changes | None, purge: Pu
             cache=segments.purged(folder, cache.CODEC, original, old.cache, purge),
             pages=segments.purged(folder, catalog.CODEC, original, old.pages, purge),
         )
+        drop_unused_files(folder, layout)
         unchanged = {MODEL, CACHE, PAGES}
         if changes is None:
             unchanged.add(changes_file(original))

@@ -39,7 +39,8 @@ class State(Struct, kw_only=True):
     remote: str | None = None
     """Where the index was downloaded from."""
     published: dict[str, list[str]] = {}
-    """Generations known to have been on each remote, newest first."""
+    """Generations known to have been on each remote, and compacted copies of them, newest first."""
+    last_published_to: str | None = None
     sent: list[str] = []
     """Generations that this machine published, newest first."""
     agreed: dict[str, list[str]] = {}
@@ -51,6 +52,17 @@ class State(Struct, kw_only=True):
     cache_base: str | None = None
     cache_overlay: msgspec.Raw = msgspec.Raw(b"{}")
     """Page cache entries that generation `cache_base` lacks, and that make no difference to a reader."""
+
+    @property
+    def is_writer(self) -> bool:
+        """Whether this machine has updated or published the index, and not only downloaded it."""
+        return bool(self.settings or self.sent)
+
+    def remotes_of(self, generations: Iterable[str]) -> list[str]:
+        """Name the remotes that have had any of these, beginning with the one that was last published to."""
+        wanted = set(generations)
+        remotes = [remote for remote, known in self.published.items() if not wanted.isdisjoint(known)]
+        return sorted(remotes, key=lambda remote: (remote != self.last_published_to, remote != self.remote))
 
     def overlay_on(self, generation: str) -> msgspec.Raw:
         return self.cache_overlay if self.cache_base == generation else msgspec.Raw(b"{}")

@@ -4,13 +4,12 @@ A row is immutable, and its ID is a hash of its content. It has no version and n
 lists each page's rows, so one row serves every version of a page that has it.
 """
 
+import logging
 import os
 import re
 import threading
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,11 +24,16 @@ from indexer.generations.processor import require_supported_processor
 from indexer.generations.unused_modules import UNUSED_MODULES
 from indexer.system.deferring import deferring
 
+log = logging.getLogger(__name__)
+
 MIN_LANCEDB = "0.42"
 SEARCHED = ("terms", "head_terms", "page_terms")
 ROW = "_rowid"
 """The column of Lance IDs. A Lance ID says where a row lies in this table; our `id` says what it holds."""
 _T = TypeVar("_T")
+_IN_MEMORY = "terms"
+_ORIGINAL_ROW = "lance_id"
+"""In a copy of the table, this column has the Lance ID that each row has in the original."""
 _NAME = TABLE.removesuffix(".lance")
 _PACKED = {
     "lance-encoding:compression": "zstd",
@@ -98,7 +102,7 @@ def load_lancedb() -> Any:
     return lancedb
 
 
-def _connect(folder: Path) -> Any:
+def _connect(folder: Path | str) -> Any:
     lancedb = load_lancedb()
     return lancedb.connect(folder, session=lancedb.Session(index_cache_size_bytes=512 << 20))
 
@@ -118,7 +122,10 @@ def prepare_fulltext(index: Index, folder: Path, manifest: Manifest) -> None:
 
 
 def _build_fulltext(folder: Path) -> None:
-    table = _open(folder)
+    _add_fulltext(_open(folder))
+
+
+def _add_fulltext(table: Any) -> None:
     from lancedb.index import FTS
 
     # Terms arrive ready made; see `indexer.text.terms`.
@@ -138,7 +145,7 @@ def _build_fulltext(folder: Path) -> None:
 class ChunkTable:
     def __init__(self, folder: Path) -> None:
         self._folder, self._table = folder, _open(folder)
-        self._fulltext: tuple[Any, fulltext.Obtained | None] | None = None
+        self._fulltext: Any = None
         """The table that has the full-text indexes is opened at the first search."""
         self._opening = threading.Lock()
         self.added_files: list[str] = []
@@ -179,6 +186,9 @@ class ChunkTable:
 
         def search(table: Any) -> pa.Table:
             query = table.search(MatchQuery(" ".join(terms), column))
+            if table.name == _IN_MEMORY:
+                found = query.select(["_score", _ORIGINAL_ROW]).limit(limit).to_arrow()
+                return found.select(["_score", _ORIGINAL_ROW]).rename_columns(["_score", ROW])
             return query.select(["_score"]).with_row_id(True).limit(limit).to_arrow()
 
         return self._with_fulltext(search)
@@ -200,15 +210,30 @@ class ChunkTable:
                 index = Index(self._folder.parent.parent)
                 manifest = index.generation(self._folder.name).manifest
                 if manifest.layout is None:
-                    opened = self._table, None
+                    opened = self._table
+                elif path := fulltext.obtain(index, self._folder, manifest, _build_fulltext):
+                    opened = _open(path)
                 else:
-                    obtained = fulltext.Obtained(index, self._folder, manifest, _build_fulltext)
-                    opened = _open(obtained.path), obtained
+                    opened = self._fulltext_in_memory(index)
                 self._fulltext = opened
-            return opened[0]
+            return opened
+
+    def _fulltext_in_memory(self, index: Index) -> Any:
+        """Index a copy of the search terms in memory, which leaves nothing however the process ends."""
+        terms = self.read(SEARCHED).rename_columns({ROW: _ORIGINAL_ROW})
+        packed = pa.schema([*map(CONTENT.field, SEARCHED), pa.field(_ORIGINAL_ROW, pa.uint64())])
+        table = _connect("memory://").create_table(_IN_MEMORY, terms.select(packed.names).cast(packed))
+        _add_fulltext(table)
+        log.warning(
+            "%s cannot keep its full-text indexes, so each process builds them; "
+            "`docdelta download %s --index NAME` makes a copy that can",
+            index.name,
+            index.path,
+        )
+        return table
 
     def change(self, delete: Iterable[int], fragments: Iterable[Iterable[pa.RecordBatch]]) -> None:
-        """Delete rows, add a data file for each stream of rows, and drop the files that this orphans."""
+        """Delete rows, and add a data file for each stream of rows. The files that this orphans stay."""
         data = self._folder / TABLE / "data"
         with _translated("check the free disk space"):
             if ids := ",".join(map(str, delete)):
@@ -220,11 +245,3 @@ class ChunkTable:
                 self._table.add(pa.RecordBatchReader.from_batches(self._table.schema, rows))
                 added = set(data.glob("*.lance")) - before
                 self.added_files += [path.relative_to(self._folder).as_posix() for path in added]
-            # The default would rewrite unchanged data files, and every user would download them again.
-            # The warning is for tables that others read, and no one reads a staged one.
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                self._table.optimize(
-                    cleanup_older_than=timedelta(0),
-                    delete_unverified=True,
-                    compaction_options={"max_source_bytes": 1},
-                )

@@ -1,6 +1,7 @@
 """What every kind of remote can do. Paths are those of an index: `current.json`, `generations/ID/…`."""
 
 import logging
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from contextlib import closing
@@ -14,6 +15,7 @@ from indexer.remotes.errors import Missing
 from indexer.remotes.transfer import Meter, in_parallel
 
 GENERATIONS = "generations"
+GENERATION_PATH = re.compile(rf"{GENERATIONS}/(?P<id>[0-9a-f]{{16}})/(?P<name>.+)")
 MAX_POINTER_BYTES = 4 << 20
 TIMEOUT_SECONDS = 60
 
@@ -109,6 +111,14 @@ class Writable(Remote):
     @abstractmethod
     def apply(self, plan: Plan, meter: Meter) -> None:
         """Carry out a plan. Raise `Conflict` if the pointer is no longer the one that `head` read."""
+
+    def has_same_bytes(self, path: str, local: Path) -> bool:
+        """Compare a file whose SHA-256 the inventory could not tell. A store may know a cheaper way."""
+        with local.open("rb") as file, closing(self.read(path)) as chunks:
+            return all(chunk == file.read(len(chunk)) for chunk in chunks) and not file.read(1)
+
+    def tidy(self) -> None:
+        """Clear away what stopped publishes have left. It is called after one has succeeded."""
 
 
 class ObjectStore(Writable):

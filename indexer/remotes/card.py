@@ -45,7 +45,9 @@ Generation `{generation}`, of {created}, holds {chunks:,} chunks. Each publish r
 def dataset_card(repo: str, generation: Generation) -> str:
     manifest = generation.manifest
     viewer = "viewer: false"
-    if PAGES in manifest.files or (manifest.layout and manifest.layout.pages):
+    segments = manifest.layout.pages if manifest.layout else ()
+    # The viewer knows nothing of dead records, and would list pages that are gone.
+    if PAGES in manifest.files or (segments and not any(segment.dead for segment in segments)):
         path = remote_path(generation.id, PAGES if PAGES in manifest.files else "pages/*.parquet")
         viewer = f"configs:\n- config_name: pages\n  data_files:\n  - split: train\n    path: {path}"
     return _CARD.format(

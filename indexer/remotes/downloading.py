@@ -4,18 +4,19 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from indexer.errors import Damaged, DocdeltaError, NotFound, Refused, UsageError
-from indexer.generations import files
+from indexer.generations import own_files, withholding
 from indexer.generations.index import Generation, Index, check_readable
 from indexer.generations.maintenance import clean_up, verify
 from indexer.generations.manifest import MANIFEST, POINTER, decode, parse_manifest, pointer_to
 from indexer.generations.state import Owner, State
-from indexer.generations.withdrawals import merge
+from indexer.generations.withdrawals import merge, withdrawn_among
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import Remote, remote_path
 from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
 from indexer.remotes.errors import Missing
 from indexer.remotes.fetching import assemble
 from indexer.remotes.history import Head, History
+from indexer.remotes.holdings import versions_on
 from indexer.remotes.transfer import ATTEMPTS, Meter, Progress, Transfer, with_retries
 
 
@@ -99,6 +100,10 @@ def _download(
         if verify(index).damaged:
             return replace(_download(index, remote, head, active, owner, force, meter), skipped=wanted)
         return Transfer(index.name, remote.name, active, skipped=wanted)
+    # A compacted copy has the same pages, and fetching its original would only bring deleted text back.
+    is_copy = isinstance(held, Generation) and wanted in held.aliases[1:]
+    if is_copy and not (force or pinned or verify(index).damaged):
+        return Transfer(index.name, remote.name, active)
 
     where = f"{remote.name}/{remote_path(wanted, MANIFEST)}"
     data = obtain_manifest(index, remote, wanted, meter)
@@ -128,8 +133,9 @@ def _download(
     state.withdrawals[remote.name] = record
     state.note_published(remote.name, wanted, target.manifest.sources)
     state.note_restored(target.lineage)
-    if _is_whole(target, data):
+    if target.is_whole(data):
         prepare_fulltext(index, target.path, target.manifest)
+        _note_move(index, index.state(), remote, head, held, target)
         if state != index.state():
             index.save_state(state)
         # An unfinished build goes on, if it adds to the very generation that the remote has.
@@ -139,11 +145,34 @@ def _download(
         with index.staging() as staged:
             assemble(index, remote, target, staged, meter)
             prepare_fulltext(index, staged, target.manifest)
+            _note_move(index, index.state(), remote, head, held, replace(target, path=staged))
             index.save_state(state)
             index.commit(staged, data)
-    files.remove(index.incoming)
+    if wanted != active:
+        withholding.settle(index, target)
+    own_files.clear(index.incoming)
     clean_up(index)
     return Transfer(index.name, remote.name, wanted, meter.files, meter.bytes, changed=wanted != active)
+
+
+def _note_move(
+    index: Index, state: State, remote: Remote, head: Head, held: Generation | str | None, target: Generation
+) -> None:
+    """Record what a later publish must know, since a download can bring back pages that were replaced."""
+    left = held if isinstance(held, Generation) else None
+    if left and left.id == target.id:
+        return
+    if target.id == head.generation:
+        withholding.note_download(index, state, left, target)
+        return
+
+    def latest() -> withholding.Versions:
+        if left and not state.remotes_of(left.aliases):  # It is unpublished work, so nothing is later.
+            return withholding.versions_of(left)
+        return versions_on(index, remote, head.generation)
+
+    is_ancestor = not withdrawn_among(head.withdrawals, [target.id])
+    withholding.note_going_back(index, state, target, latest, is_ancestor=is_ancestor)
 
 
 def _read(index: Index, generation: str) -> Generation | str:
@@ -174,8 +203,3 @@ def _is_unrelated(held: Generation | str | None, state: State, remote: Remote, t
     """Whether the index has had nothing to do with this remote, or with this line of generations."""
     shares_history = isinstance(held, Generation) and not set(held.lineage).isdisjoint(target.lineage)
     return remote.name not in state.published and not shares_history
-
-
-def _is_whole(target: Generation, manifest: bytes) -> bool:
-    path = target.path / MANIFEST
-    return path.is_file() and path.read_bytes() == manifest and not target.damage()

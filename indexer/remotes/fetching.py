@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from indexer.errors import DocdeltaError
-from indexer.generations import files
+from indexer.generations import files, own_files
 from indexer.generations.index import Generation, Index, is_intact
 from indexer.generations.manifest import MODEL, FileInfo
 from indexer.generations.sharing import shared_model
@@ -22,9 +22,9 @@ def assemble(index: Index, remote: Remote, target: Generation, staged: Path, met
     found = _on_disk(index, target)
     needed = sorted(names.keys() - found.keys(), key=lambda info: (-info.size, info.sha256))
 
+    reused = set(found.values())
+    own_files.remove(path for path in own_files.in_folder(index.incoming) if path not in reused)
     index.incoming.mkdir(exist_ok=True)
-    for leftover in set(index.incoming.iterdir()) - set(found.values()):
-        files.remove(leftover)
     total, free = sum(info.size for info in needed), shutil.disk_usage(index.path).free
     if total > free:
         raise DocdeltaError(
@@ -79,7 +79,7 @@ def _fetch(remote: Remote, path: str, info: FileInfo, destination: Path, meter: 
             raise Transient(f"{remote.name}/{path} is cut short; retry, or publish it again")
         if digest.hexdigest() != info.sha256:
             raise DocdeltaError(
-                f"{remote.name}/{path} does not match its SHA-256; retry, or publish it again with --force"
+                f"{remote.name}/{path} does not match its SHA-256; retry, or publish it again"
             )
         partial.replace(destination)
         meter.count(size)

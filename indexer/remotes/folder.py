@@ -1,6 +1,7 @@
 """A remote in a folder."""
 
 import errno
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,15 +13,25 @@ from filelock import FileLock, Timeout
 
 from indexer.errors import Damaged, DocdeltaError, Refused, Unreachable
 from indexer.generations import files
-from indexer.generations.index import LOCK
+from indexer.generations.index import LOCK, PUBLISH_LOCK, Index
 from indexer.generations.manifest import POINTER, describe_file
-from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, ByteStream, ObjectStore, Remote, Stored
+from indexer.remotes.base import (
+    GENERATION_PATH,
+    GENERATIONS,
+    TIMEOUT_SECONDS,
+    ByteStream,
+    ObjectStore,
+    Remote,
+    Stored,
+)
 from indexer.remotes.errors import Conflict, Missing
 
 _REMEDIES: dict[int | None, str] = {
     **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some disk space there"),
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "check its permissions"),
 }
+
+_TEMPORARY = re.compile(r"\.[0-9a-f]{32}\.tmp")
 
 
 class Folder(ObjectStore):
@@ -64,16 +75,29 @@ class Folder(ObjectStore):
         return self._pointer_read
 
     def prepare(self, *, public: bool, force: bool) -> None:
-        if (self._root / LOCK).exists():
-            raise Refused(f"{self.name} is a working index", "publish to a folder of its own")
         with self._errors():
             self._root.mkdir(exist_ok=True)
+            if (self._root / LOCK).exists():
+                # Release 0.2 left its lock in a published folder that was given to it as an index.
+                others = {path.name for path in self._root.glob("[!.]*")} - {LOCK}
+                if not (Index(self._root).is_published_folder() or others == {POINTER, GENERATIONS}):
+                    raise Refused(f"{self.name} is a working index", "publish to a folder of its own")
+                (self._root / LOCK).unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        """Delete the half-written files of killed publishes. One that is still running tries again."""
+        with suppress(OSError, DocdeltaError):
+            for name in files.list_files(self._root / GENERATIONS):
+                if _TEMPORARY.fullmatch(name.rpartition("/")[2]):
+                    self.delete([f"{GENERATIONS}/{name}"])
 
     def inventory(self) -> dict[str, Stored]:
         found: dict[str, Stored] = {}
         hashed: dict[object, Stored] = {}
         for name in files.list_files(self._root / GENERATIONS):
             path = f"{GENERATIONS}/{name}"
+            if not GENERATION_PATH.fullmatch(path):
+                continue
             with self._errors(), suppress(FileNotFoundError):  # Another publisher is at work.
                 file = self._locate(path)
                 facts = file.stat()
@@ -88,7 +112,8 @@ class Folder(ObjectStore):
     @contextmanager
     def _replacing(self, path: str) -> Iterator[Path]:
         target = self._locate(path)
-        temporary = target.with_name(f".{uuid4().hex}.tmp")
+        # It is outside every generation, so that a kill leaves none with a stray file.
+        temporary = self._root / GENERATIONS / f".{uuid4().hex}.tmp"
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             yield temporary
@@ -113,7 +138,7 @@ class Folder(ObjectStore):
     def swap(self, pointer: bytes) -> None:
         with self._errors():
             try:
-                with FileLock(self._root / ".publish.lock", timeout=TIMEOUT_SECONDS):
+                with FileLock(self._root / PUBLISH_LOCK, timeout=TIMEOUT_SECONDS, preserve_lock_file=True):
                     if Remote.head(self) != self._pointer_read:
                         raise Conflict(f"{self.name} changed meanwhile", "retry")
                     files.write_atomically(self._root / POINTER, pointer)

@@ -1,8 +1,10 @@
 """A remote in a Hugging Face dataset. Reads are pinned to one commit, and a publish is one commit."""
 
+import hashlib
 import logging
 import re
 from http import HTTPStatus
+from pathlib import Path
 
 from huggingface_hub import (
     CommitOperation,
@@ -41,7 +43,19 @@ class Hub(Writable):
         self._api = HfApi()
         self._exists = False
         self._commit: str | None = None
-        self._files: dict[str, RepoFile] = {}
+        self._listings: dict[str | None, dict[str, RepoFile]] = {}
+
+    @property
+    def _files(self) -> dict[str, RepoFile]:
+        """The files at the commit that `head` read, by path."""
+        if self._commit not in self._listings:
+            with hub_errors(self.name):
+                tree = self._api.list_repo_tree(
+                    self.name, recursive=True, revision=self._commit, repo_type=_DATASET
+                )
+                files = {item.path: item for item in tree if isinstance(item, RepoFile)}
+            self._listings[self._commit] = files
+        return self._listings[self._commit]
 
     def head(self) -> bytes | None:
         with hub_errors(self.name):
@@ -74,11 +88,6 @@ class Hub(Writable):
                 raise Conflict(f"{self.name} changed while it was being created", "retry")
         if self.public and not public:
             raise Refused(f"{self.name} is public, so anyone could read the index", "add --public to agree")
-        with hub_errors(self.name):
-            tree = self._api.list_repo_tree(
-                self.name, recursive=True, revision=self._commit, repo_type=_DATASET
-            )
-            self._files = {item.path: item for item in tree if isinstance(item, RepoFile)}
         others = self._files.keys() - {_CARD, "LICENSE", _ATTRIBUTES} - self.inventory().keys()
         if others and POINTER not in others and not force:
             raise Refused(f"{self.name} holds other data", "use a dataset of its own, or add --force")
@@ -90,6 +99,12 @@ class Hub(Writable):
             for path, file in self._files.items()
             if path.startswith(f"{GENERATIONS}/")
         }
+
+    def has_same_bytes(self, path: str, local: Path) -> bool:
+        """A file that is too small for LFS is known by its ID in git."""
+        data = local.read_bytes()
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
+        return self._files[path].blob_id == blob.hexdigest() or super().has_same_bytes(path, local)
 
     def apply(self, plan: Plan, meter: Meter) -> None:
         with hub_errors(self.name), bars_on_terminals_only():

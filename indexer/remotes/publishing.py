@@ -1,10 +1,10 @@
 """Publish: send what the remote lacks, then move its pointer if nobody else has."""
 
 from contextlib import closing, suppress
-from dataclasses import dataclass
 
 from indexer.config.project import Project
-from indexer.errors import DocdeltaError, Refused
+from indexer.errors import Damaged, DocdeltaError, Refused
+from indexer.generations import withholding
 from indexer.generations.index import Generation, Index
 from indexer.generations.maintenance import require_whole
 from indexer.generations.manifest import (
@@ -19,39 +19,18 @@ from indexer.generations.manifest import (
 )
 from indexer.generations.ownership import require_consent
 from indexer.generations.scrubbing import scrubbed
-from indexer.generations.state import remember
+from indexer.generations.state import State, remember
 from indexer.generations.withdrawals import Withdrawals, merge
+from indexer.generations.withholding import Withheld
 from indexer.remotes.address import open_remote
-from indexer.remotes.base import File, Plan, Stored, Writable, remote_path
-from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
+from indexer.remotes.base import File, Plan, Writable, remote_path
+from indexer.remotes.checks import check_files, obtain_manifest
 from indexer.remotes.errors import Conflict, Missing, Transient
-from indexer.remotes.history import Head, History
+from indexer.remotes.history import KEPT, Head, History
+from indexer.remotes.holdings import Holdings, versions_on
 from indexer.remotes.transfer import Meter, Progress, Transfer, with_retries
 
-KEPT = 3
-"""Generations that stay on a remote, for downloads in flight, pins and rollbacks."""
-
-
-@dataclass(frozen=True)
-class _Holdings:
-    """What is on a remote."""
-
-    paths: dict[str, list[str]]
-    """The paths of each generation's files."""
-    contents: dict[str, FileInfo]
-    """What each path holds, where that is known."""
-    copyable: dict[FileInfo, str]
-    """For each content, a path from which the remote can copy it."""
-
-    @property
-    def published(self) -> set[str]:
-        """A manifest is sent last, so a generation without one is what an interrupted publish left."""
-        return {name for name, paths in self.paths.items() if remote_path(name, MANIFEST) in paths}
-
-    @property
-    def published_contents(self) -> set[FileInfo]:
-        paths = (path for generation in self.published for path in self.paths[generation])
-        return {self.contents[path] for path in paths if path in self.contents}
+MOST_NAMED = 3
 
 
 def publish(
@@ -104,21 +83,23 @@ def publish(
                 history.check_publish(active, replaced)
             target.prepare(public=public, force=force)
 
-            holdings = _holdings(index, target, trust_manifests=not (force and seen == [active.id]))
-            if seen[-1] != active.id:
-                active = scrubbed(index, active, holdings.published, holdings.published_contents)
+            holdings = Holdings(index, target)
+            _check_pages(index, state, target, holdings, head)
+            active = scrubbed(index, active, holdings.published, holdings.published_contents, seen[-1])
             pointer = pointer_to((active.path / MANIFEST).read_bytes())
             record = history.after_publish(active, replaced)
-            new_head = Head(pointer.format, pointer.generation, pointer.manifest_sha256, record)
+            previous = history.previous(active, head, holdings.published)
+            new_head = Head(pointer.format, pointer.generation, pointer.manifest_sha256, record, previous)
             plan = _plan(holdings, active, new_head, seen[-1])
             if head != new_head or plan.uploads or plan.copies:
                 target.apply(plan, meter)
             return active, record
 
         active, state.withdrawals[target.name] = with_retries(attempt, (Transient, Conflict, Missing))
+        target.tidy()
         state.note_published(target.name, active.id, active.manifest.sources)
         if seen[0] != active.id:
-            state.sent = remember(active.id, state.sent)
+            state.sent, state.last_published_to = remember(active.id, state.sent), target.name
         if state.cache_base == first.id:
             state.cache_base = active.id
         with suppress(OSError):  # It is published. The next publish or download will note that.
@@ -161,55 +142,66 @@ def _replaced(
     return generation
 
 
-def _holdings(index: Index, remote: Writable, trust_manifests: bool) -> _Holdings:
-    stored = remote.inventory()
-    paths: dict[str, list[str]] = {}
-    for path in stored:
-        if path.count("/") > 1 and GENERATION_ID.fullmatch(generation := path.split("/")[1]):
-            paths.setdefault(generation, []).append(path)
-    declared = _declared(index, remote, list(paths)) if trust_manifests else {}
-    contents = {path: info for path in stored if (info := _content(stored[path], declared.get(path)))}
-    return _Holdings(
-        paths, contents, {info: path for path, info in contents.items() if stored[path].copyable}
-    )
+def _check_pages(index: Index, state: State, remote: Writable, holdings: Holdings, head: Head | None) -> None:
+    """Refuse to send pages that a rollback or a download has brought back. No option overrides this."""
+    active = index.require_active()
+    withheld = withholding.withheld_pages(withholding.load(index, state), active)
+    if not withheld:
+        return
+
+    def texts_on(generations: set[str]) -> set[str]:
+        texts: set[str] = set()
+        for generation in generations:
+            with suppress(Damaged, Missing):
+                texts |= withholding.texts_in(versions_on(index, remote, generation))
+        return texts
+
+    live = texts_on({head.generation} if head else set())
+    withheld = [page for page in withheld if page.text not in live]
+    update = f"run `docdelta update --index {index.name}` to read the sources as they are now"
+    if head and any(info.declared not in state.settings for info in active.manifest.sources):
+        # Some sources are a colleague's, so an update could not read them.
+        update = f"run `docdelta download {remote.name} --index {index.name} --force` and repeat your updates"
+    if taken_out := [page for page in withheld if page.is_taken_out or page.is_in_doubt]:
+        is_earlier = state.is_writer and active.id in holdings.published
+        raise Refused(
+            f"{index.name} has gone back to {_count(taken_out)} that may be excluded or removed now",
+            f"run `docdelta rollback {active.id} --index {index.name}` to leave those out, and publish again"
+            if is_earlier and all(page.is_outdated for page in taken_out)
+            else f"{update}, or `remove` what you don't want",
+        )
+    held = texts_on(holdings.published) if withheld else set()
+    if unseen := [page for page in withheld if page.text not in held]:
+        raise Refused(
+            f"{index.name} has gone back to {_count(unseen)} whose text was replaced since, "
+            f"and which {remote.name} does not have",
+            update,
+        )
 
 
-def _plan(holdings: _Holdings, active: Generation, head: Head, replaced: str | None) -> Plan:
-    plan, sources = Plan(active, encode(head)), dict(holdings.copyable)
+def _count(pages: list[Withheld]) -> str:
+    names = sorted({page.source.label for page in pages})
+    sources = ", ".join(names[:MOST_NAMED]) + (" and others" if len(names) > MOST_NAMED else "")
+    return f"{len(pages):,} {'page' if len(pages) == 1 else 'pages'} of {sources}"
+
+
+def _plan(holdings: Holdings, active: Generation, head: Head, replaced: str | None) -> Plan:
+    plan, uploaded = Plan(active, encode(head)), dict[FileInfo, str]()
     for name, info in (active.manifest.files | {MANIFEST: describe_file(active.path / MANIFEST)}).items():
         file = File(remote_path(active.id, name), active.path / name, info.size)
-        if holdings.contents.get(file.path) == info:
+        if holdings.holds(file.path, info, file.local):
             continue
-        if info in sources:
-            plan.copies.append((sources[info], file))
+        if source := uploaded.get(info) or holdings.source_for(info, file.local):
+            plan.copies.append((source, file))
         else:
             plan.uploads.append(file)
-            sources[info] = file.path
+            uploaded[info] = file.path
 
     if replaced != active.id:
-        published = holdings.published
-        earlier = [old for old in (replaced, *active.manifest.ancestors) if old in published]
-        kept = list(dict.fromkeys([active.id, *earlier]))[:KEPT]
+        published, earlier = (
+            holdings.published,
+            (replaced, *(head.previous or ()), *active.manifest.ancestors),
+        )
+        kept = list(dict.fromkeys([active.id, *(old for old in earlier if old in published)]))[:KEPT]
         plan.expired = [path for old, paths in holdings.paths.items() if old not in kept for path in paths]
     return plan
-
-
-def _declared(index: Index, remote: Writable, generations: list[str]) -> dict[str, FileInfo]:
-    """What the manifests say that the remote's files hold."""
-    declared: dict[str, FileInfo] = {}
-    for generation in generations:
-        try:
-            data = obtain_manifest(index, remote, generation)
-        except Missing:
-            continue
-        with suppress(DocdeltaError):
-            listed = parse_manifest(data, generation, remote.name).files
-            listed[MANIFEST] = FileInfo(len(data), pointer_to(data).manifest_sha256)
-            declared |= {remote_path(generation, name): info for name, info in listed.items()}
-    return declared
-
-
-def _content(stored: Stored, declared: FileInfo | None) -> FileInfo | None:
-    if stored.sha256:
-        return FileInfo(stored.size, stored.sha256)
-    return declared if declared and declared.size == stored.size else None

@@ -1,10 +1,12 @@
 """A remote on S3 or a compatible store, configured by the standard `AWS_*` variables."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,7 +94,14 @@ class S3(ObjectStore):
 
     def inventory(self) -> dict[str, Stored]:
         with self._errors():
-            return {item["path"]: Stored(item["size"]) for item in self._store.list(GENERATIONS).collect()}
+            listed = self._store.list(GENERATIONS).collect()
+        self._etags |= {item["path"]: item["e_tag"] for item in listed}
+        return {item["path"]: Stored(item["size"]) for item in listed}
+
+    def has_same_bytes(self, path: str, local: Path) -> bool:
+        """An ETag is usually made of MD5 sums. Where it is not, as with KMS encryption, the file is read."""
+        etag = (self._etags.get(path) or "").strip('"')
+        return etag in _usual_etags(local) or super().has_same_bytes(path, local)
 
     def put(self, path: str, local: Path) -> None:
         with self._errors(path):
@@ -110,3 +119,14 @@ class S3(ObjectStore):
     def delete(self, paths: list[str]) -> None:
         with self._errors():
             self._store.delete(paths)
+
+
+def _usual_etags(local: Path) -> tuple[str, str]:
+    """Return the ETag of a file that was stored at once, and of one that was stored in parts."""
+    md5 = partial(hashlib.md5, usedforsecurity=False)
+    whole, parts = md5(), []
+    with local.open("rb") as file:
+        while part := file.read(PART_BYTES):
+            whole.update(part)
+            parts.append(md5(part).digest())
+    return whole.hexdigest(), f"{md5(b''.join(parts)).hexdigest()}-{len(parts)}"

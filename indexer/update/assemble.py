@@ -11,7 +11,7 @@ from indexer import __version__
 from indexer.generations.cache import write_cache
 from indexer.generations.catalog import write_catalog
 from indexer.generations.changes import write_changes
-from indexer.generations.deriving import ancestors_after, describe_files
+from indexer.generations.deriving import ancestors_after, describe_files, drop_unused_files
 from indexer.generations.editing import describe_fragments
 from indexer.generations.index import Index
 from indexer.generations.layout import Layout
@@ -29,7 +29,13 @@ _LIBRARIES = ("lancedb", "llama-cpp-python", "pyarrow", "pystemmer")
 
 
 def assemble(
-    folder: Path, draft: Draft, contents: Contents, old: ChunkTable | None, new: ChunkTable, model: Model
+    index: Index,
+    folder: Path,
+    draft: Draft,
+    contents: Contents,
+    old: ChunkTable | None,
+    new: ChunkTable,
+    model: Model,
 ) -> Manifest:
     """Complete a generation in its index's staging `folder`, which has the table and the model."""
     parent, purge = draft.parent, erased_sources(draft)
@@ -43,12 +49,14 @@ def assemble(
     )
     write_changes(folder, compare(Side(contents.before, old), Side(contents.after, new), draft.withheld))
 
+    drop_unused_files(folder, layout)
     files = describe_files(folder, parent)
     if files[MODEL].sha256 != model.sha256:
         raise damaged(model.path)
     manifest = Manifest(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         ancestors=ancestors_after(parent),
+        copy_of=parent.edition if parent and draft.is_copy else None,
         sources=tuple(_counted(info, contents.after) for _, info in sorted(draft.sources.items())),
         model=model.info,
         terms=terms.identity(),
@@ -58,7 +66,7 @@ def assemble(
         files=files,
         layout=layout,
     )
-    prepare_fulltext(Index(folder.parent), folder, manifest)
+    prepare_fulltext(index, folder, manifest)
     return manifest
 
 

@@ -32,7 +32,12 @@ class Draft:
                 self.cache[name] = {key: entry for key, entry in merged.items() if entry is not None}
         self.scans: dict[str, Scan] = {}
         self.dependencies: list[DependencyReport] = []
+        self.retired: set[str] = set()
+        """The labels of the sources that the user has taken out."""
         self.has_retired_source = False
+        """This is true also if another version has taken a retired one's place."""
+        self.is_copy = False
+        """It has its parent's pages, and is written only to leave deleted text behind."""
         self.new_names: set[str] = set()
         """The names that the parent's sources have just been given."""
         self.withheld: set[tuple[str, str]] = set()
@@ -66,8 +71,8 @@ class Draft:
         self.sources[info.label], self.cache[info.label], self.scans[info.label] = info, scan.entries, scan
         for other in self.sources.values():
             if other.name == info.name and other.frozen and other.label not in self.scans:
-                self._take_out(other.label, scan.private_among(self.cache[other.label]))
-                self._take_out(other.label, scan.with_withdrawn_text(self.cache[other.label]))
+                self.take_out(other.label, scan.private_among(self.cache[other.label]))
+                self.take_out(other.label, scan.with_withdrawn_text(self.cache[other.label]))
 
     def keep(self, target: Target) -> None:
         """Give new settings to a source that is not read. Its pages stay, but for those now excluded."""
@@ -100,7 +105,7 @@ class Draft:
             key: Known(entry.hash, entry.memo, reusable=True, needs=entry.needs)
             for key, entry in self.cache[name].items()
         }
-        self._take_out(name, excluded_keys(config, known))
+        self.take_out(name, excluded_keys(config, known))
 
     def rename(self, old: str, new: str) -> None:
         for info in [info for info in self.sources.values() if info.declared_name == old]:
@@ -116,6 +121,12 @@ class Draft:
 
     def retire(self, labels: list[str]) -> None:
         """Drop sources that the user has taken out, as opposed to versions that have gone upstream."""
+        # A version that a config exchanges for another is compared with it, so its pages keep their names.
+        upgraded = {info.name for name, info in self.sources.items() if name not in self._parent_sources}
+        for name in labels:
+            if self.sources[name].name not in upgraded:
+                self.retired.add(name)
+                self._withhold(name, text_hashes(self.parent_cache.get(name, {})))
         self.drop(labels)
         self.has_retired_source |= bool(labels)
 
@@ -166,7 +177,7 @@ class Draft:
         }
         return msgspec.Raw(msgspec.json.encode(newer, order="deterministic"))
 
-    def _take_out(self, name: str, keys: Iterable[str]) -> None:
+    def take_out(self, name: str, keys: Iterable[str]) -> None:
         gone = set(keys)
         self._withhold(name, gone & text_hashes(self.cache[name]).keys())
         self.cache[name] = {key: entry for key, entry in self.cache[name].items() if key not in gone}

@@ -40,6 +40,13 @@ class Pending:
                     "INSERT INTO vectors VALUES (?, ?, ?)", (place, input_hash, vector.tobytes())
                 )
 
+    def drop_last(self, stored: Set[int]) -> None:
+        """Drop the vectors at the end that a generation now has. The next ones take their space."""
+        kept = 1 + max((place for key, place in self._places.items() if key not in stored), default=-1)
+        with self._database:
+            self._database.execute("DELETE FROM vectors WHERE place >= ?", (kept,))
+        self._places = {key: place for key, place in self._places.items() if place < kept}
+
 
 @contextmanager
 def open_pending(path: Path) -> Iterator[Pending]:

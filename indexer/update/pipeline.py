@@ -1,10 +1,9 @@
-"""The three ways to make a generation: update, remove and compact.
+"""The ways to make a generation: update, remove, compact, and leave out what a rollback must not bring back.
 
 Each starts a draft from the active generation, changes it, and writes it if a reader would notice.
 """
 
 import logging
-import shutil
 import tempfile
 import time
 from collections import Counter
@@ -22,7 +21,7 @@ from indexer.generations.state import State
 from indexer.system.observer import Observer
 from indexer.text import terms
 from indexer.text.versions import version_key
-from indexer.update import attended, remembering, unfinished
+from indexer.update import attended, exclusions, remembering, unfinished
 from indexer.update.consent import require_agreement
 from indexer.update.draft import Draft
 from indexer.update.interim import Interim
@@ -71,12 +70,16 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
 
         remembering.remember_choices(index, run.state, plan, request)
         attendance.save()
+        exclusions.note_taken_out(index, run.state, draft)
         if draft.differs():
             unfinished.begin(index, labels)
         report = _finish(run, model, request, observer)
         unfinished.finish(index, [*labels, *(info.declared for info in superseded)])
         if interim.finished:
+            if interim.finished != draft.parent:
+                unfinished.release_vectors(index, interim.finished)
             remembering.remember_cache(index, run.state, draft, interim.finished)
+            exclusions.note_read(index, run.state, draft, labels)
             note_read(index, draft.scans)
         return report
 
@@ -122,8 +125,9 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         held = [*draft.sources.values(), *run.interim.left_over]
         own = [info for info in held if name in (info.name, info.declared_name)]
         labels = [info.label for info in own if version in (None, info.version)]
-        if not labels and name not in run.state.followed:
-            wanted = name if version is None else f"{name}@{version}"
+        wanted = name if version is None else f"{name}@{version}"
+        # A source that was stopped before it could be searched has only a folder in `pending/`.
+        if not labels and name not in run.state.followed and not unfinished.folder_of(index, wanted).exists():
             listed = ", ".join(info.label for info in held)
             raise NotFound(f"{index.name} has no source {wanted}", f"it has: {listed or 'none'}")
         if any("dependencies" in info.config and info.name == name for info in own):
@@ -131,10 +135,14 @@ def remove(index: Index, name: str, version: str | None, observer: Observer) -> 
         restate(draft, run.spool)
         draft.retire([each for each in labels if each in draft.sources])
         run.interim.let_go(lambda info: info.label in labels)
+        exclusions.note_taken_out(index, run.state, draft)
         report = _finish(run, choose_model(Request(), run.model), Request(), observer)
-        unfinished.finish(index, [*labels, name] if len(labels) == len(own) else labels)
+        if run.interim.finished:
+            remembering.remember_cache(index, run.state, draft, run.interim.finished)
+            exclusions.note_read(index, run.state, draft, ())
+        unfinished.finish(index, [*labels, wanted])
         if len(labels) == len(own):
-            remembering.forget(index, run.state, name)
+            remembering.forget(index, run.state, name, from_config=any(info.from_config for info in own))
             attended.forget(index, {info.package for info in own})
         return report
 
@@ -144,7 +152,25 @@ def compact(index: Index, observer: Observer) -> Report:
     index.require_active()
     with _start(index) as run:
         restate(run.draft, run.spool)
-        return _finish(run, run.model, Request(compact=True), observer)
+        run.draft.is_copy = True
+        report = _finish(run, run.model, Request(compact=True), observer)
+        if copy := run.interim.finished:
+            remembering.remember_copy(index, run.state, copy)
+        return report
+
+
+def leave_out_excluded(index: Index, observer: Observer) -> None:
+    """After a rollback, make a generation without the pages that have been excluded or removed since."""
+    with _start(index) as run:
+        assert run.draft.parent
+        restate(run.draft, run.spool)
+        if count := exclusions.leave_out(index, run.state, run.draft):
+            pages = "1 page stays" if count == 1 else f"{count:,} pages stay"
+            observer.note(f"{pages} out, as excluded or removed since. An update can bring any back.")
+        if _finish(run, run.model, Request(), observer).changed:
+            # The next rollback goes further back, and not to the same pages again.
+            run.state.rolled_back.append(run.draft.parent.id)
+            index.save_state(run.state)
 
 
 @contextmanager
@@ -156,10 +182,7 @@ def _start(index: Index, dry_run: bool = False) -> Iterator[_Run]:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         else:
             stack.enter_context(index.lock())
-            scratch = index.path / "spool"
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+            scratch = stack.enter_context(index.scratch("spool"))
             if not has_hard_links(scratch):
                 raise DocdeltaError(
                     f"the file system of {index.path} has no hard links, which LanceDB needs for writing",

@@ -36,11 +36,23 @@ def remember_choices(index: Index, state: State, plan: Plan, request: Request) -
         index.save_state(state)
 
 
-def forget(index: Index, state: State, source: str) -> None:
-    """Drop what was chosen for a source or a file of dependencies that has been removed."""
+def forget(index: Index, state: State, source: str, *, from_config: bool) -> None:
+    """Drop what was chosen for a source or a file of dependencies that has been removed.
+
+    A config's source returns at the next update, so its exclusions stay.
+    """
     if source in state.exclusions or source in state.followed:
-        state.exclusions.pop(source, None)
+        if not from_config:
+            state.exclusions.pop(source, None)
         state.followed = [file for file in state.followed if file != source]
+        index.save_state(state)
+
+
+def remember_copy(index: Index, state: State, copy: Generation) -> None:
+    """A compacted copy stands for its original, so a downloaded index goes on following its remote."""
+    if state.remote in state.remotes_of(copy.aliases) and not set(copy.aliases) & set(state.sent):
+        assert state.remote
+        state.note_published(state.remote, copy.id, ())
         index.save_state(state)
 
 
@@ -48,7 +60,8 @@ def remember_cache(index: Index, state: State, draft: Draft, active: Generation)
     """Keep what was learned of pages beyond the active generation's own page cache."""
     stored: Cache = draft.parent_cache if active == draft.parent else draft.shared_cache()
     overlay = draft.overlay(stored)
-    if overlay != state.overlay_on(active.id):
+    # One that is left from an earlier generation may name the files of a source that has been removed.
+    if overlay != state.overlay_on(active.id) or overlay != state.cache_overlay:
         state.cache_base, state.cache_overlay = active.id, overlay
         with suppress(OSError):  # It only saves work, and the generation is active by now.
             index.save_state(state)

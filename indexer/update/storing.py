@@ -41,7 +41,7 @@ def store(
     with index.staging() as folder:
         table = edit.write(folder, model.info.dimensions, pending, afresh, erased_sources(draft))
         _place_model(index, model, folder / MODEL)
-        manifest = assemble(folder, draft, contents, edit.old, table, model)
+        manifest = assemble(index, folder, draft, contents, edit.old, table, model)
         return index.store(folder, encode(replace(manifest, waiting=edit.count_waiting())))
 
 

@@ -1,13 +1,15 @@
 """`pending/`: what a stopped update leaves for the next one. Each source has a folder there for its crawl."""
 
-import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from xxhash import xxh3_64_hexdigest
 
-from indexer.generations.index import Index
-from indexer.update.model import Model
+from indexer.errors import DocdeltaError
+from indexer.generations import own_files
+from indexer.generations.index import Generation, Index
+from indexer.update.model import Model, model_of
 
 
 def folder_of(index: Index, source: str) -> Path:
@@ -25,11 +27,37 @@ def begin(index: Index, sources: Iterable[str]) -> None:
 
 
 def abandon(index: Index, source: str) -> None:
-    shutil.rmtree(folder_of(index, source), ignore_errors=True)
+    folder = folder_of(index, source)
+    with suppress(OSError):
+        own_files.remove(path for path in own_files.in_folder(index.pending) if path.is_relative_to(folder))
 
 
 def finish(index: Index, sources: Iterable[str]) -> None:
+    """Clear `pending/`, unless other sources are still waiting."""
     for source in sources:
         abandon(index, source)
-    if not any(index.pending.glob("source-*")):
-        shutil.rmtree(index.pending, ignore_errors=True)
+    if not _is_any_waiting(index):
+        own_files.clear(index.pending)
+
+
+def release_vectors(index: Index, generation: Generation) -> None:
+    """If the file of vectors must stay for other sources, keep it from growing with each update."""
+    path = vectors_file(index, model_of(generation))
+    if path.exists():
+        # These load LanceDB and NumPy, as writing the generation has done.
+        from indexer.generations.table import ChunkTable
+        from indexer.update.pending import open_pending
+
+        # The generation is active by now, so a failure here must not read as a failed update.
+        with suppress(DocdeltaError, OSError), open_pending(path) as pending:
+            pending.drop_last(set(ChunkTable(generation.path).read(["input_hash"])["input_hash"].to_pylist()))
+
+
+def _is_any_waiting(index: Index) -> bool:
+    own = own_files.in_folder(index.pending)
+    folders = [path for path in own if path.parent == index.pending and path.is_dir()]
+    # A source's folder may have stayed only because someone has put a file of their own in it.
+    return any(
+        any(path.parent == folder for path in own) or not own_files.others_in(index.pending, folder.name)
+        for folder in folders
+    )

@@ -9,7 +9,7 @@ def check_failure(result, index, before):
     assert (result.status, index.pointer()) == (1, before), result.err
     (line,) = result.err.splitlines()
     assert any(cause in line for cause in ("No space left", "too large", "disk")), line
-    assert not (index.path / "staging").exists()
+    assert not (index.path / "docdelta.tmp").exists()
 
 
 @pytest.mark.parametrize("name", ["update", "download", "publish", "rollback"])

@@ -4,6 +4,7 @@ from indexer.errors import DocdeltaError
 from indexer.generations import files
 from indexer.generations.index import Index
 from indexer.generations.maintenance import gc, rollback, verify
+from tests.support.docs import write
 from tests.support.generations import advance, whole
 
 
@@ -47,11 +48,14 @@ def test_a_link_is_damage(writer, tmp_path):
 
 def test_gc_drops_leftovers_but_not_vectors_or_the_last_good_generation(writer):
     first, second = advance(writer), advance(writer)
-    for name in ("staging", "incoming", "trash", "pending"):
-        (writer.path / name).mkdir()
-        (writer.path / name / "file").touch()
+    vectors = f"pending/{'0' * 16}.sqlite"
+    left = [f"incoming/{'0' * 64}", "docdelta.tmp/staging/model.gguf", vectors]
+    # Release 0.2 worked in other folders.
+    left += ["staging/chunks.lance/data/0.lance", "spool/rows", f"trash/{'0' * 16}/manifest.json"]
+    write(writer.path, dict.fromkeys(left, ""))
     assert gc(writer) == []
-    assert [path.parent.name for path in writer.path.glob("*/file")] == ["pending"]
+    assert {path.name for path in writer.path.iterdir() if path.is_dir()} == {"generations", "pending"}
+    assert (writer.path / vectors).exists()
 
     (second.path / "stray").touch()
     with pytest.raises(DocdeltaError, match="damaged"):

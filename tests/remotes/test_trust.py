@@ -13,7 +13,7 @@ from tests.support.docs import active, contents, library, write
 from tests.support.forensics import MARK, marks_in
 from tests.support.generations import store_in_pieces
 
-SEEDS, STEPS = range(3), 45
+SEEDS, STEPS = range(3, 6), 45
 
 
 @dataclass

@@ -107,7 +107,8 @@ def test_a_removed_source_is_not_taken_for_its_namesake(add, docdelta):
     add("alpha", "other", "", {"b.md": "# B"})
     docdelta("remove", "docs", "--index", alpha)
     changes = library(alpha, beta).changes()
-    assert [page.source for page in changes.pages if page.kind == "added"] == ["beta/docs"]
+    assert [(page.kind, page.url) for page in changes.pages] == [("added", "beta.md")]
+    assert changes.unnamed == 1
 
 
 def test_pages_with_one_url_are_told_apart(add):

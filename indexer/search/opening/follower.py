@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Generation, Index, Sound
 from indexer.generations.maintenance import require_usable
+from indexer.generations.manifest import MANIFEST
 
 if TYPE_CHECKING:
     from indexer.search.opening.snapshot import Snapshot
@@ -26,8 +27,14 @@ class Opened:
 
     def __init__(self, generation: Generation) -> None:
         self.generation = generation
+        ancestors = generation.manifest.ancestors
+        self._parent_manifest = generation.path.with_name(ancestors[0]) / MANIFEST if ancestors else None
         self._lock = threading.Lock()
         self._snapshot: Snapshot | None = None
+
+    def has_parent(self) -> bool:
+        """Whether the generation before it, which `changes` reads too, is on disk."""
+        return self._parent_manifest is not None and self._parent_manifest.exists()
 
     def snapshot(self) -> "Snapshot":
         from indexer.search.opening.snapshot import Snapshot

@@ -99,19 +99,24 @@ class Shelf:
         return self.consistently(lambda served, _: [each.snapshot() for each in served])
 
     def consistently(self, work: Callable[[list[Served], list[Fault]], _T], verify: bool = True) -> _T:
-        """Run `work` on the active generations, and again if a clean-up took one's files away meanwhile.
+        """Run `work` on the active generations, and again if a clean-up took away one that it read.
 
         An index that is damaged is left out, unless no other can answer.
         """
         served, faults = self.look(verify)
         while served:
+            with_parents = [each.opened for each in served if each.opened.has_parent()]
             try:
                 with os_errors():
-                    return work(served, faults)
+                    result = work(served, faults)
+                # A parent that went meanwhile may have been reported as damage.
+                if all(opened.has_parent() for opened in with_parents):
+                    return result
             except DocdeltaError as error:
                 before = [each.generation.id for each in served]
                 served, faults = self.look(verify, newest=True)
-                if before != [each.generation.id for each in served]:
+                is_replaced = before != [each.generation.id for each in served]
+                if is_replaced or not all(opened.has_parent() for opened in with_parents):
                     log.debug("starting again, as a generation was replaced during the call: %s", error)
                     continue
                 if faults and isinstance(error, NotFound):
