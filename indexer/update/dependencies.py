@@ -154,6 +154,8 @@ def _read(
 ) -> DependencyReport:
     package = need.dependency.package
     report = DependencyReport(name=name, version=need.version, package=package, outcome="left out")
+    if need.dependency.problem:
+        return replace(report, outcome="failed", reason=need.basis)
     if not need.attempts:
         return replace(report, reason=need.basis)
     notes = _Notes(reader.observer)

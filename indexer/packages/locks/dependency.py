@@ -45,6 +45,8 @@ class Dependency:
     """It is left out unless it is pinned or installed."""
     hashes: tuple[tuple[str, str], ...] = ()
     """These are the lock file's hashes of its archives, each as a version and `sha256:HEX` or the like."""
+    problem: str = ""
+    """This says why the line that names it can't be read. If it gives no name, `name` says which line."""
 
     @property
     def package(self) -> str:
@@ -61,7 +63,7 @@ def index_at(address: str) -> str | None:
 
 def require_whole(lock: Path, dependencies: Sequence[Dependency], command: str) -> None:
     """A lock file that was emptied or cut short may still parse, and would unpin what it has lost."""
-    needed = [each for each in dependencies if not each.is_optional and not each.private]
+    needed = [each for each in dependencies if not (each.is_optional or each.private or each.problem)]
     missing = [each for each in needed if each.missing_from]
     if len(missing) * 2 > len(needed):
         raise DocdeltaError(

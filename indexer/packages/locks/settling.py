@@ -42,7 +42,9 @@ def settle(
         surroundings.remembered.installed.clear()
     settled = {}
     for package, own in sorted(mentions.items()):
-        strictest = _with_strictest_origin(own)
+        # A file without hashes does not waive those of another.
+        hashes = tuple(pair for each in own for pair in each.hashes)
+        strictest = [replace(each, hashes=each.hashes or hashes) for each in _with_strictest_origin(own)]
         if surroundings:
             _compare_origin(package, strictest, surroundings)
         needs = [_need(dependency, held.get(package), surroundings) for dependency in strictest]
@@ -97,6 +99,8 @@ def _with_strictest_origin(mentions: list[Dependency]) -> list[Dependency]:
 
 
 def _need(dependency: Dependency, held: str | None, surroundings: Surroundings | None) -> Need:
+    if dependency.problem:
+        return Need(dependency, dependency.problem)
     if not is_name(dependency.registry, dependency.name):
         return Need(dependency, "that is not the name of a package")
     if dependency.private == WORKSPACE:

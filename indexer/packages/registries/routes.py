@@ -98,6 +98,8 @@ def allowed_route(wanted: Wanted, surroundings: Surroundings, now: list[Endpoint
         ids = [id for id in current if id in remembered.registries]
     else:
         ids = noted_route(remembered, wanted) or []
+    if wanted.default_only and not surroundings.lacks_variables:  # Its folder's route has the extra ones too.
+        ids = [id for id in ids if id in current]
     # The public registry is what remains when a setting is missing, so it is no sign of a new choice.
     new = [each for id, each in current.items() if id not in ids and not (ids and is_public(each))]
     # Without a variable of the user's shell, a setting that it overrode may show. Known names ignore that.
