@@ -1,6 +1,5 @@
 """`pyproject.toml`: the standard tables, and those of uv, Poetry and PDM."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -13,9 +12,10 @@ from indexer.config.dependency_files import PYTHON_LOCKS, PYTHON_MANIFEST
 from indexer.errors import NotFound
 from indexer.packages.locks import requirements, workspaces
 from indexer.packages.locks.dependency import FLAT, PATH, URL, WORKSPACE, Dependency, require_whole
-from indexer.packages.locks.files import damaged, find_file, read_toml
+from indexer.packages.locks.files import find_file, read_toml
 from indexer.packages.locks.python_locks import COMMANDS, PythonLock
-from indexer.packages.locks.specifiers import from_indexes, parse_requirement
+from indexer.packages.locks.ranges import standard_range
+from indexer.packages.locks.specifiers import from_indexes, parse_requirement, require_readable, unreadable
 from indexer.packages.names import normalise
 
 _Table = dict[str, Any]
@@ -129,6 +129,7 @@ def read(path: Path) -> list[Dependency]:
     elif compiled := find_file(root, "requirements.txt"):
         pins = requirements.pins(compiled)
         dependencies = [requirements.constrained(each, pins.get(each.name)) for each in dependencies]
+    require_readable(manifest or path, dependencies)
     return dependencies
 
 
@@ -174,10 +175,7 @@ def _of_workspace(manifest: Path, root: Path, lock: PythonLock | None) -> list[D
     for folder, (path, file) in files.items():
         if manifest.parent not in (root, folder):
             continue
-        try:
-            listed = [*_standard(path, file), *_of_poetry(path, file.tool.poetry)]
-        except ValueError as error:
-            raise damaged(path, str(error).partition("\n")[0]) from error
+        listed = [*_standard(path, file), *_of_poetry(path, file.tool.poetry)]
         if "dependencies" in file.project.dynamic and not file.tool.poetry.dependencies:
             listed += _dynamic(folder, lock)
         for dependency in listed:
@@ -217,28 +215,13 @@ def _of_poetry(path: Path, poetry: _Poetry) -> Iterator[Dependency]:
         for name, value in group.items():
             if name.lower() != "python":
                 tables = [{"version": value}] if isinstance(value, str) else _as_list(value)
-                wanted = _poetry_range(str(tables[0].get("version", ""))) if len(tables) == 1 else ""
                 is_optional = group is not poetry.dependencies or any(each.get("optional") for each in tables)
-                yield replace(parse_requirement(name + wanted, path, path.parent), is_optional=is_optional)
-
-
-def _poetry_range(text: str) -> str:
-    """Write Poetry's `^1.2`, `~1.2` and `1.2` in the standard way, which has nothing for alternatives."""
-    if "|" in text:
-        return ""
-    clauses = []
-    for operator, version in re.findall(r"([<>=!~^]*)\s*v?(\d[\w.*+!-]*)", text):
-        if operator not in ("^", "~"):
-            clauses.append(("==" if operator in ("", "=") else operator) + version)
-            continue
-        version = version.removesuffix(".*")
-        numbers = [int(number) for number in re.findall(r"\d+", re.split(r"[^\d.]", version)[0])]
-        fixed = min(2, len(numbers))
-        if operator == "^":
-            fixed = next((at for at, number in enumerate(numbers, 1) if number), len(numbers))
-        limit = [*numbers[: fixed - 1], numbers[fixed - 1] + 1]
-        clauses += [f">={version}", "<" + ".".join(map(str, limit))]
-    return ",".join(clauses)
+                try:
+                    wanted = standard_range(str(tables[0].get("version", ""))) if len(tables) == 1 else ""
+                    dependency = parse_requirement(name + wanted, path, path.parent)
+                except ValueError:
+                    dependency = unreadable(name, path, path.parent, "a line")
+                yield replace(dependency, is_optional=is_optional)
 
 
 def _with_source(dependency: Dependency, own: _Tool, root: _Tool, root_folder: Path) -> Dependency:

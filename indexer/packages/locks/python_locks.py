@@ -143,6 +143,8 @@ class PythonLock:
         chosen = next(package for package in found if package.version == versions[0])
         hashes = tuple(pair for package in found for pair in package.hashes)
         dependency = replace(dependency, pinned=tuple(versions), pinned_in=self.path.name, hashes=hashes)
+        # A range that can't be read does not matter once the version is known.
+        dependency = replace(dependency, problem="")
         if address := chosen.address:
             # uv records a folder in the same way, whether it is flat or not.
             addresses = [address] if is_on_the_web(address) else [address, FLAT + address]

@@ -11,7 +11,7 @@ from indexer.config.parents import upwards
 from indexer.errors import Refused
 from indexer.packages.locks.dependency import FLAT, PATH, Dependency
 from indexer.packages.locks.files import damaged, read_text
-from indexer.packages.locks.specifiers import from_indexes, origin_of, parse_requirement
+from indexer.packages.locks.specifiers import from_indexes, origin_of, parse_requirement, require_readable
 from indexer.packages.names import is_name, normalise
 
 MAX_FILES = 100
@@ -75,7 +75,9 @@ def pins(path: Path) -> dict[str, Dependency]:
 def constrained(dependency: Dependency, constraint: Dependency | None) -> Dependency:
     if constraint is None or dependency.private:
         return dependency
-    dependency = replace(dependency, private=constraint.private)
+    dependency = replace(
+        dependency, private=constraint.private, problem=dependency.problem or constraint.problem
+    )
     if dependency.indexes == (None,):
         dependency = replace(dependency, indexes=constraint.indexes)
     if dependency.pinned:
@@ -95,6 +97,7 @@ def _settled(dependency: Dependency, reading: _Reading) -> Dependency:
 def _read_all(path: Path) -> _Reading:
     reading = _Reading(project_folder(path))
     _read_file(path, reading, is_constraint=False)
+    require_readable(path, [dependency for dependency, _ in reading.listed])
     return reading
 
 
@@ -115,10 +118,7 @@ def _read_file(path: Path, reading: _Reading, is_constraint: bool) -> None:
             for each in (text, *rest):
                 _apply(*_option(each), path, reading, is_constraint)
             continue
-        try:
-            dependency = _parse(text, path, reading.folder)
-        except ValueError as error:
-            raise damaged(path, f"line {line.number} is no requirement") from error
+        dependency = _parse(text, path, reading.folder, f"line {line.number}")
         if dependency and option:
             dependency = replace(dependency, private=dependency.private or PATH)
         if dependency and dependency.pinned:
@@ -171,10 +171,10 @@ def _apply(option: str, value: str, path: Path, reading: _Reading, is_constraint
         reading.flat_indexes.append(FLAT + (str(beside.absolute()) if is_beside else value))
 
 
-def _parse(text: str, path: Path, folder: Path) -> Dependency | None:
+def _parse(text: str, path: Path, folder: Path, place: str) -> Dependency | None:
     """A path or a URL that gives no name, such as `-e .`, is passed over."""
     if not _LOCATION.match(text):
-        return parse_requirement(text, path, folder)
+        return parse_requirement(text, path, folder, place)
     named = _NAME_IN_LOCATION.search(text)
     if named and is_name("pypi", name := named[1] or named[2]):
         return Dependency("pypi", normalise("pypi", name), folder, private=origin_of(text))

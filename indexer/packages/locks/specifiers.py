@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,17 +11,22 @@ from packaging.markers import Marker
 from packaging.requirements import Requirement
 
 from indexer.packages.locks.dependency import FLAT, PATH, UNKNOWN_INDEX, URL, Dependency, index_at
-from indexer.packages.locks.files import read_text
+from indexer.packages.locks.files import damaged
+from indexer.packages.locks.pythons import pythons_of
+from indexer.packages.locks.ranges import standard_range
 from indexer.packages.names import normalise
 from indexer.text.versions import VersionKey, version_key
 
-_PYTHON = re.compile(r"^(?:version(?:_info)?\s*=\s*|\w+[-@])?(\d+\.\d+)(\.\d+)?", re.MULTILINE)
-_NEWEST_PYTHON = "3.99.0"
+_NAMED = re.compile(r"\s*([a-zA-Z0-9][\w.-]*+)(?![:/+])\s*(?:\[[^\]]*\])?", re.ASCII)
 
 
-def parse_requirement(text: str, file: Path, folder: Path) -> Dependency:
-    """Raises `ValueError`. One that is for another platform counts as optional."""
-    requirement = Requirement(text.strip())
+def parse_requirement(text: str, file: Path, folder: Path, place: str = "a line") -> Dependency:
+    """One that is for another platform counts as optional. One that can't be read has a `problem`."""
+    try:
+        requirement = _requirement(text)
+    except ValueError:
+        named = _NAMED.match(text)
+        return unreadable(named[1] if named else "", file, folder, place)
     name = normalise("pypi", requirement.name)
     is_optional = requirement.marker is not None and not holds(str(requirement.marker), folder)
     dependency = Dependency("pypi", name, folder, str(requirement.specifier), is_optional=is_optional)
@@ -33,6 +38,30 @@ def parse_requirement(text: str, file: Path, folder: Path) -> Dependency:
         if each.operator in ("==", "===") and not each.version.endswith("*")
     ]
     return replace(dependency, pinned=(exact[0],), pinned_in=file.name) if exact else dependency
+
+
+def _requirement(text: str) -> Requirement:
+    with suppress(ValueError):
+        return Requirement(text.strip())
+    # uv, and pip before 24.1, also take ranges that the standard does not.
+    named = _NAMED.match(text)
+    written, semicolon, marker = text[named.end() if named else 0 :].partition(";")
+    written = written.strip().removeprefix("(").removesuffix(")")
+    if not named or not re.fullmatch(r"(?:[<>]|[=!~]=)[^|]*", written):
+        raise ValueError("it is no requirement")
+    return Requirement(f"{named[0]}{standard_range(written)}{semicolon}{marker}")
+
+
+def unreadable(name: str, file: Path, folder: Path, place: str) -> Dependency:
+    """The line itself is not quoted, since it may hold a credential."""
+    name = normalise("pypi", name) or f"{place} of {file.name}"
+    return Dependency("pypi", name, folder, problem=f"{place} of {file.name} is no requirement")
+
+
+def require_readable(path: Path, dependencies: Sequence[Dependency]) -> None:
+    """A file with nothing but bad lines is damaged, so all that came from it is kept."""
+    if dependencies and all(each.problem for each in dependencies):
+        raise damaged(path, dependencies[0].problem)
 
 
 def origin_of(location: str) -> str:
@@ -99,15 +128,8 @@ def likeliest_first(versions: Iterable[tuple[str, list[str]]], folder: Path) -> 
 
 def holds(marker: str, folder: Path) -> bool:
     """Whether a marker fits this platform and the project's Python. One that cannot be judged does."""
-    python = _python_of(folder)
+    python = pythons_of([folder], [folder / ".venv", folder / "venv"])[-1]
     environment = {"python_full_version": python, "python_version": python.rpartition(".")[0]}
     with suppress(ValueError, KeyError):
         return Marker(marker).evaluate(environment)
     return True
-
-
-def _python_of(folder: Path) -> str:
-    for name in (".venv/pyvenv.cfg", "venv/pyvenv.cfg", ".python-version"):
-        if (folder / name).is_file() and (match := _PYTHON.search(read_text(folder / name))):
-            return match[1] + (match[2] or ".0")
-    return _NEWEST_PYTHON

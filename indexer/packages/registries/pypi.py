@@ -11,9 +11,12 @@ from urllib.parse import unquote, urljoin, urlsplit
 import msgspec
 from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
-from indexer.errors import DocdeltaError, Unreachable
+from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.packages import versions
-from indexer.packages.names import Wanted, normalise
+from indexer.packages.installed import environments, project_folders
+from indexer.packages.locked_hashes import LockedHashes
+from indexer.packages.locks.pythons import pythons_of, supports
+from indexer.packages.names import Wanted, is_name, normalise
 from indexer.packages.registries.base import Archive, Endpoint, Release
 from indexer.packages.registries.nearby import no_such_package
 from indexer.packages.registries.pip_settings import PUBLIC
@@ -22,6 +25,7 @@ MAX_NAMES_BYTES = 1_000_000
 """An index's list of names is read for suggestions only if it is small, as a private index's is."""
 
 _ACCEPT = "application/vnd.pypi.simple.v1+json, text/html;q=0.1"
+_NOBODYS_NAME = "docdelta-no-such-package"
 _HASHES = ("sha256", "sha512", "sha384", "sha1", "md5")
 
 
@@ -31,6 +35,7 @@ class _Link(msgspec.Struct):
     hashes: dict[str, str] = {}
     yanked: bool | str | None = False
     size: int | None = None
+    requires_python: str | None = msgspec.field(default=None, name="requires-python")
 
 
 class _Project(msgspec.Struct):
@@ -71,9 +76,16 @@ class PythonIndexes:
         seen: set[str] = set()
         for endpoint in self._endpoints:
             files = self._files(endpoint)
-            current = [version for version, own in files.items() if not all(each.link.yanked for each in own)]
-            if version := versions.best(self._wanted, current) or versions.best(self._wanted, files):
-                return _release(version, files[version])
+            if version := self._best(files):
+                release = _release(version, files[version])
+                if not _is_another_build(release, self._wanted):
+                    return release
+                if endpoint is self._endpoints[-1]:
+                    raise NotFound(
+                        f"{endpoint.title} has no archive of {self._wanted} "
+                        "with a hash that the lock file lists",
+                        "check the folder, or lock again",
+                    )
             seen.update(files)
             if files and not endpoint.is_local:
                 break
@@ -81,11 +93,34 @@ class PythonIndexes:
             raise versions.no_such_version(self._wanted, seen, endpoint.title)
         raise no_such_package(self._wanted, endpoint.title, self._names() if suggest else ())
 
+    def _best(self, files: dict[str, list[_File]]) -> str | None:
+        """A release that is yanked, or not for the project's Python, is taken only if no other fits."""
+        wanted = self._wanted
+        pythons = pythons_of(project_folders(wanted), environments(wanted))
+        current = {version: [each for each in own if not each.link.yanked] for version, own in files.items()}
+        required = {each.link.requires_python for own in current.values() for each in own}
+        met = {each for each in required if supports(each or "", pythons)}
+        usable = [
+            version
+            for version, own in current.items()
+            if any(each.link.requires_python in met for each in own)
+        ]
+        choices = (usable, [version for version, own in current.items() if own], files)
+        return next(filter(None, (versions.best(wanted, each) for each in choices)), None)
+
     def _files(self, endpoint: Endpoint) -> dict[str, list[_File]]:
         """Return the package's files by version."""
+        from indexer.packages.registries.requests import Forbidden
+
         url = endpoint.url if endpoint.is_flat else f"{endpoint.url}{self._wanted.name}/"
         files = defaultdict(list)
-        for link in _page(endpoint, url).files:
+        try:
+            links = _page(endpoint, url).files
+        except Forbidden:
+            if not _forbids_what_it_lacks(endpoint, self._wanted.name):
+                raise
+            links = []
+        for link in links:
             parse = parse_wheel_filename if link.filename.endswith(".whl") else parse_sdist_filename
             with suppress(ValueError):
                 name, version = parse(link.filename)[:2]
@@ -97,9 +132,48 @@ class PythonIndexes:
         for endpoint in self._endpoints:
             if endpoint.url != PUBLIC and not endpoint.is_flat:
                 with suppress(DocdeltaError):
-                    page = _page(endpoint, endpoint.url, MAX_NAMES_BYTES)
-                    names = [each.name for each in page.projects] + [each.filename for each in page.files]
-                    yield from (normalise("pypi", name) for name in names)
+                    yield from _names_at(endpoint)
+
+
+def _names_at(endpoint: Endpoint) -> list[str]:
+    page = _page(endpoint, endpoint.url, MAX_NAMES_BYTES)
+    names = [each.name for each in page.projects] + [each.filename for each in page.files]
+    return [normalise("pypi", name) for name in names if is_name("pypi", name)]
+
+
+def _forbids_what_it_lacks(endpoint: Endpoint, name: str) -> bool:
+    """Whether a 403 only means that the index lacks a name, as it does at PyTorch's and at others on S3.
+
+    A missing or wrong credential gives a 403 too, and the name must then go no further. So the index has
+    to show a list that lacks the name, serve a package of that list, and forbid a name that nobody has.
+    """
+    from indexer.packages.registries.requests import Forbidden
+
+    if endpoint.is_flat:
+        return False
+    with suppress(DocdeltaError):
+        names = _names_at(endpoint)
+        others = (_page(endpoint, f"{endpoint.url}{other}/").files for other in names[:1])
+        if name not in names and any(others):
+            try:
+                _page(endpoint, f"{endpoint.url}{_NOBODYS_NAME}/")
+            except Forbidden:
+                return True
+    return False
+
+
+def _is_another_build(release: Release, wanted: Wanted) -> bool:
+    """A folder may hold a wheel that was built on this machine, and that the lock file does not list."""
+    from indexer.packages.registries.requests import download, hash_of
+
+    locked = LockedHashes(wanted.hashes)
+    if not locked.listed or not release.built.endpoint.is_local:
+        return False
+    for archive in release.archives:
+        with download(archive) as file:
+            if locked.allow(f"{name}:{hash_of(file, name)}" for name in locked.algorithms):
+                return False
+    return True
 
 
 def _release(version: str, files: list[_File]) -> Release:
@@ -151,4 +225,9 @@ def _html_links(body: bytes) -> Iterator[_Link]:
     for anchor in LexborHTMLParser(body).css("a[href]"):
         href = anchor.attributes["href"] or ""
         algorithm, _, value = href.partition("#")[2].partition("=")
-        yield _Link(href, hashes={algorithm: value}, yanked="data-yanked" in anchor.attributes)
+        yield _Link(
+            href,
+            hashes={algorithm: value},
+            yanked="data-yanked" in anchor.attributes,
+            requires_python=anchor.attributes.get("data-requires-python"),
+        )

@@ -1,12 +1,19 @@
 """Only the index that Python's package manager would ask hears of a package."""
 
 import hashlib
+import json
 from pathlib import Path
 
 import pytest
 
+from indexer.errors import Unreachable
+from indexer.packages.names import Wanted
+from indexer.packages.registries.catalogs import catalog_for
 from tests.support.docs import write
-from tests.support.registries import Registry
+from tests.support.git import write_files
+from tests.support.registries import Registry, python_files, zipped
+from tests.support.site import Answer
+from tests.support.tls import with_tls
 
 PROJECT = '[project]\nname = "app"\ndependencies = ["inner"]\n'
 WHEEL = "inner-1.0-py3-none-any.whl"
@@ -168,3 +175,158 @@ def test_an_archive_must_have_a_hash_that_the_lock_file_lists(update, held, regi
     lock(hash_of(registry, "alpha-1.0-py3-none-any.whl"))
     update("pyproject.toml")
     assert held() == {"alpha@1.0"}
+
+
+def test_a_file_without_hashes_does_not_waive_those_of_another(update, tmp_path):
+    files = {"a-requirements.txt": "alpha==1.0", "b-requirements.txt": "alpha==1.0 --hash=sha256:00"}
+    config = "".join(f'[[sources]]\ndependencies = "{name}"\n' for name in files)
+    write(tmp_path, files | {"docdelta.toml": config})
+    assert "a hash that the lock file lists" in update(status=1).err
+
+
+def wheel(name, version):
+    return {f"{name}-{version}-py3-none-any.whl": zipped(python_files(name, version))}
+
+
+def test_a_folders_own_build_gives_way_to_the_locked_one(update, registry, tmp_path, monkeypatch):
+    [filename] = wheel("alpha", "1.0")
+    write_files(tmp_path / "wheels", {filename: zipped(python_files("alpha", "1.0", readme="Rebuilt."))})
+    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path / "wheels"))
+    write(tmp_path, {"requirements.txt": f"alpha==1.0 --hash={hash_of(registry, filename)}"})
+    update("requirements.txt")
+    assert f"/files/{filename}" in registry.paths()
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [("uv.lock", 'source = { registry = "https://pypi.org/simple" }\n'), ("poetry.lock", "")],
+)
+def test_the_lock_file_says_where_a_package_comes_from(
+    docdelta, update, held, registry, corp, tmp_path, monkeypatch, name, source
+):
+    def lock(*names):
+        entries = "".join(f'[[package]]\nname = "{each}"\nversion = "1.0"\n{source}' for each in names)
+        write(tmp_path, {"pyproject.toml": f"project.dependencies = {json.dumps(names)}", name: entries})
+
+    registry.add_python("kit", "1.0", source={"docs/guide.md": "# Guide\n\nIt is in the source archive."})
+    corp.add_python("kit", "1.0")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", corp.url("/simple"))
+    lock("kit")
+    assert "guides" in update("pyproject.toml").out
+    lock("kit", "alpha")
+    docdelta("update", "--all")
+    assert held() == {"kit@1.0", "alpha@1.0"} and not corp.requests
+
+
+FLAT_INDEX = UV_INDEX.replace("URL", "PLACE") + 'format = "flat"\n'
+FLAT = {
+    "--find-links": {"requirements.txt": "--find-links PLACE\ninner"},
+    "--no-index": {"requirements.txt": "--no-index -f PLACE\ninner==1.0"},
+    "uv's source": {"pyproject.toml": f'{PROJECT}{FLAT_INDEX}[tool.uv.sources]\ninner.index = "corp"'},
+    "uv's lock": {
+        "pyproject.toml": PROJECT + FLAT_INDEX,
+        "uv.lock": '[[package]]\nname = "inner"\nversion = "1.0"\nsource.registry = "PLACE"',
+    },
+    "PDM's source": {"pyproject.toml": f'{PROJECT}{PDM_SOURCE.replace("URL", "PLACE")}type = "find_links"'},
+}
+
+
+@pytest.mark.parametrize("is_local", [False, True])
+@pytest.mark.parametrize("way", FLAT)
+def test_a_flat_index(update, held, registry, corp, tmp_path, way, is_local):
+    corp.routes["/links.html"] = f'<a href="files/{WHEEL}">inner</a>'
+    write_files(tmp_path / "wheels", wheel("inner", "1.0"))
+    place = "wheels" if is_local else corp.url("/links.html")
+    write(tmp_path, {name: text.replace("PLACE", place) for name, text in FLAT[way].items()})
+    update(next(iter(FLAT[way])))
+    assert held() == {"inner@1.0"} and not registry.requests
+
+
+def test_a_flat_index_passes_on_what_it_lacks(update, held, corp, tmp_path):
+    corp.routes["/links.html"] = f'<a href="files/{WHEEL}">inner</a>'
+    text = f"-f {corp.url('/links.html')}\n-f absent\ninner\nalpha"
+    update(write(tmp_path, {"requirements.txt": text}) / "requirements.txt")
+    assert held() == {"inner@1.0", "alpha@2.0"}
+
+
+FORBIDDEN = Answer("AccessDenied", 403)
+
+
+def release(name, project):
+    return catalog_for(Wanted("pypi", name, project=project)).release(suggest=False)
+
+
+def test_an_extra_index_may_forbid_what_it_lacks(update, held, corp, lay_out):
+    corp.fallback = FORBIDDEN
+    update(lay_out({"requirements.txt": "--extra-index-url URL\ninner\nalpha"}) / "requirements.txt")
+    assert held() == {"inner@1.0", "alpha@2.0"}
+
+
+def test_uvs_settings_may_say_that_an_index_forbids_what_it_lacks(corp, lay_out):
+    corp.routes, corp.fallback = {}, FORBIDDEN
+    assert release("alpha", lay_out({"pyproject.toml": f"{UV_INDEX}ignore-error-codes = [403]"})).version
+
+
+@pytest.mark.parametrize("is_open", ["nothing", "a sign-in page", "its list", "another package", "the rest"])
+def test_a_refused_credential_sends_the_name_no_further(registry, corp, tmp_path, monkeypatch, is_open):
+    corp.add_python("other", "1.0")
+    other = {"/simple/other/": corp.routes["/simple/other/"]}
+    corp.routes = {
+        "nothing": {},
+        "a sign-in page": {"/simple/": '<a href="/login">Sign in</a>'},
+        "its list": {"/simple/": corp.routes["/simple/"]},
+        "another package": other | {"/simple/": '<a href="other/">other</a><a href="inner/">inner</a>'},
+        "the rest": other | {"/simple/": '<a href="other/">other</a>', "/simple/inner/": FORBIDDEN},
+    }[is_open]
+    if is_open != "the rest":
+        corp.fallback = FORBIDDEN
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", corp.url("/simple").replace("//", "//me:expired@"))
+    with pytest.raises(Unreachable, match="HTTP 403"):
+        release("inner", tmp_path)
+    assert not registry.requests
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, "2.0"),
+        ({"pyproject.toml": 'project.requires-python = ">=3.9"'}, "2.0"),
+        ({"pyproject.toml": 'project.requires-python = ">=3.9,<3.12"'}, "1.1"),
+        ({"pyproject.toml": 'project.requires-python = "==3.10.1"'}, "1.0"),
+        ({"pyproject.toml": 'tool.poetry.dependencies.python = "~3.9"'}, "1.0"),
+        ({".python-version": "3.10"}, "1.1"),
+        ({".venv/pyvenv.cfg": "home = /usr/bin\nversion = 3.9.2"}, "1.0"),
+        ({".venv/lib/python3.9/site-packages/conda.txt": ""}, "1.0"),
+        ({".python-version": "3.9", "pyproject.toml": 'project.requires-python = ">=3.12"'}, "2.0"),
+        ({".python-version": "2.7"}, "2.0"),
+    ],
+)
+def test_the_newest_release_is_one_for_the_projects_python(registry, tmp_path, files, expected):
+    required = {"1.0": ">=3.6.*", "1.1": ">=3.10.2", "2.0": ">=3.12"}
+    links = [
+        {"url": f"kit-{version}.tar.gz", "requires-python": python} for version, python in required.items()
+    ]
+    anchors = [f'<a href="{each["url"]}" data-requires-python="{each["requires-python"]}">' for each in links]
+    for page in (json.dumps({"files": links}), "</a>".join(anchors).replace(">=", "&gt;=")):
+        registry.routes["/simple/kit/"] = page
+        assert release("kit", write(tmp_path, files)).version == expected
+
+
+def test_one_bad_line_costs_that_dependency_alone(update, held, registry, tmp_path):
+    update(write(tmp_path, {"requirements.txt": "alpha==1.0\nbeta==1.0"}) / "requirements.txt")
+    write(tmp_path, {"requirements.txt": "alpha=2.0\nbeta==2.0\n{{ template }}"})
+    said = update(status=3).out
+    assert "Failed alpha: line 1 of requirements.txt is no requirement" in said and "line 3" in said
+    assert held() == {"alpha@1.0", "beta@2.0", "(beta@1.0)"}
+
+
+@pytest.mark.parametrize("variable", ["REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"])
+def test_the_certificates_that_pip_takes_from_the_environment(registry, tmp_path, monkeypatch, variable):
+    bundle = tmp_path / "bundle.pem"
+    with with_tls(Registry(), bundle) as secure:
+        secure.add_python("inner", "1.0")
+        monkeypatch.setenv("PIP_INDEX_URL", secure.url("/simple").replace("http:", "https:"))
+        with pytest.raises(Unreachable, match="CERTIFICATE_VERIFY_FAILED"):
+            release("inner", tmp_path)
+        monkeypatch.setenv(variable, str(bundle))
+        assert release("inner", tmp_path).version == "1.0"

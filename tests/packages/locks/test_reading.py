@@ -341,6 +341,57 @@ d = { version = "2.0", source = "corp" }
     }
 
 
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("^2.0.1+cu118", "<3,>=2.0.1"),
+        (">=2.0.*", ">=2.0"),
+        ("~=2", "<3,>=2"),
+        ("~1.2.*", "<1.3,>=1.2"),
+        ("1.x", "==1.*"),
+        (">= 1.0 <2.0.*", "<2.0,>=1.0"),
+        ("2.0.1+cu118", "2.0.1+cu118"),
+        ("^1 || ^3", ""),
+    ],
+)
+def test_a_range_that_only_poetry_reads(tmp_path, written, expected):
+    write(tmp_path, {"pyproject.toml": f'[tool.poetry.dependencies]\na = "{written}"'})
+    assert found(tmp_path / "pyproject.toml") == {"a": expected}
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        (">=2011k", ">=2011"),
+        ("[fast] (>=1.9.*, !=2.0*) ; os_name != 'none'", "!=2.0.*,>=1.9"),
+        (">=7.2.0<8.0.0", "<8.0.0,>=7.2.0"),
+        (">=2.0.1+cu118", ">=2.0.1"),
+        ("==2011k", "2011k"),
+    ],
+)
+def test_a_requirement_from_before_the_standard(tmp_path, written, expected):
+    files = {"requirements.txt": f"a{written}", "b/pyproject.toml": f'project.dependencies = ["a{written}"]'}
+    for name in files:
+        assert found(write(tmp_path, files) / name) == {"a": expected}
+
+
+def test_a_lock_file_makes_up_for_a_bad_range(tmp_path):
+    files = {"pyproject.toml": PYPROJECT.replace(">= 1", ">= one"), "uv.lock": UV}
+    assert found(write(tmp_path, files) / "pyproject.toml") == PYTHON
+
+
+def test_a_file_of_nothing_but_bad_lines_is_damaged(tmp_path):
+    with pytest.raises(DocdeltaError, match="is damaged: line 1"):
+        read_dependencies(write(tmp_path, {"requirements.txt": "<html>\nNot found"}) / "requirements.txt")
+
+
+def test_markers_are_judged_for_a_python_that_the_project_allows(tmp_path):
+    listed = """["a==1 ; python_version < '3.11'", "a==2 ; python_version >= '3.11'"]"""
+    text = f'[project]\nrequires-python = ">=3.9,<3.11"\ndependencies = {listed}'
+    read = read_dependencies(write(tmp_path, {"pyproject.toml": text}) / "pyproject.toml")
+    assert [each.pinned for each in read if not each.is_optional] == [("1",)]
+
+
 def test_of_several_locked_versions_that_for_the_projects_python_is_first(tmp_path):
     lock = "".join(
         f'[[package]]\nname = "a"\nversion = "{version}"\n'
