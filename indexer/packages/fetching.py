@@ -11,12 +11,12 @@ from indexer.packages import versions
 from indexer.packages.archives import is_wanted, unpack
 from indexer.packages.bundle import Bundle
 from indexer.packages.installed import Installed, find_installed, installed_copies
-from indexer.packages.locked_hashes import LockedHashes
 from indexer.packages.metadata import About, read_about
 from indexer.packages.names import Wanted
 from indexer.packages.pauses import attempt
 from indexer.packages.registries.base import Archive, Catalog, Release
 from indexer.packages.registries.catalogs import catalog_for
+from indexer.packages.registries.locked_hashes import LockedHashes
 from indexer.packages.store import Key, Store
 
 VERSION = 1

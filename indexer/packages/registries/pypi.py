@@ -14,10 +14,10 @@ from packaging.utils import parse_sdist_filename, parse_wheel_filename
 from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.packages import versions
 from indexer.packages.installed import environments, project_folders
-from indexer.packages.locked_hashes import LockedHashes
 from indexer.packages.locks.pythons import pythons_of, supports
 from indexer.packages.names import Wanted, is_name, normalise
 from indexer.packages.registries.base import Archive, Endpoint, Release
+from indexer.packages.registries.locked_hashes import LockedHashes
 from indexer.packages.registries.nearby import no_such_package
 from indexer.packages.registries.pip_settings import PUBLIC
 
