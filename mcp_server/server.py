@@ -16,6 +16,7 @@ from indexer import __version__
 from indexer.errors import DocdeltaError
 from indexer.search.opening.shelf import NoIndex
 from indexer.search.presenting.answers import Answer
+from indexer.text.lines import visible_line
 from mcp_server.background import Background
 from mcp_server.handshake import Handshake
 from mcp_server.settings import Settings
@@ -127,12 +128,12 @@ class DocsServer(MCPServer[None]):
                 raise ToolError(f"`{name}` is over {MAX_ARGUMENT_CHARS:,} characters; shorten it")
         try:
             self._background.wait_until_loaded()
-            return function(**arguments)
+            return function(**arguments).without_controls()
         except NoIndex as error:
-            raise ToolError("; ".join(self._background.pending()) or str(error)) from error
+            raise ToolError(visible_line("; ".join(self._background.pending()) or str(error))) from error
         except (DocdeltaError, OSError) as error:
             log.debug("%s failed", function.__name__, exc_info=True)
-            raise ToolError(str(error)) from error
+            raise ToolError(visible_line(str(error))) from error
 
 
 def _shows_only_structure(context: Context[None, Any]) -> bool:

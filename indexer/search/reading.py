@@ -18,6 +18,7 @@ from indexer.search.opening.snapshot import Snapshot
 from indexer.search.results import Heading, Reading
 from indexer.search.sources import Source, Sources, choose_from, default_of
 from indexer.text.addresses import address
+from indexer.text.lines import visible_line
 from indexer.text.terms import name_key
 
 MAX_LABEL_COLONS = 4
@@ -166,7 +167,8 @@ def _pages_by(snapshot: Snapshot, column: str, simplify: Callable[[str], str]) -
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+    """An answer shows a name's control characters as signs, and the name must read back in that form too."""
+    return unicodedata.normalize("NFC", visible_line(text))
 
 
 def _assemble(source: Source, number: int, fragment: str) -> Reading:

@@ -11,6 +11,7 @@ from indexer.search.arguments import SourceNames, source_names
 from indexer.search.opening.shelf import Served
 from indexer.search.results import UNVERSIONED
 from indexer.search.spellings import NAME_TESTS, VERSION_TESTS
+from indexer.text.lines import visible_line
 
 MAX_CHOICES = 40
 MAX_SPLITS = 8
@@ -140,7 +141,8 @@ def _versions_meant(versions: list[Source], asked: str) -> list[Source]:
         # This is the version of an unversioned hit. A source with no such copy keeps all its versions.
         return [source for source in versions if not source.version] or versions
     for fits in VERSION_TESTS:
-        if found := [source for source in versions if fits(asked, source.version)]:
+        # An answer shows control characters as signs, and a version can be asked for as it was shown.
+        if found := [each for each in versions if fits(visible_line(asked), visible_line(each.version))]:
             return found
     if asked == UNVERSIONED:
         return [source for source in versions if not source.version]

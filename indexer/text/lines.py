@@ -1,8 +1,13 @@
 """Make text from pages safe to print."""
 
 import re
+from collections.abc import Iterable
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STEERING = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROLS = re.compile(f"[{_STEERING}]")
+# Some programs break lines at Unicode's separators. Its tags spell text that a model reads and no one sees.
+_UNSEEN = re.compile(f"[{_STEERING}\u2028\u2029\U000e0000-\U000e007f]")
+_PICTURE_OF_NUL = 0x2400
 
 
 def printable(text: str) -> str:
@@ -12,3 +17,22 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(printable(text).split())
+
+
+def visible(text: str) -> str:
+    """Show each control character as a sign, such as `␛`. The length stays, so offsets and budgets hold."""
+    return _UNSEEN.sub(lambda found: _sign(found[0]), text)
+
+
+def visible_line(text: str) -> str:
+    """Show line feeds as signs too, so that a name, a title or a version cannot start a line of its own."""
+    return visible(text).replace("\n", _sign("\n"))
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Give each of these exactly one line, whatever it quotes."""
+    return "\n".join(map(visible_line, lines))
+
+
+def _sign(control: str) -> str:
+    return chr(_PICTURE_OF_NUL + ord(control)) if control < " " else "\N{REPLACEMENT CHARACTER}"

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from indexer.text.lines import printable
+from indexer.text.lines import printable, visible_line
 
 TITLE = Style(bold=True)
 HEADING = Style(bold=True, color="blue")
@@ -30,7 +30,7 @@ CONSOLE = Console(file=io.StringIO(), force_terminal=True, legacy_windows=False,
 
 
 def styled(text: str, style: Style = _PLAIN) -> Text:
-    return Text.assemble((printable(text), style))
+    return Text.assemble((visible_line(printable(text)), style))
 
 
 def linked(text: str, url: str | None, style: Style = LINK) -> Text:

@@ -8,7 +8,7 @@ from rich.text import Text
 from indexer.cli.screen import wrap
 from indexer.cli.views import canvas
 from indexer.cli.views.canvas import indented, styled, to_ansi, wrapped
-from indexer.text.lines import printable
+from indexer.text.lines import printable, visible_line
 
 _DIFF_LINES = {"@": canvas.CODE, "-": canvas.BAD, "+": canvas.GOOD}
 _OPENINGS = {
@@ -20,7 +20,7 @@ _OPENINGS = {
 
 
 def sentence_lines(sentence: str, width: int, style: Style | None = None, hang: int = 0) -> list[Text]:
-    texts = [styled(line, style or Style()) for line in wrap(printable(sentence), width, hang)]
+    texts = [styled(line, style or Style()) for line in wrap(visible_line(printable(sentence)), width, hang)]
     for text in texts:
         text.highlight_regex(r"`[^`]*`", canvas.CODE)
     return texts

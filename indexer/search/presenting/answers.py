@@ -13,6 +13,7 @@ from indexer.search.budget import room_for, room_for_a_name
 from indexer.search.presenting.excerpts import excerpt, page_end, standalone
 from indexer.search.presenting.wording import cited_source
 from indexer.search.results import GAP, Heading, Hit, Reading, Results
+from indexer.text.lines import join_lines, visible, visible_line
 from indexer.text.markdown import fenced
 
 MIN_EXCERPT = 240
@@ -34,23 +35,34 @@ class Answer:
         """A client shows its model one form or the other."""
         return max(len(self.text), len(json.dumps(self.data, ensure_ascii=False)))
 
+    def without_controls(self) -> "Answer":
+        """Show control characters as signs, in both forms. The answer gets no larger."""
+        return Answer(visible(self.text), _visible_data(self.data))
+
+
+def _visible_data(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_visible_data(key): _visible_data(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_visible_data, value))
+    return visible(value) if isinstance(value, str) else value
+
 
 def place(hit: Hit) -> str:
-    return " > ".join((hit.title, *hit.headings))
+    return visible_line(" > ".join((hit.title, *hit.headings)))
 
 
 def citation(hit: Hit) -> str:
     if hit.lines is None:
         link = hit.url if "://" in hit.url else hit.permalink or hit.url
-        return f"{link} ({cited_source(hit.source, hit.version, hit.exact)})"
+        return visible_line(f"{link} ({cited_source(hit.source, hit.version, hit.exact)})")
     source = label(hit.source, hit.version)
-    return f"{source}:{hit.path}:{hit.lines[0]}-{hit.lines[1]} {hit.permalink or ''}".rstrip()
+    return visible_line(f"{source}:{hit.path}:{hit.lines[0]}-{hit.lines[1]} {hit.permalink or ''}".rstrip())
 
 
 def notes_on(results: Results) -> list[str]:
-    if results.confident:
-        return results.warnings
-    return [*results.warnings, NO_GOOD_MATCH if results.hits else NO_HITS]
+    warnings = list(map(visible_line, results.warnings))
+    return warnings if results.confident else [*warnings, NO_GOOD_MATCH if results.hits else NO_HITS]
 
 
 def search_answer(results: Results, query: str, max_tokens: int) -> Answer:
@@ -141,7 +153,7 @@ def _page_answer(reading: Reading, start: int, end: int, outline_room: int) -> A
     if not reading.exact:
         data["exact"] = False
     parts = [
-        f"{reading.url} ({cited_source(reading.source, reading.version, reading.exact)})",
+        visible_line(f"{reading.url} ({cited_source(reading.source, reading.version, reading.exact)})"),
         fenced(text, reading.language) if reading.is_code else text,
     ]
     if end < len(reading.text):
@@ -149,7 +161,7 @@ def _page_answer(reading: Reading, start: int, end: int, outline_room: int) -> A
         data |= {"next_offset": end, "outline": lines}
         note = f"Cut; go on with offset={end}."
         if lines:
-            note += " Later sections (anchor, offset):\n" + "\n".join(lines)
+            note += " Later sections (anchor, offset):\n" + join_lines(lines)
         parts.append(note)
     return Answer("\n\n".join(parts), data)
 

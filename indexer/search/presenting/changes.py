@@ -16,7 +16,7 @@ from indexer.search.presenting.answers import Answer
 from indexer.search.presenting.excerpts import page_end, standalone
 from indexer.search.presenting.wording import counted
 from indexer.search.results import GAP, UNVERSIONED, ApiChange, ChangeList, PageDiff
-from indexer.text.lines import one_line, printable
+from indexer.text.lines import join_lines, one_line, printable, visible_line
 from indexer.text.markdown import escape_markdown, fenced
 
 MAX_SECTIONS = 6
@@ -59,7 +59,7 @@ def totals(changes: ChangeList) -> str:
     return f"{', '.join(steps)}: {text}"
 
 
-def items(changes: ChangeList, quote: Callable[[str], str] = one_line) -> Iterator[Item]:
+def items(changes: ChangeList, quote: Callable[[str], str] = visible_line) -> Iterator[Item]:
     """`quote` is applied to what a line takes from pages."""
     for change in changes.api:
         now = f", still there as {quote(change.now)}" if change.now else ""
@@ -103,7 +103,7 @@ def for_terminal(changes: ChangeList) -> str:
     for item in items(changes):
         lines.append(f"  {item.line}")
         lines += [f"    {line}" for line in item.text.split("\n") if line.strip()]
-    return "\n".join(lines + changes.warnings)
+    return join_lines(lines + changes.warnings)
 
 
 def as_report(changes: ChangeList) -> str:
@@ -131,7 +131,7 @@ def changes_answer(changes: ChangeList, max_tokens: int, offset: int) -> Answer:
 
     def render(texts: list[str]) -> Answer:
         end = offset + len(texts)
-        lines = [*changes.warnings, summary, *texts]
+        lines = [join_lines([*changes.warnings, summary]), *texts]
         data: dict[str, Any] = {"summary": summary, "changes": texts}
         if changes.warnings:
             data["notes"] = changes.warnings

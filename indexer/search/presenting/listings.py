@@ -12,6 +12,7 @@ from indexer.search.budget import room_for
 from indexer.search.presenting.answers import Answer
 from indexer.search.presenting.wording import age, source_lines
 from indexer.search.results import Rows, Status
+from indexer.text.lines import join_lines
 
 
 def sources_answer(status: Status, pending: list[str]) -> Answer:
@@ -22,7 +23,7 @@ def sources_answer(status: Status, pending: list[str]) -> Answer:
         shared = {key: getattr(index, key) for key in ("index", "generation", "created", "age_seconds")}
         sources += [msgspec.to_builtins(source) | shared for source in index.sources]
     notes = status.warnings + pending
-    text = "\n".join(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
+    text = join_lines(lines + notes) or "Nothing is indexed; run `docdelta update` or `docdelta download`."
     return Answer(text, {"sources": sources} | ({"notes": notes} if notes else {}))
 
 
@@ -36,7 +37,7 @@ def rows_answer(found: Rows, max_tokens: int) -> Answer:
         data: dict[str, Any] = {"columns": found.columns, "rows": rows, "truncated": cut}
         if found.warnings:
             data["notes"] = found.warnings
-        return Answer("\n".join(found.warnings + lines), data)
+        return Answer(join_lines(found.warnings + lines), data)
 
     return _most_that_fits(render, len(found.rows), max_tokens)
 
