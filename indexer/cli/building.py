@@ -14,6 +14,7 @@ from indexer.cli.reporting import brief, outcome_of, refresh_line, summary_of, u
 from indexer.cli.terminal import Terminal
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations.index import Index
+from indexer.text.lines import join_lines
 
 if TYPE_CHECKING:
     from indexer.api.refreshing import Refresh
@@ -179,8 +180,8 @@ def _preview(docs: Docs, args: Namespace) -> Outcome:
     for number, chunk in enumerate(chunks, 1):
         place = " > ".join(chunk["headings"]) or "(opening)"
         anchor = f"  #{chunk['anchor']}" if chunk["anchor"] else ""
-        lines += ["", f"── {number}/{len(chunks)}  {place}{anchor}", chunk["text"]]
+        lines += ["", f"── {number}/{len(chunks)}  {place}{anchor}", *chunk["text"].split("\n")]
     lines += [unresolved_line(args.page, item.kind, item.target) for item in built.unresolved]
     unresolved = Counter(item.kind for item in built.unresolved)
     data = {"url": built.record.url, "title": built.record.title, "chunks": chunks, "unresolved": unresolved}
-    return Outcome(data, "\n".join(lines), verbatim=True)
+    return Outcome(data, join_lines(lines), verbatim=True)

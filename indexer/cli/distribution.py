@@ -11,6 +11,7 @@ from indexer.cli.terminal import Terminal
 from indexer.errors import DocdeltaError, UsageError
 from indexer.generations import maintenance
 from indexer.generations.files import disk_usage
+from indexer.text.lines import join_lines
 
 if TYPE_CHECKING:
     from indexer.remotes.transfer import Transfer
@@ -92,7 +93,7 @@ def _refresh(origins: list[Origin], allow_missing: bool) -> Outcome:
         "bytes_transferred": sum(transfer.bytes_transferred for transfer in transfers),
         "indexes": [*transfers, *failures],
     }
-    return Outcome(data, "\n".join(lines), 1 if failures else 0)
+    return Outcome(data, join_lines(lines), 1 if failures else 0)
 
 
 def describe_download(transfer: "Transfer") -> str:
@@ -155,4 +156,4 @@ def _verify(docs: Docs, args: Namespace) -> Outcome:
             lines.append(f"{subject} is whole ({verdict.files:,} files).")
     ok = not any(verdict.damaged for verdict in verdicts.values())
     reports = [{"index": index.name, **asdict(verdict)} for index, verdict in verdicts.items()]
-    return Outcome({"ok": ok, "indexes": reports}, "\n".join(lines), 0 if ok else 1)
+    return Outcome({"ok": ok, "indexes": reports}, join_lines(lines), 0 if ok else 1)

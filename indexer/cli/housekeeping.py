@@ -12,6 +12,7 @@ from indexer.cli.completion import completed, index_names
 from indexer.cli.terminal import ask, can_ask
 from indexer.errors import Refused, UsageError
 from indexer.generations.home import locate_as_given
+from indexer.text.lines import join_lines
 
 if TYPE_CHECKING:
     from indexer.api.inventory import IndexDetails, Inventory
@@ -35,7 +36,7 @@ def _status(docs: Docs, args: Namespace) -> Outcome:
     lines += [*home_lines(inventory), *inventory.warnings]
     data = asdict(inventory) | (asdict(inventory.indexes[0]) if len(inventory.indexes) == 1 else {})
     status = 1 if inventory.damaged else 0
-    return Outcome(data, "\n".join(lines), status, view=lambda width: _status_view(inventory, width))
+    return Outcome(data, join_lines(lines), status, view=lambda width: _status_view(inventory, width))
 
 
 def _status_view(inventory: "Inventory", width: int) -> str:
@@ -71,7 +72,7 @@ def _delete(docs: Docs, args: Namespace) -> Outcome:
     if deletion.kept:
         names = ", ".join(deletion.kept[:MAX_KEPT]) + (", …" if len(deletion.kept) > MAX_KEPT else "")
         lines.append(f"  {deletion.path} stays, since it holds other files: {names}")
-    return Outcome(deletion, "\n".join(lines))
+    return Outcome(deletion, join_lines(lines))
 
 
 def _confirm(target: str) -> None:

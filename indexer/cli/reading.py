@@ -15,7 +15,7 @@ from indexer.cli.common import AddCommand, Outcome
 from indexer.cli.completion import completed, source_names, versions
 from indexer.cli.terminal import Terminal
 from indexer.errors import UsageError
-from indexer.text.lines import printable
+from indexer.text.lines import join_lines, printable
 from indexer.text.markdown import without_leading_headings
 
 EXCERPT_CHARS = 520
@@ -188,7 +188,7 @@ def _sql(docs: Docs, args: Namespace) -> Outcome:
 
         return rows_view(rows, notes, width)
 
-    return Outcome(found, "\n".join([*map("\t".join, rows), *notes]), view=view)
+    return Outcome(found, join_lines([*map("\t".join, rows), *notes]), view=view)
 
 
 def _cell(value: object) -> str:

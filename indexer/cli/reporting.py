@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from indexer.cli.common import Outcome
 from indexer.cli.distribution import describe_download
+from indexer.text.lines import join_lines, visible_line
 from indexer.update.report import DependencyReport, Report
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def outcome_of(report: Report) -> Outcome:
         *_details(report),
         *_dependencies(report.dependencies),
     ]
-    return Outcome(report, "\n".join(lines), 3 if report.failures and not report.dry_run else 0)
+    return Outcome(report, join_lines(lines), 3 if report.failures and not report.dry_run else 0)
 
 
 def _versions(report: Report) -> str:
@@ -119,7 +120,7 @@ def brief(report: Report) -> str:
     if report.version_changes:
         headline += f" Versions: {_versions(report)}."
     failed = [each for each in report.dependencies if each.outcome == "failed"]
-    return "\n".join([headline, *_failures(report), *_dependencies(failed)])
+    return join_lines([headline, *_failures(report), *_dependencies(failed)])
 
 
 def refresh_line(refresh: "Refresh") -> str:
@@ -128,7 +129,7 @@ def refresh_line(refresh: "Refresh") -> str:
     if refresh.transfer:
         return describe_download(refresh.transfer)
     verb = "failed" if refresh.outcome == "failed" else f"was {refresh.outcome}"
-    return f"{refresh.index} {verb}: {refresh.reason}"
+    return visible_line(f"{refresh.index} {verb}: {refresh.reason}")
 
 
 def summary_of(results: "list[Refresh]", dry_run: bool) -> Outcome:

@@ -8,7 +8,7 @@ from typing import Any
 
 from indexer.cli.screen import for_stderr
 from indexer.system.observer import Advance, Observer
-from indexer.text.lines import one_line, printable
+from indexer.text.lines import one_line, visible_line
 
 LOG_SECONDS = 30
 """A file or a pipe gets a line of progress this often."""
@@ -35,7 +35,7 @@ class Terminal(Observer):
 
     def note(self, text: str) -> None:
         """A note may come while a bar is shown, and then goes above it."""
-        text = for_stderr(printable(text))
+        text = for_stderr(visible_line(text))
         if self._bars:
             self._bars[-1].write(text, file=sys.stderr)
         else:

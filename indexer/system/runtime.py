@@ -7,14 +7,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from indexer.text.lines import printable
+from indexer.text.lines import visible
 
 
 class _PrintableFormatter(logging.Formatter):
-    """Log lines quote pages and servers, which must not steer a terminal."""
+    """Log lines quote pages and servers, which must not steer a terminal, nor pass for another line."""
 
     def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
+        return visible(super().format(record)).replace("\n", "\n  | ")
 
 
 @contextmanager
