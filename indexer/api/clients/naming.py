@@ -5,18 +5,20 @@ import re
 from collections.abc import Iterable
 
 from indexer.search.results import SourceStatus
-from indexer.text.lines import one_line
+from indexer.text.lines import one_line, visible
 
 MAX_NAME_CHARS = 80
-_PLAIN = re.compile(r"[\w@][\w.@/:+~-]*")
+# Anything with more words than these could read like a sentence, even if it has no spaces.
+_PLAIN_NAME = re.compile(r"(?:pypi:|npm:)?@?[^\W_]{1,24}(?:[._/-][^\W_]{1,24}){0,3}")
+_PLAIN_VERSION = re.compile(r"(?:v?[0-9]++[.+-]?+)*+(?:[A-Za-z]{1,8}+(?:\.?[0-9]++)*+)?")
 
 
-def as_name(text: str) -> str:
+def as_name(text: str, plain: re.Pattern[str] = _PLAIN_NAME) -> str:
     """Return a name or a version on one short line, in quotes if it could pass for anything else."""
-    line = one_line(text)
+    line = visible(one_line(text))
     if len(line) > MAX_NAME_CHARS:
         line = line[: MAX_NAME_CHARS - 1] + "…"
-    return line if _PLAIN.fullmatch(line) else json.dumps(line, ensure_ascii=False)
+    return line if line and plain.fullmatch(line) else json.dumps(line, ensure_ascii=False)
 
 
 def labels(sources: Iterable[SourceStatus]) -> list[str]:
@@ -27,7 +29,7 @@ def labels(sources: Iterable[SourceStatus]) -> list[str]:
     ordered = sorted(sources, key=lambda source: (source.default, version_key(source.version)))
     versions = {source.name: source.version for source in ordered}
     return [
-        f"{as_name(name)} {as_name(version)}" if version else as_name(name)
+        f"{as_name(name)} {as_name(version, _PLAIN_VERSION)}" if version else as_name(name)
         for name, version in sorted(versions.items())
     ]
 
