@@ -44,6 +44,8 @@ class Package:
     def __init__(self, wanted: Wanted, store: Store, *, suggest: bool = True) -> None:
         self.wanted, self.store, self._suggest = wanted, store, suggest
         self.notes: list[str] = []
+        self.archive_hashes: dict[str, list[str]] = {}
+        """These are the hashes of each archive whose files were given, by its selection."""
         self._release: Release | None = None
         self._locked = LockedHashes(wanted.hashes)
 
@@ -94,6 +96,10 @@ class Package:
     @cached_property
     def catalog(self) -> Catalog:
         return catalog_for(self.wanted)
+
+    def allows(self, archive_hashes: dict[str, list[str]]) -> bool:
+        """Whether the lock file lists all the archives that an earlier reading used."""
+        return all(map(self._locked.allow, archive_hashes.values()))
 
     def archive(self, selection: str = "built", wants: Callable[[str, int], bool] = is_wanted) -> Bundle:
         """Return the files of the registry's archive that `wants` takes, which `selection` names."""
@@ -202,11 +208,17 @@ class Package:
         record = self._record(selection)
         if record and record.problem:
             raise Refused(record.problem)
-        return Bundle.stored(self.store, record.ids) if record else None
+        return self._bundle(selection, record) if record else None
 
     def _keep(self, selection: str, record: _Unpacked, *, is_usual: bool = False) -> Bundle:
         """`is_usual` says that a project with no lock file takes the same archive, so all may share it."""
         self.store.save((*self._key(selection), *(() if is_usual else self._locked.listed)), record)
-        bundle = Bundle.stored(self.store, record.ids)
+        bundle = self._bundle(selection, record)
         assert bundle, "an open store keeps what it was given"
+        return bundle
+
+    def _bundle(self, selection: str, record: _Unpacked) -> Bundle | None:
+        bundle = Bundle.stored(self.store, record.ids)
+        if bundle and record.hashes:
+            self.archive_hashes[selection] = record.hashes
         return bundle

@@ -26,6 +26,8 @@ class Summary(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """These packages, which its declarations need, are to be tried again."""
     companions: dict[str, str] = {}
     """The project had these versions of such packages installed."""
+    archive_hashes: dict[str, list[str]] = {}
+    """It is read again if a lock file comes to list other archives than these."""
     parts: tuple[Part, ...] = ()
     ref: str | None = None
     commit: str | None = None

@@ -53,6 +53,8 @@ class PackageSource:
         summary = memory.summary if is_current else None
         if summary and summary.companions != self._installed_versions(summary.companions):
             summary = None
+        if summary and not self._package.allows(summary.archive_hashes):
+            summary = None
         if summary and not summary.failed and not summary.lacking:
             yield from self._conclude(summary, list(memory.replay()), [])
             return
@@ -110,6 +112,7 @@ class PackageSource:
             failed=(*steps, *(["api"] if failures else [])),
             lacking=tuple(self._companions.unreachable),
             companions=self._installed_versions(self._companions.found),
+            archive_hashes=self._package.archive_hashes,
             parts=reporting.with_paths({key: parts[key] for key in events.keys() & parts.keys()}),
             ref=checkout.ref if checkout else earlier.ref if is_held else None,
             commit=checkout.commit if checkout else earlier.commit if is_held else None,

@@ -84,6 +84,24 @@ def test_an_update_takes_only_the_archive_that_its_lock_file_lists(
     assert "Ours" in docdelta("read", "README.md", "--index", "all").out
 
 
+def test_an_indexed_namesake_is_replaced_when_the_lock_file_gains_a_hash(
+    registry, update, docdelta, tmp_path
+):
+    registry.add_file("kit", WHEEL, wheel("A stranger's."))
+    write_files(tmp_path, {"requirements.txt": "kit==1.0.0\n"})
+    update("requirements.txt")
+    ours = wheel("Ours.")
+    registry.links.clear()
+    registry.add_file("kit", WHEEL, ours)
+    write_files(tmp_path, project_locked_to(ours, "requirements.txt"))
+    update("requirements.txt")
+    assert "Ours" in docdelta("read", "README.md", "--index", "all").out
+
+    docdelta("gc", "--packages")
+    registry.requests.clear()
+    assert not update("requirements.txt").json["changed"] and not registry.requests
+
+
 @pytest.mark.parametrize("algorithm", ["sha512", "sha1"])
 def test_a_cached_namesake_gives_way_to_the_locked_archive(registry, read, algorithm):
     ours = tarball(npm_files("kit", "1.0.0", {"README.md": "# kit\n\nOurs."}))
