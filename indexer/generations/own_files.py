@@ -37,7 +37,7 @@ _GENERATION_FOLDER = r"(cache/ | pages/ | chunks\.lance/(.*/)?)"
 # What we put in each folder of an index, by the path within it. A folder's path ends in a slash.
 _CONTENTS = {
     SCRATCH: r".*",
-    "pending": rf"{_ID}{_DATABASE} | source-{_ID}/(crawl{_DATABASE})?",
+    "pending": rf"{_ID}{_DATABASE} | source-{_ID}/(crawl{_DATABASE} | packages\.begun)?",
     "incoming": r"[0-9a-f]{64}(\.\d+\.part)?",
     "fulltext": rf"""
         \.[0-9a-f]{{32}}(/.*)? | \.[\w-]+/ | {_ID}/(files\.json | {_TABLE_FILE} | {_GENERATION_FOLDER})?
