@@ -7,23 +7,26 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote
 
+import msgspec
 from msgspec import Struct
 
 from indexer.packages.locks.dependency import PATH, URL, WORKSPACE, Dependency
 from indexer.packages.locks.files import damaged, parse_yaml, read_as, read_json, read_text, read_yaml
-from indexer.packages.locks.npm_specs import VERSION, parse_spec, pinned_at, split_name
+from indexer.packages.locks.npm_specs import VERSION, bad_entry, parse_spec, pinned_at, split_name
+from indexer.projects.settings import table
 
 
 class Lists(Struct, rename="camel"):
     """`package.json` has these, and lock files repeat them."""
 
-    dependencies: dict[str, Any] | None = None
-    dev_dependencies: dict[str, Any] | None = None
-    optional_dependencies: dict[str, Any] | None = None
+    dependencies: Any = None
+    dev_dependencies: Any = None
+    optional_dependencies: Any = None
 
     @property
     def all(self) -> dict[str, Any]:
-        return (self.dev_dependencies or {}) | (self.dependencies or {}) | (self.optional_dependencies or {})
+        """As in npm, a list that is no table counts as empty."""
+        return table(self.dev_dependencies) | table(self.dependencies) | table(self.optional_dependencies)
 
 
 class Lock(Protocol):
@@ -32,7 +35,7 @@ class Lock(Protocol):
     path: Path
     command: str
 
-    def direct(self) -> dict[str, dict[str, str]]:
+    def direct(self) -> dict[str, dict[str, Any]]:
         """Return the specs that each member has, by name, if the lock file records them."""
 
     def pin(self, dependency: Dependency, member: str, spec: str) -> Dependency: ...
@@ -45,17 +48,19 @@ def read_lock(path: Path) -> Lock:
     return kinds.get(path.name.lower(), _Npm)(path)
 
 
-class _NpmEntry(Lists):
-    name: str = ""
-    version: str = ""
+class _NpmEntry(Struct):
+    name: str | None = None
+    version: str | None = None
     resolved: str | bool | None = None
-    integrity: str = ""
+    integrity: str | None = None
     link: bool = False
 
 
 class _NpmFile(Struct):
-    packages: dict[str, _NpmEntry] = {}
-    dependencies: dict[str, _NpmEntry] = {}
+    """An entry is checked when it is needed, so that an odd one costs only its own package."""
+
+    packages: dict[str, Any] = {}
+    dependencies: dict[str, Any] = {}
     """The first version of the format has only this."""
 
 
@@ -69,9 +74,9 @@ class _Npm:
             f"node_modules/{key}": each for key, each in file.dependencies.items()
         }
 
-    def direct(self) -> dict[str, dict[str, str]]:
+    def direct(self) -> dict[str, dict[str, Any]]:
         return {
-            key or ".": {name: str(spec) for name, spec in entry.all.items()}
+            key or ".": msgspec.convert(table(entry), Lists).all
             for key, entry in self._entries.items()
             if "node_modules" not in key.split("/") and not key.startswith("..")
         }
@@ -81,14 +86,18 @@ class _Npm:
         keys = (
             (folder / "node_modules" / (dependency.alias or dependency.name)).as_posix() for folder in folders
         )
-        entry = next((self._entries[key] for key in keys if key in self._entries), _NpmEntry())
+        found: object = next((self._entries[key] for key in keys if key in self._entries), {})
+        try:
+            entry = msgspec.convert(found, _NpmEntry)
+        except msgspec.ValidationError:
+            return bad_entry(dependency, self.path.name)
         if entry.link:
             return replace(dependency, private=dependency.private or WORKSPACE)
         # The first version of the format has an alias, a path or a URL in place of the version.
-        written = f"npm:{entry.name}@{entry.version}" if entry.name else entry.version
+        written = f"npm:{entry.name}@{entry.version}" if entry.name else entry.version or ""
         dependency, version = _resolved(dependency, written)
         archive = entry.resolved if isinstance(entry.resolved, str) else ""
-        return pinned_at(dependency, version, archive, self.path, entry.integrity)
+        return pinned_at(dependency, version, archive, self.path, entry.integrity or "")
 
 
 class _PnpmPackage(Struct):
@@ -112,7 +121,7 @@ class _Pnpm:
         self._importers = {member: lists.all for member, lists in (file.importers or {".": file}).items()}
         self._packages = {_pnpm_key(key): package for key, package in (file.packages or {}).items()}
 
-    def direct(self) -> dict[str, dict[str, str]]:
+    def direct(self) -> dict[str, dict[str, Any]]:
         return {member: dict.fromkeys(listed, "") for member, listed in self._importers.items()}
 
     def pin(self, dependency: Dependency, member: str, spec: str) -> Dependency:
@@ -164,11 +173,9 @@ class _Yarn:
                 name, spec = split_name(descriptor.strip(' "'))
                 self._by_name[name][spec.partition("::")[0]] = entry
 
-    def direct(self) -> dict[str, dict[str, str]]:
+    def direct(self) -> dict[str, dict[str, Any]]:
         return {
-            entry.resolution.partition("@workspace:")[2]: {
-                name: str(spec) for name, spec in entry.all.items()
-            }
+            entry.resolution.partition("@workspace:")[2]: entry.all
             for entries in self._by_name.values()
             for entry in entries.values()
             if "@workspace:" in entry.resolution

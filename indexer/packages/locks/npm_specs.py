@@ -9,9 +9,9 @@ from urllib.parse import unquote
 from indexer.packages.locks.dependency import PATH, UNKNOWN_INDEX, URL, WORKSPACE, Dependency, index_at
 
 VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]*)?")
-BAD_ENTRY = "an entry that cannot be read"
 
 _PATH = re.compile(r"(?:file|link|portal|exec):|[./\\]|~/|[a-zA-Z]:[/\\]|[^:]*\.(?:tgz|tar\.gz|tar)$")
+_RANGE_OR_TAG = re.compile(r"[\w\s.*+!<>=~^|,'()-]*", re.ASCII)
 
 
 def split_name(text: str) -> tuple[str, str]:
@@ -20,7 +20,13 @@ def split_name(text: str) -> tuple[str, str]:
     return text[:1] + name, rest
 
 
-def parse_spec(name: str, spec: str, folder: Path, file: str) -> Dependency:
+def bad_entry(dependency: Dependency, file: str) -> Dependency:
+    return replace(dependency, problem=f"its entry in {file} cannot be read")
+
+
+def parse_spec(name: str, spec: object, folder: Path, file: str) -> Dependency:
+    if not isinstance(spec, str):
+        return bad_entry(Dependency("npm", name, folder), file)
     spec = spec.strip()
     if spec.startswith("patch:"):
         spec = split_name(unquote(spec.removeprefix("patch:").partition("#")[0]))[1]
@@ -41,7 +47,7 @@ def parse_spec(name: str, spec: str, folder: Path, file: str) -> Dependency:
         return replace(dependency, private=URL)
     if VERSION.fullmatch(version := spec.lstrip("=v")):
         return replace(dependency, range=version, pinned=(version,), pinned_in=file)
-    return replace(dependency, range=spec)
+    return replace(dependency, range=spec) if _RANGE_OR_TAG.fullmatch(spec) else bad_entry(dependency, file)
 
 
 def strongest_hash(integrity: str) -> tuple[str, str] | None:
@@ -59,11 +65,11 @@ def pinned_at(
         return dependency
     if not VERSION.fullmatch(version):
         return replace(dependency, missing_from=lock.name)
-    dependency = replace(dependency, pinned=(version,), pinned_in=lock.name)
+    dependency = replace(dependency, pinned=(version,), pinned_in=lock.name, problem="")
     try:
         digest = strongest_hash(integrity)
     except ValueError:
-        return replace(dependency, private=BAD_ENTRY)
+        return bad_entry(dependency, lock.name)
     # Yarn 1 ends the address with the archive's SHA-1, and at first recorded no other hash.
     if not digest and (fragment := re.search(r"#([0-9a-f]{40})$", archive)):
         digest = "sha1", fragment[1]
