@@ -102,6 +102,10 @@ def read_listing(
     draft.dependencies += [report for package in settled for report in reported[package]]
 
     gone = [info for info in held if info.package not in settled and info.declared in listing.read]
+    # A workspace's member or a line that can't be read may still name what seems to be gone.
+    unread = [each for each in listing.named_by if each.problem and not is_name(each.registry, each.name)]
+    unsure = {listing.named_by[each].label for each in unread}
+    gone = [info for info in gone if info.declared not in unsure or info.package in listing.excluded]
     draft.retire([info.label for info in gone if info.package in listing.excluded])
     draft.drop(info.label for info in gone if info.package not in listing.excluded)
     draft.dependencies += [
