@@ -2,9 +2,10 @@
 
 from indexer.api.clients import toml_text
 from indexer.extract.front_matter import split_front_matter
+from indexer.packages.fetching import Package
 from indexer.packages.locks import read_dependencies
 from indexer.packages.names import Wanted
-from indexer.packages.registries.catalogs import catalog_for
+from indexer.packages.store import Store
 from tests.support.docs import write
 from tests.support.registries import isolate
 
@@ -19,7 +20,7 @@ def test_a_project_and_its_settings(tmp_path, monkeypatch):
     }
     [dependency] = read_dependencies(write(tmp_path, files) / "pyproject.toml")
     wanted = Wanted("pypi", dependency.name, project=tmp_path)
-    assert catalog_for(wanted).identity == "https://corp.example/simple/"
+    assert Package(wanted, Store()).catalog.identity == "https://corp.example/simple/"
 
 
 def test_front_matter():

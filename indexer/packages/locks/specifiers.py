@@ -109,8 +109,10 @@ def _has_package(index: Path, name: str, *, is_flat: bool) -> bool:
     with suppress(OSError, ValueError):
         if not is_flat:
             return (index / name).is_dir()
-        archive = re.compile(rf"{re.escape(name)}-\d")
-        return index.is_file() or any(archive.match(normalise("pypi", each.name)) for each in index.iterdir())
+        if index.is_file():
+            return True
+        archive = re.compile("[-_.]+".join(map(re.escape, name.split("-"))) + r"-\d", re.IGNORECASE)
+        return any(map(archive.match, os.listdir(index)))  # noqa: PTH208 - a Path for each name is slow
     return False
 
 

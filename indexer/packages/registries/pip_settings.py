@@ -138,6 +138,8 @@ def _manager(folders: list[Path], environment: Path | None) -> str:
             return "pdm"
         if environment and environment.parent == folder:
             return "pip"
+        if (folder / "requirements.txt").is_file() and not (folder / "pyproject.toml").is_file():
+            break  # It is a project of its own, and no member of a workspace further up.
     return "pip" if environment else ""
 
 

@@ -149,12 +149,15 @@ def _forbids_what_it_lacks(endpoint: Endpoint, name: str) -> bool:
     """
     from indexer.packages.registries.requests import Forbidden
 
-    if endpoint.is_flat:
+    def has_files(other: str) -> bool:
+        with suppress(Forbidden):
+            return bool(_page(endpoint, f"{endpoint.url}{other}/").files)
         return False
+
     with suppress(DocdeltaError):
-        names = _names_at(endpoint)
-        others = (_page(endpoint, f"{endpoint.url}{other}/").files for other in names[:1])
-        if name not in names and any(others):
+        names = [] if endpoint.is_flat else _names_at(endpoint)
+        # The first few links of a list may lead to other things than packages.
+        if name not in names and any(map(has_files, names[:3])):
             try:
                 _page(endpoint, f"{endpoint.url}{_NOBODYS_NAME}/")
             except Forbidden:

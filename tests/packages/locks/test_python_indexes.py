@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from indexer.errors import Unreachable
+from indexer.packages.fetching import Package
 from indexer.packages.names import Wanted
-from indexer.packages.registries.catalogs import catalog_for
+from indexer.packages.store import Store
 from tests.support.docs import write
 from tests.support.git import write_files
 from tests.support.registries import Registry, python_files, zipped
@@ -138,6 +139,13 @@ def test_pips_extra_index_hears_nothing_of_a_project_with_uvs_own(update, regist
     assert not registry.requests
 
 
+def test_pips_extra_index_counts_in_its_own_project_inside_uvs(registry, corp, lay_out, monkeypatch):
+    monkeypatch.setenv("UV_DEFAULT_INDEX", registry.url("/simple"))
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", corp.url("/simple"))
+    folder = lay_out({"uv.lock": "", "tool/requirements.txt": "inner"})
+    assert release("inner", folder / "tool").version == "1.0" and not registry.requests
+
+
 @pytest.mark.parametrize(
     "line", ["--extra-index URL", "--pypi-url=URL", "--pre -i URL --trusted-host corp.example"]
 )
@@ -253,11 +261,12 @@ FORBIDDEN = Answer("AccessDenied", 403)
 
 
 def release(name, project):
-    return catalog_for(Wanted("pypi", name, project=project)).release(suggest=False)
+    return Package(Wanted("pypi", name, project=project), Store()).catalog.release(suggest=False)
 
 
 def test_an_extra_index_may_forbid_what_it_lacks(update, held, corp, lay_out):
     corp.fallback = FORBIDDEN
+    corp.routes["/simple/"] = '<a href="cpu/">cpu</a><a href="inner/">inner</a>'
     update(lay_out({"requirements.txt": "--extra-index-url URL\ninner\nalpha"}) / "requirements.txt")
     assert held() == {"inner@1.0", "alpha@2.0"}
 
