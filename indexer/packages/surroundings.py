@@ -52,7 +52,7 @@ class Remembered(Struct, kw_only=True, omit_defaults=True):
     installed: dict[str, str] = {}
     """The environments or projects whose installed copies gave these packages their versions."""
     private: dict[str, str] = {}
-    """No registry may hear of these. Each has the environment or project that it was installed in."""
+    """No registry may hear of these. Each has the place where it was installed, or "" if that is a guess."""
     found_at: dict[str, str] = {}
     """These were found at a registry of their own, so those after it on their route are never asked."""
 

@@ -19,7 +19,7 @@ from indexer.generations.files import write_atomically
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo
 from indexer.packages.names import Registry, Wanted, parse_location
-from indexer.packages.surroundings import Remembered, Surroundings, active_environments, registry_variables
+from indexer.packages.surroundings import Remembered, Surroundings
 from indexer.system.observer import Observer
 from indexer.update.consent import way_to_ask
 from indexer.update.request import Request
@@ -114,20 +114,21 @@ class Attendance:
         if before is None:
             surroundings.was_asked = lambda package: _was_asked(package, wanted, held)
         if not self._request.unattended:
-            here = _as_it_is_here(remembered, folder, [*others, *wanted])
-            if self._may_leave(surroundings, here, wanted):
+            from indexer.update import moving
+
+            here = moving.as_it_is_here(remembered, folder, [*others, *wanted])
+            loss = moving.loss_by(surroundings, here, wanted, held) if before else ""
+            if not loss or self._agrees_to_leave(surroundings, loss):
                 surroundings = here
         self._used[key] = surroundings
         return surroundings
 
-    def _may_leave(self, before: Surroundings, here: Surroundings, wanted: list[Wanted]) -> bool:
-        """A user may be in the wrong shell or folder too, so giving up a registry needs their word."""
-        lost = _lost_registries(before, here, wanted)
-        question = f"Your settings here do not name {lost}. Ask other registries for the packages it gave?"
-        if not lost or way_to_ask(self._request, self._observer)(question):
+    def _agrees_to_leave(self, before: Surroundings, loss: str) -> bool:
+        """A user may be in the wrong shell or folder too, so giving up something private needs their word."""
+        if way_to_ask(self._request, self._observer)(f"{loss}. Use them all the same?"):
             return True
-        before.remedy = "to follow the settings here, add --trust-config"
-        self._observer.note(f"{lost} stays in use, although your settings here lack it; {before.remedy}")
+        before.remedy = "to use the settings here, add --trust-config"
+        self._observer.note(f"{loss}, so those of the last update stay in use; {before.remedy}")
         return False
 
 
@@ -147,54 +148,6 @@ def forget(index: Index, packages: Collection[str]) -> None:
         _write(index, records)
 
 
-def _as_it_is_here(before: Remembered, folder: Path, wanted: list[Wanted]) -> Surroundings:
-    """If no environment is active, the last one still counts."""
-    from indexer.packages.registries.routes import note_folder
-    from indexer.packages.repositories import listed_hosts
-
-    remembered = msgspec.structs.replace(
-        copy.deepcopy(before),
-        folder=str(folder),
-        environments=active_environments() or before.environments,
-        variables=registry_variables(),
-        hosts=listed_hosts(),
-        registries={},
-        routes={},
-    )
-    here = Surroundings(remembered, repeats=False)
-    for each in {(each.registry, each.project, each.index): each for each in wanted}.values():
-        note_folder(remembered, replace(each, surroundings=here))
-    return here
-
-
-def _lost_registries(before: Surroundings, here: Surroundings, wanted: list[Wanted]) -> str:
-    """Name the registries that known packages would lose, unless the user has put others in their place."""
-    from indexer.packages.registries import routes
-
-    old, new = before.remembered, here.remembered
-    is_elsewhere = before.lacks_variables or (old.folder, old.environments) != (new.folder, new.environments)
-    lost = set()
-    for each in wanted:
-        is_known = str(each) in old.origins or str(each) in old.found_at
-        was = routes.noted_route(old, each) if is_known and not each.index else None
-        if was is None or was == routes.noted_route(new, each):
-            continue
-        with suppress(DocdeltaError, OSError):
-            now = routes.configured(replace(each, surroundings=here))
-            routes.note_route(new, each, now)
-            if all(one.is_local for one in now):  # The user works offline, and nobody hears a name.
-                continue
-            gone = {*was} - {*map(routes.id_of, now)}
-            has_new = any(
-                routes.id_of(one) not in old.registries and not routes.is_public(one) for one in now
-            )
-            if is_elsewhere or not has_new:
-                lost |= {old.registries[id].title for id in gone if not routes.is_public(old.registries[id])}
-            if new.found_at.get(str(each)) in gone:
-                del new.found_at[str(each)]
-    return ", ".join(sorted(lost))
-
-
 def _guessed(folder: Path, held: list[SourceInfo]) -> Remembered:
     """An index that was downloaded, or made by 0.2.0, tells only where its packages' pages came from."""
     remembered = Remembered(folder=str(folder))
@@ -204,7 +157,8 @@ def _guessed(folder: Path, held: list[SourceInfo]) -> Remembered:
         are_installed = [part.origin.startswith(INSTALLED) for part in info.parts]
         if any(are_installed):
             remembered.installed[info.package] = ""
-        if are_installed and all(are_installed) and not _is_downloaded(info, folder):
+        # A private package is read from its installed files alone.
+        if are_installed and all(are_installed) and not info.commit and not _is_downloaded(info, folder):
             remembered.private[info.package] = ""
     return remembered
 

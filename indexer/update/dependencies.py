@@ -117,7 +117,7 @@ def read_listing(
 
 def _from_registries(listing: Listing) -> list[Wanted]:
     return [
-        Wanted(each.registry, each.name, project=each.folder, index=index)
+        Wanted(each.registry, each.name, project=each.folder, index=index, default_only=each.default_only)
         for each in listing.named_by
         if not each.private and is_name(each.registry, each.name)
         for index in each.indexes

@@ -40,7 +40,7 @@ def note_folder(remembered: Remembered, wanted: Wanted) -> None:
     anything = replace(wanted, name=_ANY_NAME)
     # Settings that can't be read give no route, and are reported by the package that needs one.
     with suppress(DocdeltaError, OSError):
-        note_route(remembered, anything, configured(anything), wanted.registry)
+        note_route(remembered, anything, configured(anything), _general_key(wanted))
         if wanted.registry == "npm" and not wanted.index:
             from indexer.packages.registries.npm_settings import NpmSettings
 
@@ -65,10 +65,14 @@ def noted_route(remembered: Remembered, wanted: Wanted) -> list[str] | None:
     """A new member of a workspace has the routes of the nearest folder above it."""
     for folder in (*project_folders(wanted), Path(remembered.folder)):
         routes = remembered.routes.get(str(folder), {})
-        for key in (str(wanted), str(wanted).partition("/")[0], wanted.registry):
+        for key in (str(wanted), str(wanted).partition("/")[0], _general_key(wanted), wanted.registry):
             if key in routes:
                 return routes[key]
     return None
+
+
+def _general_key(wanted: Wanted) -> str:
+    return f"{wanted.registry} default" if wanted.default_only else wanted.registry
 
 
 def is_public(registry: Endpoint | KnownRegistry) -> bool:
@@ -79,8 +83,9 @@ def allowed_route(wanted: Wanted, surroundings: Surroundings, now: list[Endpoint
     """Return the route to take, given the one in the settings. Raises `NeedsUser` if there is none."""
     package, remembered = str(wanted), surroundings.remembered
     if package in remembered.private:
+        verb = "was" if remembered.private[package] else "may have been"
         raise NeedsUser(
-            "it was installed from a path or a URL, and is not installed here",
+            f"it {verb} installed from a path or a URL, and is not installed here",
             f"install it, or to read it from a registry run `docdelta remove {wanted.name}` first",
         )
     if package in surroundings.held_back:
@@ -98,13 +103,14 @@ def allowed_route(wanted: Wanted, surroundings: Surroundings, now: list[Endpoint
         ids = [id for id in current if id in remembered.registries]
     else:
         ids = noted_route(remembered, wanted) or []
-    if wanted.default_only and not surroundings.lacks_variables:  # Its folder's route has the extra ones too.
-        ids = [id for id in ids if id in current]
-    # The public registry is what remains when a setting is missing, so it is no sign of a new choice.
-    new = [each for id, each in current.items() if id not in ids and not (ids and is_public(each))]
+    folder_routes = remembered.routes.get(str(project_folders(wanted)[0]), {})
+    # A default registry is what remains when a setting is missing, so it is no sign of a new choice.
+    defaults = [
+        id for id in current if is_public(current[id]) or id in folder_routes.get(wanted.registry, ())
+    ]
+    new = [each for id, each in current.items() if id not in ids and not (ids and id in defaults)]
     # Without a variable of the user's shell, a setting that it overrode may show. Known names ignore that.
-    own_routes = remembered.routes.get(str(project_folders(wanted)[0]), {})
-    is_known = bool(ids) and package in remembered.origins and wanted.registry in own_routes
+    is_known = bool(ids) and package in remembered.origins and _general_key(wanted) in folder_routes
     if new and not (is_known and surroundings.lacks_variables):
         raise NeedsUser(f"the settings name a new registry, {new[0].title}", surroundings.remedy)
     if not now:

@@ -1,0 +1,293 @@
+"""`update --all` and a watch's later rounds repeat what the last attended update did."""
+
+import json
+import shutil
+
+import pytest
+
+from indexer import Docs
+from tests.cli.test_watch import watching
+from tests.support.docs import PAGES, active, files_under, write
+from tests.support.lock_files import uv_project
+from tests.support.private_packages import NAMESAKE, install, machine_at, npmrc, pip_conf
+from tests.support.site import Answer
+
+TOKEN = "tok3n-0f-the-c0mpany"
+
+
+@pytest.fixture
+def machine(tmp_path, docdelta):
+    with machine_at(tmp_path) as machine:
+        machine.release("secret-lib")
+        machine.release("@corp/secret-kit")
+        yield machine
+        assert machine.leaks() == []
+
+
+@pytest.fixture
+def update(machine, docdelta, tiny):
+    """Update the index `x` by hand, in the project unless another folder is given."""
+
+    def run(*arguments, folder=machine.project, status=0, **variables):
+        with machine.shell(folder, **variables):
+            return docdelta("update", *arguments, "--index", "x", "--model", tiny, status=status)
+
+    return run
+
+
+@pytest.fixture
+def cron(machine, docdelta):
+    """Update all indexes from a stranger's clone, with none of the user's variables."""
+
+    def run(status=0, **variables):
+        with machine.shell(machine.clone, **variables):
+            return docdelta("update", "--all", status=status)
+
+    return run
+
+
+@pytest.fixture
+def conda(machine, update):
+    """The index follows unpinned requirements, which are installed outside the project."""
+    environment = machine.root / "conda"
+    install(environment, "alpha", "1.0.0")
+    install(environment, "secret-lib", "0.1.0", from_path=True)
+    write(machine.project, {"requirements.txt": "alpha\nsecret-lib\n"})
+    update("requirements.txt", CONDA_PREFIX=environment)
+    return environment
+
+
+def held():
+    return {info.label for info in active("x").manifest.sources if not info.previous}
+
+
+def forget_as_0_2_0_did(machine):
+    (machine.root / "home/x/attended.json").unlink(missing_ok=True)
+
+
+def test_the_remembered_environment_counts_and_not_the_active_one(machine, conda, cron, update):
+    install(machine.root / "other", "alpha", "2.0.0")
+    install(machine.root / "other", "secret-lib", "1.0.0", readme=NAMESAKE)
+    assert "x is up to date" in cron().out
+    assert "x is up to date" in cron(VIRTUAL_ENV=machine.root / "other").out
+    update()
+    assert held() == {"alpha@1.0.0", "secret-lib@0.1.0"}
+
+    install(conda, "secret-lib", "0.2.0", from_path=True)
+    write(machine.project, {"requirements.txt": "alpha\nsecret-lib\nsecret-new\n"})
+    install(conda, "secret-new", "0.1.0", from_path=True)
+    cron()
+    assert held() == {"alpha@1.0.0", "secret-lib@0.2.0", "secret-new@0.1.0"}
+
+    assert "--trust-config" in update(VIRTUAL_ENV=machine.root / "other").err
+    assert held() == {"alpha@1.0.0", "secret-lib@0.2.0", "secret-new@0.1.0"}
+    assert "not installed here" in update("--trust-config", VIRTUAL_ENV=machine.root / "other", status=3).out
+    assert held() == {"alpha@2.0.0", "secret-lib@0.2.0", "secret-new@0.1.0"}
+
+
+def test_an_attended_update_takes_another_environment_if_nothing_private_is_at_stake(machine, cron, update):
+    write(machine.project, {"requirements.txt": "alpha"})
+    for version in ("2.0.0", "1.0.0"):
+        install(machine.root / version, "alpha", version)
+        update("requirements.txt", VIRTUAL_ENV=machine.root / version)
+        cron()
+        assert held() == {f"alpha@{version}"}
+
+
+def test_a_vanished_environment_waits_for_the_user(machine, conda, cron, update):
+    shutil.rmtree(conda)
+    write(machine.project, {"requirements.txt": "alpha\nsecret-lib\nsecret-new\n"})
+    said = cron(status=3).out
+    assert "Failed alpha: its version was the installed one" in said
+    assert "Failed secret-lib: it was installed from a path" in said
+    assert f"Failed secret-new: the environment {conda} is gone" in said
+    assert held() == {"alpha@1.0.0", "secret-lib@0.1.0"}
+
+    write(machine.project, {"requirements.txt": "alpha\n"})
+    update()
+    assert "x is up to date" in cron().out
+    assert held() == {"alpha@2.0.0"}
+
+
+def test_only_the_user_makes_a_private_name_public(machine, docdelta, cron, update):
+    install(machine.project / ".venv", "alpha", "0.1.0", from_path=True)
+    update(write(machine.project, {"requirements.txt": "alpha"}) / "requirements.txt")
+    install(machine.project / ".venv", "alpha", "1.0.0")
+    cron(status=3)
+    assert held() == {"alpha@0.1.0"}
+    update()
+    assert held() == {"alpha@1.0.0"}
+
+    install(machine.project / ".venv", "alpha", "0.2.0", from_path=True)
+    update()
+    shutil.rmtree(machine.project / ".venv")
+    assert "run `docdelta remove alpha` first" in update(status=3).out
+    docdelta("remove", "alpha", "--index", "x")
+    update()
+    assert held() == {"alpha@2.0.0"}
+
+
+def test_version_changes_are_printed(machine, cron, update):
+    update(write(machine.project, uv_project(alpha="1.0.0")) / "pyproject.toml")
+    write(machine.project, uv_project(alpha="2.0.0"))
+    assert "Versions: alpha 1.0.0 to 2.0.0." in cron().out.splitlines()[0]
+    assert "Versions" not in cron().out
+
+    machine.public.add_npm("beta", "1.0.0")
+    update("npm:beta")
+    machine.public.add_npm("beta", "1.1.0")
+    assert "Versions: beta 1.0.0 to 1.1.0" in update().out
+
+
+def test_the_working_directory_plays_no_part_for_named_packages(machine, cron, update):
+    write(machine.project, {".npmrc": npmrc(machine.company)})
+    install(machine.project / ".venv", "secret-lib", "0.1.0", from_path=True)
+    install(machine.clone / ".venv", "secret-lib", "9.0.0", from_path=True, readme=NAMESAKE)
+    update("npm:@corp/secret-kit")
+    update("pypi:secret-lib")
+    update("npm:alpha", folder=machine.root)
+
+    machine.release("@corp/secret-kit", "1.1.0")
+    cron()
+    update(folder=machine.clone)
+    assert machine.stranger.requests == []
+    assert "stay in use" in update("npm:@corp/secret-kit", folder=machine.clone).err
+    assert held() == {"@corp/secret-kit@1.1.0", "secret-lib@0.1.0", "alpha@2.0.0"}
+    assert not machine.has_namesake("x")
+
+
+def test_registries_from_variables_serve_upgrades_and_new_dependencies(machine, cron, update):
+    variables = {
+        "PIP_EXTRA_INDEX_URL": machine.company.url("/simple"),
+        "npm_config_@corp:registry": machine.company.url("/npm"),
+    }
+    write(
+        machine.project,
+        {"requirements.txt": "secret-lib", "package.json": '{"dependencies": {"alpha": "1"}}'},
+    )
+    update("requirements.txt", **variables)
+    update("package.json", **variables)
+
+    machine.release("secret-lib", "1.1.0")
+    machine.release("secret-new")
+    manifest = json.dumps({"dependencies": {"alpha": "1", "@corp/secret-kit": "*"}})
+    write(machine.project, {"requirements.txt": "secret-lib\nsecret-new", "package.json": manifest})
+    cron()
+    assert held() == {"secret-lib@1.1.0", "secret-new@1.0.0", "alpha@1.0.0", "@corp/secret-kit@1.0.0"}
+
+
+def test_giving_up_a_registry_needs_the_users_word(machine, update):
+    machine.company.add_python("alpha", "0.5.0")
+    write(machine.project, {"requirements.txt": "alpha"})
+    update("requirements.txt", PIP_INDEX_URL=machine.company.url("/simple"))
+    assert "add --trust-config" in update().err
+    assert held() == {"alpha@0.5.0"}
+    update("--trust-config")
+    assert held() == {"alpha@2.0.0"}
+
+
+@pytest.mark.parametrize("name", [".venv/pip.conf", "requirements.txt"])
+def test_a_new_registry_waits_for_the_user(machine, cron, update, name):
+    machine.company.add_python("alpha", "3.0.0")
+    update(write(machine.project, {"requirements.txt": "alpha"}) / "requirements.txt")
+    write(machine.project, {"requirements.txt": "alpha\nsecret-lib"})
+    named = f"-i {machine.company.url('/simple')}\nalpha\nsecret-lib"
+    write(machine.project, {name: named if name == "requirements.txt" else pip_conf(machine.company)})
+    assert "the settings name a new registry" in cron(status=3).out
+    assert (machine.company.requests, held()) == ([], {"alpha@2.0.0"})
+
+    update()
+    machine.release("secret-lib", "1.1.0")
+    cron()
+    assert held() == {"alpha@3.0.0", "secret-lib@1.1.0"}
+
+
+def test_a_missing_credential_waits_and_none_is_written_down(machine, cron, update):
+    listing = machine.company.routes["/simple/secret-lib/"]
+    machine.company.routes["/simple/secret-lib/"] = lambda request: (
+        listing if request.headers["Authorization"] else Answer(status=404)
+    )
+    signed_in = machine.company.url("/simple").replace("//", f"//ada:{TOKEN}@")
+    update("pypi:secret-lib", PIP_EXTRA_INDEX_URL=signed_in)
+    machine.company.routes[f"/{TOKEN}/@corp%2fsecret-kit"] = machine.company.routes["/npm/@corp%2fsecret-kit"]
+    update("npm:@corp/secret-kit", NPM_CONFIG_REGISTRY=machine.company.url(f"/{TOKEN}"))
+    update(write(machine.root / "docs", PAGES))
+    assert not any(TOKEN.encode() in data for data in files_under(machine.root / "home").values())
+
+    write(machine.root / "docs", {"new.md": "# New\n\nText."})
+    said = cron(status=3).out
+    assert "Pages: 1 added" in said
+    assert "Failed secret-lib: the credential for 127.0.0.1" in said
+    assert "Failed @corp/secret-kit: the settings here lack the address" in said
+    cron(PIP_EXTRA_INDEX_URL=signed_in, NPM_CONFIG_REGISTRY=machine.company.url(f"/{TOKEN}"))
+
+
+def test_a_package_that_its_registry_loses_is_not_looked_for_further(machine, cron, update):
+    requirements = f"--extra-index-url {machine.company.url('/simple')}\nalpha\nsecret-lib"
+    update(write(machine.project, {"requirements.txt": requirements}) / "requirements.txt")
+    del machine.company.routes["/simple/secret-lib/"]
+    cron(status=3)
+    update(status=3)
+    assert held() == {"alpha@2.0.0", "secret-lib@1.0.0"}
+
+
+def test_a_package_that_the_config_gains_is_read_as_in_its_project(machine, docdelta, cron, tiny):
+    config = f'name = "x"\nmodel = "{tiny}"\n[[sources]]\nname = "docs"\nfolder = "docs"\n'
+    write(write(machine.project, {"docdelta.toml": config}) / "docs", PAGES)
+    with machine.shell(machine.project, PIP_EXTRA_INDEX_URL=machine.company.url("/simple")):
+        docdelta("update")
+    write(machine.project, {"docdelta.toml": config + '[[sources]]\npackage = "pypi:secret-lib"\n'})
+    cron()
+    assert held() == {"docs", "secret-lib@1.0.0"}
+
+
+def test_later_rounds_of_a_watch_keep_to_the_first_ones_registries(machine, tiny):
+    write(machine.project, {"requirements.txt": "alpha==1.0.0"})
+    with machine.shell(machine.project), watching(Docs("x"), "requirements.txt", model=tiny) as following:
+        following()
+        named = f"-i {machine.stranger.url('/simple')}\nsecret-lib"
+        write(machine.project, {"requirements.txt": named})
+        assert "new registry" in following().failures["secret-lib"]["secret-lib"]
+
+
+def test_the_hosts_of_repositories_are_remembered(machine, cron, update):
+    with type(machine.public)() as host:
+        machine.public.add_python("beta", "1.0.0", repository=host.url("/team/beta"))
+        update("pypi:beta", DOCDELTA_REPOSITORY_HOSTS="127.0.0.1")
+        machine.public.add_python("beta", "2.0.0", repository=host.url("/team/moved"))
+        cron()
+        assert any(path.startswith("/team/moved") for path in host.paths())
+
+
+def test_an_index_that_remembers_nothing_keeps_what_was_installed(machine, conda, cron, update):
+    forget_as_0_2_0_did(machine)
+    cron(status=3)
+    assert held() == {"alpha@1.0.0", "secret-lib@0.1.0"}
+    update(status=3)
+    assert "secret-lib@0.1.0" in held()
+    update(CONDA_PREFIX=conda)
+    cron()
+
+
+def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, cron, update):
+    write(machine.project, {".npmrc": npmrc(machine.company)} | uv_project(alpha="1.0.0"))
+    update("pyproject.toml")
+    update("npm:@corp/secret-kit")
+    forget_as_0_2_0_did(machine)
+    write(machine.project, uv_project(alpha="2.0.0"))
+    assert "Failed @corp/secret-kit: the index has no record" in cron(status=3).out
+    assert held() == {"alpha@2.0.0", "@corp/secret-kit@1.0.0"}
+    update()
+    cron()
+
+
+def test_a_fresh_checkout_goes_on_from_a_download(machine, conda, docdelta, update):
+    docdelta("publish", machine.root / "remote", "--index", "x")
+    published = files_under(machine.root / "remote")
+    assert not any(str(conda).encode() in data for data in published.values())
+
+    shutil.rmtree(machine.root / "home")
+    docdelta("download", machine.root / "remote", "--index", "x")
+    write(machine.project, {"requirements.txt": "alpha==2.0.0\nsecret-lib==0.1.0\n"})
+    update("requirements.txt", "--trust-config")
+    assert held() == {"alpha@2.0.0", "secret-lib@0.1.0"}
