@@ -10,11 +10,11 @@ from indexer.generations.home import all_indexes
 from indexer.generations.index import HISTORY, LOCK, Index
 from indexer.generations.last_read import LAST_READ
 from indexer.generations.manifest import POINTER
-from indexer.generations.state import STATE
+from indexer.generations.state import ATTENDED, STATE
 from indexer.generations.usage import Usage
 from indexer.generations.withholding import WITHHELD
 
-_FILES = (POINTER, STATE, HISTORY, LAST_READ, WITHHELD, "attended.json")
+_FILES = (POINTER, STATE, HISTORY, LAST_READ, WITHHELD, ATTENDED)
 """The pointer goes first, so that a reader finds either the whole index or none."""
 
 

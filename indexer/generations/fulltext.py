@@ -66,7 +66,7 @@ def prepare(index: Index, folder: Path, manifest: Manifest, build: Build) -> Non
             raise Busy(
                 f"a clean-up of {index.name} cut the build of its full-text indexes short", "try again"
             )
-        _install(index, built, target)
+        _install(built, target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -91,16 +91,10 @@ def prune(index: Index) -> None:
         with suppress(DocdeltaError, OSError):
             needed.add(location(index, index.generation(generation).manifest))
     root = index.path / FULLTEXT
-    own = own_files.in_folder(root)
-    for path in own:
-        if path.parent != root or path in needed:
-            continue
+    for path in {path for path in own_files.in_folder(root) if path.parent == root} - needed:
         with suppress(OSError):
-            if own_files.others_in(root, path.name):
-                own_files.remove(each for each in own if each.is_relative_to(path))
-            else:
-                # One rename takes it away whole, so a reader that is using or building it can tell.
-                files.remove(path.rename(path.with_name(f".{uuid4().hex}")))
+            # One rename takes it away whole, so a reader that is using or building it can tell.
+            files.remove(path.rename(path.with_name(f".{uuid4().hex}")))
 
 
 def _key(manifest: Manifest) -> str:
@@ -129,7 +123,7 @@ def _is_sound(path: Path) -> bool:
     return all(is_intact(path / name, info) for name, info in listed.files.items())
 
 
-def _install(index: Index, built: Path, target: Path) -> None:
+def _install(built: Path, target: Path) -> None:
     """One rename puts them in place whole. Of two processes that built them at once, the first wins."""
     with suppress(OSError):
         built.rename(target)
@@ -137,8 +131,6 @@ def _install(index: Index, built: Path, target: Path) -> None:
     if _is_sound(target):
         return
     with suppress(FileNotFoundError):
-        others = own_files.others_in(target.parent, target.name)
-        own_files.set_aside(index.path, others if target.is_dir() else [target])
         target.rename(built.with_name("damaged"))
     try:
         built.rename(target)

@@ -310,11 +310,11 @@ class Index:
 def _repair(root: Path, target: Path, staged: Path) -> None:
     """Go file by file, so that the generation is never absent and no sound file is ever missing."""
     wanted = files.list_files(staged)
-    strays = set(files.list_files(target)) - set(wanted)
-    ours = {name for name in strays if own_files.is_generation_file(name) or files.is_litter(name)}
-    own_files.set_aside(root, [target / name for name in sorted(strays - ours)])
-    for name in ours:
-        (target / name).unlink()
+    for name in set(files.list_files(target)) - set(wanted):
+        if own_files.is_generation_file(name) or files.is_litter(name):
+            (target / name).unlink()
+        else:
+            own_files.set_aside(root, target / name)
     for name in wanted:
         path = target / name
         if path.is_dir():

@@ -1,7 +1,8 @@
 """Tell the files that we made from anyone else's, so that we delete only ours.
 
 An index's folder is an ordinary one, and names such as `pending` or `trash` are common. So a folder is never
-deleted for its name alone: each file must have a name that we give, or be listed in a manifest.
+deleted for such a name alone. A file is ours if it has a name that we give, is listed in a manifest, or lies
+in a working folder that we named by a hash.
 """
 
 import logging
@@ -23,7 +24,6 @@ STRAYS = "strays"
 """Someone else's files are moved here if they are in the way of a repair."""
 
 _ID = "[0-9a-f]{16}"
-_DATABASE = r"\.sqlite(-wal|-shm|-journal)?"
 _TABLE_FILE = r"""chunks\.lance/(
     data/[^/]+\.lance | _versions/(\d+\.manifest|latest_version_hint\.json) | _deletions/[\d-]+\.(arrow|bin)
     | _transactions/[^/]+\.txn | _indices/[0-9a-f-]{36}/[^/]+\.lance | (.*/)?\.tmp\w+
@@ -32,19 +32,16 @@ _GENERATION_FILE = rf"""(
     manifest\.json | \.manifest\.json\.tmp | model\.gguf | cache\.json | changes\.json(\.gz)? | pages\.parquet
     | cache/{_ID}\.json\.gz | pages/{_ID}\.parquet | {_TABLE_FILE}
 )"""
-_GENERATION_FOLDER = r"(cache/ | pages/ | chunks\.lance/(.*/)?)"
 
 # What we put in each folder of an index, by the path within it. A folder's path ends in a slash.
 _CONTENTS = {
     SCRATCH: r".*",
-    "pending": rf"{_ID}{_DATABASE} | source-{_ID}/(crawl{_DATABASE} | packages\.begun)?",
+    "pending": rf"{_ID}\.sqlite(-wal|-shm|-journal)? | source-{_ID}/.*",
     "incoming": r"[0-9a-f]{64}(\.\d+\.part)?",
-    "fulltext": rf"""
-        \.[0-9a-f]{{32}}(/.*)? | \.[\w-]+/ | {_ID}/(files\.json | {_TABLE_FILE} | {_GENERATION_FOLDER})?
-    """,
-    "staging": rf"{_GENERATION_FILE} | {_GENERATION_FOLDER}",
+    "fulltext": rf"({_ID} | \.[0-9a-f]{{32}})(/.*)?",
+    "staging": rf"{_GENERATION_FILE} | cache/ | pages/ | chunks\.lance/.*",
     "spool": r"rows | model\.gguf | \.probe | \.link",
-    "trash": rf"{_ID}/({_GENERATION_FILE} | {_GENERATION_FOLDER})?",
+    "trash": rf"{_ID}/.*",
 }
 # Release 0.2 worked in these, and left files there if it was killed.
 _FORMER = ("staging", "spool", "trash")
@@ -61,12 +58,6 @@ def in_folder(folder: Path) -> list[Path]:
         return []
     own = [path for path in sorted(folder.rglob("*"), reverse=True) if _is_own(folder, path)]
     return [*own, folder] if own or folder.name not in _FORMER else []
-
-
-def others_in(folder: Path, entry: str) -> list[Path]:
-    """List someone else's files under one entry of one of an index's `FOLDERS`."""
-    paths = (folder / entry / name for name in files.list_files(folder / entry) if not files.is_litter(name))
-    return [path for path in paths if not _is_own(folder, path)]
 
 
 def in_generation(folder: Path) -> list[Path]:
@@ -116,15 +107,14 @@ def remove_if_empty(folder: Path) -> None:
             folder.rmdir()
 
 
-def set_aside(root: Path, paths: Iterable[Path]) -> None:
-    """Move someone else's files to the `STRAYS` folder of the index at `root`."""
-    for path in paths:
-        wanted = root / STRAYS / path.relative_to(root)
-        names = (f"{wanted.name}.{number}" if number else wanted.name for number in count())
-        target = next(free for free in map(wanted.with_name, names) if not free.exists())
-        target.parent.mkdir(parents=True, exist_ok=True)
-        path.rename(target)
-        log.warning("%s is no part of an index, and was moved to %s", path, target)
+def set_aside(root: Path, path: Path) -> None:
+    """Move someone else's file to the `STRAYS` folder of the index at `root`."""
+    wanted = root / STRAYS / path.relative_to(root)
+    names = (f"{wanted.name}.{number}" if number else wanted.name for number in count())
+    target = next(free for free in map(wanted.with_name, names) if not free.exists())
+    target.parent.mkdir(parents=True, exist_ok=True)
+    path.rename(target)
+    log.warning("%s is no part of an index, and was moved to %s", path, target)
 
 
 def _is_own(folder: Path, path: Path) -> bool:

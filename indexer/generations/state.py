@@ -10,6 +10,8 @@ from indexer.generations.manifest import FORMAT, SourceInfo
 from indexer.generations.withdrawals import Withdrawals
 
 STATE = "state.json"
+ATTENDED = "attended.json"
+"""`update/attended.py` keeps this file beside the state."""
 REMEMBERED = 100
 """How many generation IDs each local list holds."""
 

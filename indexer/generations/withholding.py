@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from xxhash import xxh3_64_hexdigest
 
 from indexer.errors import Damaged, DocdeltaError
@@ -141,40 +142,15 @@ def note_going_back(
     save(index, record)
 
 
-def note_download(index: Index, state: State, left: Generation | None, target: Generation) -> None:
-    """Call this before a remote's newest generation becomes active, and `settle` afterwards.
-
-    The remote's word is taken for its pages. But if it undoes what this machine last read from a source, that
-    source must be read again before those pages go anywhere else.
-    """
-    record = load(index, state)
-    is_forward = left is None or left.edition in target.lineage
-    if record.latest is None and not (record.removed if is_forward else state.settings):
-        return
-    before: Versions = {}
-    with suppress(DocdeltaError, OSError):
-        before = versions_of(left) if left else {}
-    latest = before if record.latest is None else record.latest
-    arriving, up_to_date = versions_of(target), texts_in(latest)
-    if is_forward:
-        # Someone else has added these sources again, and has changed these pages.
-        record.removed -= {digest(name) for name in arriving.keys() - before.keys()}
-        up_to_date |= texts_in(arriving) - texts_in(before)
-    for name, version in arriving.items():
-        if name in latest and version.declared in state.settings:
-            version.pages = {key: page for key, page in version.pages.items() if page.text in up_to_date}
-            version.pages = latest[name].pages | version.pages
-            added = new_exclusions(version.config, latest[name].config)
-            version.config = version.config | {"exclude": [*version.config.get("exclude", ()), *added]}
-    record.latest = arriving
-    save(index, record)
-
-
-def settle(index: Index, active: Generation) -> None:
-    """Forget the latest pages once the active generation has no others."""
-    record = load(index, index.state())
-    if record.latest is not None and texts_in(versions_of(active)) <= texts_in(record.latest):
-        record.latest = None
+def note_download(index: Index, left: Generation | None, active: Generation) -> None:
+    """Call this once a remote's newest generation is active. Its pages are the latest that anyone has."""
+    before = load(index, index.state())
+    record = replace(before, latest=None)
+    if left and left.edition in active.lineage:
+        # Someone else has added these sources, which may be ones that were once removed here.
+        had, has = ({digest(info.label) for info in each.manifest.sources} for each in (left, active))
+        record.removed = record.removed - (has - had)
+    if record != before:
         save(index, record)
 
 

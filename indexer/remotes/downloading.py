@@ -133,9 +133,11 @@ def _download(
     state.withdrawals[remote.name] = record
     state.note_published(remote.name, wanted, target.manifest.sources)
     state.note_restored(target.lineage)
+    left = held if isinstance(held, Generation) else None
+    if wanted not in (active, head.generation):
+        _note_going_back(index, remote, head, left, target)
     if target.is_whole(data):
         prepare_fulltext(index, target.path, target.manifest)
-        _note_move(index, index.state(), remote, head, held, target)
         if state != index.state():
             index.save_state(state)
         # An unfinished build goes on, if it adds to the very generation that the remote has.
@@ -145,26 +147,20 @@ def _download(
         with index.staging() as staged:
             assemble(index, remote, target, staged, meter)
             prepare_fulltext(index, staged, target.manifest)
-            _note_move(index, index.state(), remote, head, held, replace(target, path=staged))
             index.save_state(state)
             index.commit(staged, data)
-    if wanted != active:
-        withholding.settle(index, target)
+    if active != wanted == head.generation:
+        withholding.note_download(index, left, target)
     own_files.clear(index.incoming)
     clean_up(index)
     return Transfer(index.name, remote.name, wanted, meter.files, meter.bytes, changed=wanted != active)
 
 
-def _note_move(
-    index: Index, state: State, remote: Remote, head: Head, held: Generation | str | None, target: Generation
+def _note_going_back(
+    index: Index, remote: Remote, head: Head, left: Generation | None, target: Generation
 ) -> None:
-    """Record what a later publish must know, since a download can bring back pages that were replaced."""
-    left = held if isinstance(held, Generation) else None
-    if left and left.id == target.id:
-        return
-    if target.id == head.generation:
-        withholding.note_download(index, state, left, target)
-        return
+    """An earlier generation brings back pages that were replaced, which a later publish must know."""
+    state = index.state()
 
     def latest() -> withholding.Versions:
         if left and not state.remotes_of(left.aliases):  # It is unpublished work, so nothing is later.

@@ -163,7 +163,7 @@ def _check_pages(index: Index, state: State, remote: Writable, holdings: Holding
         # Some sources are a colleague's, so an update could not read them.
         update = f"run `docdelta download {remote.name} --index {index.name} --force` and repeat your updates"
     if taken_out := [page for page in withheld if page.is_taken_out or page.is_in_doubt]:
-        is_earlier = state.is_writer and active.id in holdings.published
+        is_earlier = active.id in holdings.published
         raise Refused(
             f"{index.name} has gone back to {_count(taken_out)} that may be excluded or removed now",
             f"run `docdelta rollback {active.id} --index {index.name}` to leave those out, and publish again"
@@ -198,10 +198,8 @@ def _plan(holdings: Holdings, active: Generation, head: Head, replaced: str | No
             uploaded[info] = file.path
 
     if replaced != active.id:
-        published, earlier = (
-            holdings.published,
-            (replaced, *(head.previous or ()), *active.manifest.ancestors),
-        )
+        published = holdings.published
+        earlier = (replaced, *(head.previous or ()), *active.manifest.ancestors)
         kept = list(dict.fromkeys([active.id, *(old for old in earlier if old in published)]))[:KEPT]
         plan.expired = [path for old, paths in holdings.paths.items() if old not in kept for path in paths]
     return plan

@@ -18,14 +18,13 @@ from indexer.errors import DocdeltaError
 from indexer.generations.files import write_atomically
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo
+from indexer.generations.state import ATTENDED
 from indexer.packages.names import Registry, Wanted, parse_location
 from indexer.packages.surroundings import Remembered, Surroundings
 from indexer.system.observer import Observer
 from indexer.update.consent import way_to_ask
 from indexer.update.request import Request
 from indexer.update.settings import Target
-
-ATTENDED = "attended.json"
 
 _PROJECT = "project"
 

@@ -96,16 +96,7 @@ class Draft:
         self.hand_over([replace(info, previous=True) for info in last], target)
 
     def exclude(self, name: str, config: SourceConfig) -> None:
-        if config.kind == "dependencies":  # Its globs choose packages, not pages.
-            return
-
-        from indexer.sources.excluding import excluded_keys
-
-        known = {
-            key: Known(entry.hash, entry.memo, reusable=True, needs=entry.needs)
-            for key, entry in self.cache[name].items()
-        }
-        self.take_out(name, excluded_keys(config, known))
+        self.take_out(name, excluded_among(self.cache[name], config))
 
     def rename(self, old: str, new: str) -> None:
         for info in [info for info in self.sources.values() if info.declared_name == old]:
@@ -186,6 +177,19 @@ class Draft:
 
     def _withhold(self, name: str, keys: Iterable[str]) -> None:
         self.withheld.update((name, key) for key in keys)
+
+
+def excluded_among(entries: dict[str, Entry], config: SourceConfig) -> set[str]:
+    """Return the keys of the pages that a source's `include` and `exclude` rule out."""
+    if config.kind == "dependencies":  # Its globs choose packages, not pages.
+        return set()
+
+    from indexer.sources.excluding import excluded_keys
+
+    known = {
+        key: Known(entry.hash, entry.memo, reusable=True, needs=entry.needs) for key, entry in entries.items()
+    }
+    return excluded_keys(config, known)
 
 
 def _shared(entry: Entry) -> Entry:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 import msgspec
 from msgspec.structs import replace
 
-from indexer.content.pages import Known
 from indexer.generations import withholding
 from indexer.generations.cache import Entry
 from indexer.generations.index import Index
@@ -13,7 +12,7 @@ from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import State
 from indexer.generations.withholding import Record, Version, digest
 from indexer.projects.project import UNPUBLISHED
-from indexer.update.draft import Draft
+from indexer.update.draft import Draft, excluded_among
 from indexer.update.scan import Scan
 from indexer.update.settings import restore
 
@@ -51,19 +50,6 @@ def note_read(index: Index, state: State, draft: Draft, declared: Collection[str
         withholding.save(index, record)
 
 
-def excluded_by(info: SourceInfo, entries: dict[str, Entry], state: State) -> set[str]:
-    """Return the keys of the pages that a source's `include` and `exclude` rule out."""
-    from indexer.sources.excluding import excluded_keys
-
-    config = restore(info, state).config
-    if config.kind == "dependencies":  # Its globs choose packages, not pages.
-        return set()
-    known = {
-        key: Known(each.hash, each.memo, reusable=True, needs=each.needs) for key, each in entries.items()
-    }
-    return excluded_keys(config, known)
-
-
 def _taken_out(draft: Draft, info: SourceInfo, state: State) -> Iterator[str]:
     """Yield the keys and the included files that a source has lost on purpose, and not by their deletion."""
     scan = draft.scans.get(info.label)
@@ -75,7 +61,7 @@ def _taken_out(draft: Draft, info: SourceInfo, state: State) -> Iterator[str]:
         return
     # A site's globs match addresses, so they say nothing of the paths of a folder that it has replaced.
     if "site" not in info.config or all("://" in key for key in before):
-        yield from lost & excluded_by(info, before, state)
+        yield from lost & excluded_among(before, restore(info, state).config)
     yield from scan.private_among(lost)
     yield from (key for key in lost if scan.skipped.get(key) in _UNPUBLISHED)
     if scan.answers:
@@ -145,7 +131,7 @@ def leave_out(index: Index, state: State, draft: Draft) -> int:
         if now and (lines := withholding.new_exclusions(info.config, now.config)):
             config = info.config | {"exclude": [*info.config.get("exclude", ()), *lines]}
             draft.sources[info.label] = replace(info, config=config)
-            keys |= excluded_by(draft.sources[info.label], entries, state)
+            keys |= excluded_among(entries, restore(draft.sources[info.label], state).config)
         count += sum(bool(entries.get(key, Entry()).text_hash) for key in keys)
         draft.take_out(info.label, keys)
     return count

@@ -15,6 +15,8 @@ def rollback(index: Index, generation: str | None, observer: Observer) -> Genera
     If the active one is published, that is the one that its remote published before. It then comes without
     the pages that have been excluded or removed since, because no publish may bring those back.
     """
+    if not index.state().published:
+        return maintenance.rollback(index, generation)
     with index.lock():
         state, left = index.state(), _active(index)
         chosen = _named(index, state, generation) if generation else _before(index, state, left)
@@ -39,7 +41,7 @@ def _active(index: Index) -> Generation | None:
 
 
 def _named(index: Index, state: State, generation: str) -> str:
-    if generation not in index.held() and state.published:
+    if generation not in index.held():
         from indexer.remotes.taking_back import fetch_from_any
 
         fetch_from_any(index, state, generation)
@@ -49,7 +51,7 @@ def _named(index: Index, state: State, generation: str) -> str:
 def _before(index: Index, state: State, active: Generation | None) -> str | None:
     """Return the generation to go back to, which is on disk, or None if there is none."""
     on_disk = maintenance.previous(index, state)
-    if active is None or not state.published or active.manifest.waiting:
+    if active is None or active.manifest.waiting:
         return on_disk
 
     from indexer.remotes.taking_back import fetch_from_any, published_before
@@ -81,5 +83,7 @@ def _undoes_a_download(index: Index, state: State, active: Generation, previous:
 def _takes_back(state: State, left: Generation, target: Generation) -> bool:
     """Whether the rollback goes to a published generation, and does more than undo unpublished updates."""
     undone = [generation for generation in left.lineage if generation not in target.lineage]
-    is_published = bool(state.remotes_of([target.id]))
-    return state.is_writer and is_published and (not undone or bool(state.remotes_of(undone)))
+    if not state.remotes_of([target.id]):
+        return False
+    # A reader keeps the generation as it was published, unless it asks again, as a refused publish advises.
+    return left.id == target.id or (state.is_writer and (not undone or bool(state.remotes_of(undone))))

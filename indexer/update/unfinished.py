@@ -1,5 +1,6 @@
 """`pending/`: what a stopped update leaves for the next one. Each source has a folder there for its crawl."""
 
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -27,16 +28,14 @@ def begin(index: Index, sources: Iterable[str]) -> None:
 
 
 def abandon(index: Index, source: str) -> None:
-    folder = folder_of(index, source)
-    with suppress(OSError):
-        own_files.remove(path for path in own_files.in_folder(index.pending) if path.is_relative_to(folder))
+    shutil.rmtree(folder_of(index, source), ignore_errors=True)
 
 
 def finish(index: Index, sources: Iterable[str]) -> None:
     """Clear `pending/`, unless other sources are still waiting."""
     for source in sources:
         abandon(index, source)
-    if not _is_any_waiting(index):
+    if not any(index.pending.glob("source-" + "[0-9a-f]" * 16)):
         own_files.clear(index.pending)
 
 
@@ -51,13 +50,3 @@ def release_vectors(index: Index, generation: Generation) -> None:
         # The generation is active by now, so a failure here must not read as a failed update.
         with suppress(DocdeltaError, OSError), open_pending(path) as pending:
             pending.drop_last(set(ChunkTable(generation.path).read(["input_hash"])["input_hash"].to_pylist()))
-
-
-def _is_any_waiting(index: Index) -> bool:
-    own = own_files.in_folder(index.pending)
-    folders = [path for path in own if path.parent == index.pending and path.is_dir()]
-    # A source's folder may have stayed only because someone has put a file of their own in it.
-    return any(
-        any(path.parent == folder for path in own) or not own_files.others_in(index.pending, folder.name)
-        for folder in folders
-    )

@@ -1,7 +1,6 @@
 """The full-text indexes are built on each machine, and again whenever they are missing or damaged."""
 
 import errno
-import gc
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -97,7 +96,7 @@ def test_readers_may_build_them_at_once(index):
     assert list(kept_at(index).parent.iterdir()) == [kept_at(index)]
 
 
-def test_a_read_only_index_answers_without_them(index, monkeypatch, tmp_path):
+def test_a_read_only_index_answers_without_them_and_leaves_no_folder(index, monkeypatch, tmp_path):
     expected, mkdir = matches(index), Path.mkdir
     shutil.rmtree(kept_at(index).parent)
 
@@ -109,8 +108,9 @@ def test_a_read_only_index_answers_without_them(index, monkeypatch, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
     monkeypatch.setattr(Path, "mkdir", refuse)
-    assert matches(index) == expected
-    gc.collect()
+    table = ChunkTable(active("docs").path)
+    assert matches(index, table) == expected
+    # A server is ended by a signal, so it could not clear anything away.
     assert not list(scratch.iterdir())
 
 
@@ -136,7 +136,7 @@ def test_a_download_needs_no_hard_links(docdelta, index, tmp_path, monkeypatch):
 
 def test_they_come_and_go_with_their_generations(docdelta, index, docs):
     kept = [kept_at(index)]
-    (kept[0].parent / ".left-by-a-kill").mkdir()
+    (kept[0].parent / f".{'0' * 32}").mkdir()  # A killed build left it.
     for number in range(2):
         write(docs, {"more.md": f"# Pool {number}"})
         docdelta("update")
