@@ -1,14 +1,16 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from msgspec.structs import replace
 
 from indexer.generations.files import link_or_copy
 from indexer.generations.index import Index
-from indexer.generations.maintenance import clean_up
+from indexer.generations.maintenance import clean_up, gc
 from indexer.generations.manifest import encode, pointer_to
 from indexer.remotes import download
 from indexer.search.library import Library
+from indexer.search.opening.snapshot import Snapshot
 from tests.support.scenarios import ANIMALS
 
 
@@ -99,3 +101,22 @@ def test_queries_through_fifty_generations_with_clean_up(world, tmp_path):
             finished.set()
     assert len(set().union(*(asker.result() for asker in askers))) > 10
     assert len(index.held()) == 1
+
+
+@pytest.mark.parametrize("moment", ["before", "after"])
+def test_changes_outlives_the_clean_up_of_the_generation_before(world, monkeypatch, moment):
+    world.restore("updated 3")
+    index, load = world.writer, Snapshot.__init__
+    parent = index.active().manifest.ancestors[0]
+
+    def load_beside_gc(snapshot, generation):
+        if generation.id == parent and moment == "before":
+            gc(index, keep=1)
+        load(snapshot, generation)
+        if generation.id == parent:
+            gc(index, keep=1)
+
+    monkeypatch.setattr(Snapshot, "__init__", load_beside_gc)
+    changes = Library(lambda: [index]).changes(diffs=True)
+    assert parent not in index.held()
+    assert [page.kind for page in changes.pages] == ["changed"] * world.pages

@@ -2,8 +2,11 @@
 
 import shutil
 
+import pytest
+
 from indexer.generations.index import Index
 from indexer.remotes import publish
+from tests.support.docs import active, write
 from tests.support.generations import advance, whole
 from tests.support.tiny_model import write_tiny_model
 
@@ -70,3 +73,37 @@ def test_compacting_leaves_no_trace_of_a_deleted_page(docdelta, home, tmp_path):
     assert traces()
     docdelta("gc", "--compact")
     assert traces() == []
+
+
+def test_a_compacted_download_goes_on_following_its_remote(docdelta, docs, tiny):
+    docdelta("update", docs, "--model", tiny)
+    docdelta("publish", "./remote")
+    docdelta("download", "./remote")
+    for _ in range(2):
+        docdelta("gc", "--compact", "--index", "remote")
+    compacted = active("remote").id
+    assert docdelta("download", "--json").json["generation"] == compacted
+    docdelta("update", write(docs, {"new.md": "# New"}), "--index", "docs")
+    docdelta("publish", "./remote", "--index", "docs")
+    docdelta("download")
+    assert active("remote").id == active("docs").id
+
+
+def test_compacting_does_not_make_unpublished_work_look_published(docdelta, docs, tiny):
+    docdelta("update", docs, "--model", tiny)
+    docdelta("publish", "./remote")
+    docdelta("download", "./remote")
+    docdelta("update", write(docs, {"new.md": "# New"}), "--index", "remote")
+    docdelta("gc", "--compact", "--index", "remote")
+    assert "not published" in docdelta("download", status=1).err
+
+
+@pytest.mark.parametrize("left", ["generations/{id}/.{random}.tmp", "docdelta.lock"])
+def test_a_publish_mends_what_release_0_2_left_in_a_folder(docdelta, home, tmp_path, left):
+    generation = advance(Index(home / "docs"))
+    docdelta("publish", remote := tmp_path / "remote")
+    stray = remote / left.format(id=generation.id, random="0" * 32)
+    stray.touch()
+    docdelta("publish", remote)
+    assert not stray.exists()
+    docdelta("verify", "--index", remote)

@@ -122,7 +122,7 @@ def test_a_damaged_remote_file_is_refused_and_republished(store, writer, reader,
         download(reader, store.read_from)
     assert whole(reader) == old.id
 
-    publish(writer, store.write_to, force=complaint == "SHA-256")
+    publish(writer, store.write_to)
     download(reader, store.read_from)
     assert whole(reader) == new.id
 

@@ -1,5 +1,7 @@
 """The Hub remote, through the real client."""
 
+import fnmatch
+import io
 import os
 import re
 import shlex
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import time
 
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
@@ -16,6 +19,7 @@ from indexer.generations.manifest import ModelInfo, SourceInfo
 from indexer.remotes import download, publish
 from indexer.remotes.hub_client import LOG_IN
 from indexer.remotes.hub_models import fetch_model
+from tests.support.docs import write
 from tests.support.generations import advance, blob, whole
 from tests.support.hub import ATTRIBUTES, Blob, Reply, Repo, answer, corrupt, cut_short, lose_reply
 
@@ -62,6 +66,22 @@ def test_a_dataset_of_other_data_is_left_alone(hub, writer):
         publish(writer, NAME)
     publish(writer, NAME, force=True)
     assert "train.csv" in hub.repos[NAME].files
+
+
+def test_the_viewer_lists_no_page_that_is_gone(hub, docdelta, docs, tiny, in_pieces):
+    def viewed():
+        docdelta("publish", NAME)
+        files = hub.repos[NAME].files
+        header = yaml.safe_load(files["README.md"].data.decode().split("---\n")[1])
+        globs = [config["data_files"][0]["path"] for config in header.get("configs", ())]
+        tables = [io.BytesIO(files[path].data) for glob in globs for path in fnmatch.filter(files, glob)]
+        return {key for table in tables for key in pq.read_table(table)["key"].to_pylist()}
+
+    docdelta("update", write(docs, {f"{n}.md": f"# Page {n}" for n in range(20)}), "--model", tiny)
+    assert "0.md" in viewed()
+    (docs / "0.md").unlink()
+    docdelta("update")
+    assert "0.md" not in viewed()
 
 
 def test_card(hub, writer):

@@ -1,12 +1,16 @@
 """A remote gets only what was published to it, and only what its owner meant it to."""
 
 import json
+import os
 import shutil
+import time
 
 import pytest
+from msgspec.structs import replace
 
 from indexer.config.settings import SourceConfig
-from indexer.generations.manifest import encode, pointer_to
+from indexer.generations.home import locate
+from indexer.generations.manifest import describe_file, encode, pointer_to
 from indexer.sources.sealing import is_sealed_out, seal
 from indexer.sources.selection import Globs
 from tests.support.docs import active, contents, library, write
@@ -105,6 +109,53 @@ def test_a_page_that_is_left_out_is_only_counted(docdelta, notes, how):
     assert json.loads((generation.path / "changes.json").read_text())["unnamed"] == 1
     docdelta("gc", "--keep", 1)
     assert marks_in(generation.path.parent.parent).isdisjoint({"zq70x", "zq71x"})
+
+
+def test_a_removed_source_leaves_no_names(docdelta, notes, tmp_path, home):
+    pages = {"zq70x.md": "# zq71x\n\nText.", "zq72x.md": "---\ndraft: true\n---\n\nText."}
+    docdelta("update", write(tmp_path / "diary", pages), "--index", "notes")
+    docdelta("publish", "./remote")
+    docdelta("remove", "diary")
+    assert docdelta("changes", "--json").json["unnamed"] == 1
+    docdelta("publish", "./remote")
+    docdelta("gc", "--keep", 1)
+    docdelta("download", "./remote")
+    for index in ("notes", "remote"):
+        assert marks_in(home / index).isdisjoint({"zq70x", "zq71x", "zq72x"})
+
+
+def test_a_removed_source_of_a_config_returns_with_its_exclusions(docdelta, tmp_path, tiny):
+    pages = {"docs/a.md": "# A\n\nzq1x", "docs/pay.md": "# Pay\n\nzq2x"}
+    config = ("--config", project(tmp_path / "team", f"model = '{tiny}'\n{SOURCE}", pages))
+    docdelta("update", *config)
+    docdelta("update", tmp_path / "team/docs", "--exclude", "pay.md", *config)
+    docdelta("remove", "own", *config)
+    docdelta("update", *config)
+    assert [page["key"] for page in contents("team")[1]] == ["a.md"]
+
+
+def test_files_that_were_written_with_the_clock_ahead_go_like_any_others(docdelta, notes, tmp_path):
+    docdelta("publish", "./remote")
+    docdelta("update", write(notes, {"pay.md": "# Pay\n\nzq50x"}))
+    for path in active("notes").path.rglob("*"):
+        os.utime(path, (time.time() + 120,) * 2)
+    docdelta("update", notes, "--exclude", "pay.md")
+    docdelta("publish", "./remote")
+    assert "zq50x" not in marks_in(tmp_path / "remote")
+    manifest = active("notes").manifest
+    data = {name for name in manifest.files if "/data/" in name}
+    assert data == {fragment.file for fragment in manifest.layout.table}
+
+
+def test_a_data_file_that_an_earlier_release_kept_is_not_sent(docdelta, notes, tmp_path):
+    docdelta("publish", "./remote")
+    index, old, name = locate("notes"), active("notes"), "chunks.lance/data/old.lance"
+    with index.lock(), index.staging() as staged:
+        write(shutil.copytree(old.path, staged, dirs_exist_ok=True), {name: "zq50x"})
+        files = old.manifest.files | {name: describe_file(staged / name)}
+        index.commit(staged, encode(replace(old.manifest, files=files, ancestors=old.lineage)))
+    docdelta("publish", "./remote")
+    assert "zq50x" not in marks_in(tmp_path / "remote")
 
 
 def test_an_excluded_name_is_not_published_and_stays_excluded_elsewhere(docdelta, notes, tmp_path):

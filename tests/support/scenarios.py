@@ -129,6 +129,8 @@ class World:
         assert len(index.held()) <= 3
         if name == "publish":
             assert self.fetch() == index.active().id
+            assert verify(Index(self.remote)).damaged == {}
+            assert not list(self.remote.glob("generations/**/.*.tmp"))
 
     def fetch(self):
         """What a new user gets from the remote."""

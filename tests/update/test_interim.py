@@ -1,7 +1,9 @@
 """A new source can be searched while it is being embedded, and nothing else is the worse for it."""
 
 import shutil
+import sqlite3
 import threading
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
@@ -153,8 +155,22 @@ def test_giving_up_an_unfinished_source_brings_back_the_last_generation(
     stop(zoo)
     docdelta(*command, "--index", "all")
     assert (active("all"), index.held()) == (finished, held)
+    assert not index.pending.exists()
     docdelta("rollback", "--index", "all")
     assert active("all").id == finished.manifest.ancestors[0]
+
+
+def test_pending_does_not_grow_while_a_stopped_source_waits(update, stop, docs, zoo):
+    def waiting_vectors():
+        (path,) = locate("all").pending.glob("*.sqlite")
+        with closing(sqlite3.connect(path)) as database:
+            return database.execute("SELECT count(*) FROM vectors").fetchone()
+
+    update(docs)
+    stop(zoo)
+    before = waiting_vectors()
+    update(write(docs, {"new.md": "# New\n\nText."}))
+    assert waiting_vectors() == before
 
 
 def test_sources_of_an_index_that_was_never_finished_can_be_removed(docdelta, stop, docs, zoo):
