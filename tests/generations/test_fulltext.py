@@ -121,6 +121,16 @@ def test_a_published_folder_answers_and_is_left_as_it_is(docdelta, index, tmp_pa
     assert list_files(remote) == before
 
 
+def test_two_published_folders_answer_side_by_side(docdelta, index, docs, tmp_path):
+    expected = []
+    for name in ("one", "two"):
+        docdelta("update", write(docs, {f"{name}.md": "# A token pool"}))
+        docdelta("publish", tmp_path / name)
+        expected.append(matches(index))
+    tables = [ChunkTable(active(tmp_path / name).path) for name in ("one", "two")]
+    assert [matches(index, table) for table in tables * 2] == expected * 2
+
+
 def test_a_download_needs_no_hard_links(docdelta, index, tmp_path, monkeypatch):
     docdelta("publish", tmp_path / "remote")
 

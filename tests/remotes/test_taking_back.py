@@ -100,7 +100,7 @@ def test_an_unpublished_update_is_undone_without_the_remote(notes, tmp_path):
     assert notes.live() == FIRST - {"zq0x"} | {"zq50x"}
 
 
-def test_a_remote_out_of_reach_leaves_the_index_as_it_is(notes, tmp_path):
+def test_a_remote_that_cannot_be_read_leaves_the_index_as_it_is(notes):
     notes.update({"0.md": "# Page\n\nzq50x"})
     notes.update({"0.md": "# Page\n\nzq51x"})
     bad = notes.publish()
@@ -121,12 +121,15 @@ def test_text_that_went_before_it_was_published_is_never_sent(notes, tmp_path, h
     # An update of another source does not make it fit to send, and neither does force.
     notes.run("update", write(tmp_path / "other", {"a.md": "# Other"}))
     refusal = notes.run("publish", notes.remote, "--force", status=1)
-    notes.run("remove", "diary") if how == "remove" else notes.follow(refusal)
+    if how == "remove":
+        notes.run("remove", "diary")
+    else:
+        notes.follow(refusal)
     notes.publish()
     assert "zq50x" not in marks_in(notes.remote)
 
 
-def test_a_page_that_fails_is_not_read_again(notes):
+def test_an_update_that_cannot_read_a_page_does_not_clear_its_old_text(notes):
     notes.update({"pay.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# Pay\\n\\nzq50x"}]}'})
     notes.update({"pay.ipynb": '{"cells": [{"cell_type": "markdown", "source": "# Pay"}]}'})
     notes.run("rollback")

@@ -11,10 +11,13 @@ from msgspec.structs import replace
 from indexer.config.settings import SourceConfig
 from indexer.generations.home import locate
 from indexer.generations.manifest import describe_file, encode, pointer_to
+from indexer.generations.table import ChunkTable
 from indexer.sources.sealing import is_sealed_out, seal
 from indexer.sources.selection import Globs
 from tests.support.docs import active, contents, library, write
 from tests.support.forensics import marks_in
+from tests.support.lock_files import uv_project
+from tests.support.registries import Registry, isolate
 from tests.support.site import Site, page
 
 
@@ -116,12 +119,26 @@ def test_a_removed_source_leaves_no_names(docdelta, notes, tmp_path, home):
     docdelta("update", write(tmp_path / "diary", pages), "--index", "notes")
     docdelta("publish", "./remote")
     docdelta("remove", "diary")
-    assert docdelta("changes", "--json").json["unnamed"] == 1
     docdelta("publish", "./remote")
     docdelta("gc", "--keep", 1)
     docdelta("download", "./remote")
     for index in ("notes", "remote"):
         assert marks_in(home / index).isdisjoint({"zq70x", "zq71x", "zq72x"})
+    assert docdelta("changes", "--index", "notes", "--json").json["unnamed"] == 1
+
+
+def test_an_excluded_package_leaves_no_names(docdelta, tmp_path, tiny, home, monkeypatch):
+    isolate(monkeypatch, tmp_path / "user")
+    update = ("update", write(tmp_path / "app", uv_project(ant="1.0", bee="1.0")) / "pyproject.toml")
+    with Registry() as registry:
+        registry.make_default(monkeypatch)
+        registry.add_python("ant", "1.0")
+        registry.add_python("bee", "1.0", source={"docs/zq70x.md": "# zq71x\n\nText."})
+        docdelta(*update, "--model", tiny, "--index", "app")
+        assert "zq71x" in marks_in(home / "app")
+        docdelta(*update, "--exclude", "bee", "--index", "app")
+    docdelta("gc", "--keep", 1, "--index", "app")
+    assert not marks_in(home / "app")
 
 
 def test_a_removed_source_of_a_config_returns_with_its_exclusions(docdelta, tmp_path, tiny):
@@ -134,11 +151,33 @@ def test_a_removed_source_of_a_config_returns_with_its_exclusions(docdelta, tmp_
     assert [page["key"] for page in contents("team")[1]] == ["a.md"]
 
 
-def test_files_that_were_written_with_the_clock_ahead_go_like_any_others(docdelta, notes, tmp_path):
+def date_ahead(table, seconds=120):
+    """Date a table as LanceDB would have with the clock ahead. Its native code reads the clock itself."""
+
+    def timestamp(moment):
+        """A protobuf field with the seconds, as a varint of five bytes."""
+        return bytes([8, *(moment >> shift & 127 | 128 for shift in (0, 7, 14, 21)), moment >> 28])
+
+    now = int(time.time())
+    version = min(table.glob("_versions/*.manifest"))
+    data = version.read_bytes()
+    written = next(each for each in map(timestamp, range(now, now - 60, -1)) if each in data)
+    version.write_bytes(data.replace(written, timestamp(now + seconds)))
+    for path in table.rglob("*"):
+        os.utime(path, (now + seconds, now + seconds))
+
+
+def test_files_that_were_written_with_the_clock_ahead_go_like_any_others(docdelta, notes, tmp_path, home):
+    change = ChunkTable.change
+
+    def change_ahead(table, *arguments):
+        change(table, *arguments)
+        date_ahead(next(home.glob("notes/**/staging/chunks.lance")))
+
     docdelta("publish", "./remote")
-    docdelta("update", write(notes, {"pay.md": "# Pay\n\nzq50x"}))
-    for path in active("notes").path.rglob("*"):
-        os.utime(path, (time.time() + 120,) * 2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ChunkTable, "change", change_ahead)
+        docdelta("update", write(notes, {"pay.md": "# Pay\n\nzq50x"}))
     docdelta("update", notes, "--exclude", "pay.md")
     docdelta("publish", "./remote")
     assert "zq50x" not in marks_in(tmp_path / "remote")
