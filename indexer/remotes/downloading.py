@@ -13,10 +13,10 @@ from indexer.generations.withdrawals import merge, withdrawn_among
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import Remote, remote_path
 from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
+from indexer.remotes.contents import versions_on
 from indexer.remotes.errors import Missing
 from indexer.remotes.fetching import assemble
 from indexer.remotes.history import Head, History
-from indexer.remotes.holdings import versions_on
 from indexer.remotes.transfer import ATTEMPTS, Meter, Progress, Transfer, with_retries
 
 

@@ -25,9 +25,9 @@ from indexer.generations.withholding import Withheld
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import File, Plan, Writable, remote_path
 from indexer.remotes.checks import check_files, obtain_manifest
+from indexer.remotes.contents import RemoteContents, versions_on
 from indexer.remotes.errors import Conflict, Missing, Transient
 from indexer.remotes.history import KEPT, Head, History
-from indexer.remotes.holdings import Holdings, versions_on
 from indexer.remotes.transfer import Meter, Progress, Transfer, with_retries
 
 MOST_NAMED = 3
@@ -83,14 +83,14 @@ def publish(
                 history.check_publish(active, replaced)
             target.prepare(public=public, force=force)
 
-            holdings = Holdings(index, target)
-            _check_pages(index, state, target, holdings, head)
-            active = scrubbed(index, active, holdings.published, holdings.published_contents, seen[-1])
+            contents = RemoteContents(index, target)
+            _check_pages(index, state, target, contents, head)
+            active = scrubbed(index, active, contents.published, contents.published_contents, seen[-1])
             pointer = pointer_to((active.path / MANIFEST).read_bytes())
             record = history.after_publish(active, replaced)
-            previous = history.previous(active, head, holdings.published)
+            previous = history.previous(active, head, contents.published)
             new_head = Head(pointer.format, pointer.generation, pointer.manifest_sha256, record, previous)
-            plan = _plan(holdings, active, new_head, seen[-1])
+            plan = _plan(contents, active, new_head, seen[-1])
             if head != new_head or plan.uploads or plan.copies:
                 target.apply(plan, meter)
             return active, record
@@ -142,7 +142,9 @@ def _replaced(
     return generation
 
 
-def _check_pages(index: Index, state: State, remote: Writable, holdings: Holdings, head: Head | None) -> None:
+def _check_pages(
+    index: Index, state: State, remote: Writable, contents: RemoteContents, head: Head | None
+) -> None:
     """Refuse to send pages that a rollback or a download has brought back. No option overrides this."""
     active = index.require_active()
     withheld = withholding.withheld_pages(withholding.load(index, state), active)
@@ -163,14 +165,14 @@ def _check_pages(index: Index, state: State, remote: Writable, holdings: Holding
         # Some sources are a colleague's, so an update could not read them.
         update = f"run `docdelta download {remote.name} --index {index.name} --force` and repeat your updates"
     if taken_out := [page for page in withheld if page.is_taken_out or page.is_in_doubt]:
-        is_earlier = active.id in holdings.published
+        is_earlier = active.id in contents.published
         raise Refused(
             f"{index.name} has gone back to {_count(taken_out)} that may be excluded or removed now",
             f"run `docdelta rollback {active.id} --index {index.name}` to leave those out, and publish again"
             if is_earlier and all(page.is_outdated for page in taken_out)
             else f"{update}, or `remove` what you don't want",
         )
-    held = texts_on(holdings.published) if withheld else set()
+    held = texts_on(contents.published) if withheld else set()
     if unseen := [page for page in withheld if page.text not in held]:
         raise Refused(
             f"{index.name} has gone back to {_count(unseen)} whose text was replaced since, "
@@ -185,21 +187,21 @@ def _count(pages: list[Withheld]) -> str:
     return f"{len(pages):,} {'page' if len(pages) == 1 else 'pages'} of {sources}"
 
 
-def _plan(holdings: Holdings, active: Generation, head: Head, replaced: str | None) -> Plan:
+def _plan(contents: RemoteContents, active: Generation, head: Head, replaced: str | None) -> Plan:
     plan, uploaded = Plan(active, encode(head)), dict[FileInfo, str]()
     for name, info in (active.manifest.files | {MANIFEST: describe_file(active.path / MANIFEST)}).items():
         file = File(remote_path(active.id, name), active.path / name, info.size)
-        if holdings.holds(file.path, info, file.local):
+        if contents.holds(file.path, info, file.local):
             continue
-        if source := uploaded.get(info) or holdings.source_for(info, file.local):
+        if source := uploaded.get(info) or contents.source_for(info, file.local):
             plan.copies.append((source, file))
         else:
             plan.uploads.append(file)
             uploaded[info] = file.path
 
     if replaced != active.id:
-        published = holdings.published
+        published = contents.published
         earlier = (replaced, *(head.previous or ()), *active.manifest.ancestors)
         kept = list(dict.fromkeys([active.id, *(old for old in earlier if old in published)]))[:KEPT]
-        plan.expired = [path for old, paths in holdings.paths.items() if old not in kept for path in paths]
+        plan.expired = [path for old, paths in contents.paths.items() if old not in kept for path in paths]
     return plan

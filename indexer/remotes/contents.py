@@ -17,7 +17,7 @@ from indexer.remotes.errors import Missing
 from indexer.remotes.transfer import with_retries
 
 
-class Holdings:
+class RemoteContents:
     """The files that publishes have put on a remote. Anyone else's are passed over."""
 
     def __init__(self, index: Index, remote: Writable) -> None:
