@@ -1,5 +1,8 @@
 """No file of an index or a remote holds a token."""
 
+import pytest
+
+from indexer.generations.table import ChunkTable
 from tests.support.docs import write
 from tests.support.documents import code_cell, notebook
 from tests.support.site import Site, page
@@ -98,3 +101,13 @@ def test_a_package_s_api_pages_hold_no_token(docdelta, tiny, home, tmp_path, mon
     stored = stored_text(home / "kit")
     assert "def greet" in stored or "greet(key=" in stored
     assert not shows(stored, SECRET)
+
+
+def test_stored_pages_are_looked_through_only_once(docdelta, docs, tiny, tmp_path, monkeypatch):
+    other = write(tmp_path / "other", {"a.md": "# Apples"})
+    with tokens_unrecognised():
+        docdelta("update", docs, "--index", "all", "--model", tiny)
+        docdelta("update", other, "--index", "all")
+    assert not docdelta("update", other, "--index", "all", "--json").json["changed"]
+    monkeypatch.setattr(ChunkTable, "__init__", lambda *_: pytest.fail("the table was opened"))
+    docdelta("update", other, "--index", "all")
