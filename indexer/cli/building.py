@@ -135,8 +135,9 @@ def _unfinished(index: Index | None) -> str:
 
 
 def _watch(docs: Docs, args: Namespace, options: dict[str, Any]) -> Outcome:
-    """After the first report, only news is printed: a new generation, an error, or the end of one."""
+    """After the first report, only news is printed: a new generation, a failure, or the end of one."""
     is_first, complaint = True, ""
+    failures: dict[str, dict[str, str]] = {}
     with closing(docs.watch(args.source, **options)) as results:
         for result in results:
             if isinstance(result, DocdeltaError):
@@ -145,9 +146,9 @@ def _watch(docs: Docs, args: Namespace, options: dict[str, Any]) -> Outcome:
                 continue
             if is_first:
                 emit(outcome_of(result), args.json)
-            elif result.changed or complaint:
+            elif result.changed or complaint or (result.failures and result.failures != failures):
                 emit(Outcome(result, f"{time.strftime('%H:%M:%S')} {brief(result)}"), args.json)
-            is_first, complaint = False, ""
+            is_first, complaint, failures = False, "", result.failures
     return Outcome(None, "", status=1)  # It ends by itself only if its sources or its index were taken away.
 
 

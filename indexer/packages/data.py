@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
 from indexer.errors import NotFound
 from indexer.packages.fetching import Package
+from indexer.packages.installed import no_project
 from indexer.packages.names import Wanted
 from indexer.packages.store import Store
 
@@ -20,9 +20,8 @@ def fetch_files(
     Without `keep`, as in a dry run, nothing is added to the home.
     """
     # Only the user's own settings choose the registry, whichever folder the command is run in.
-    no_project = Path(Path.home().anchor)
     with closing(Store(keep=keep)) as store:
-        package = Package(Wanted("npm", name, version, project=no_project), store, suggest=False)
+        package = Package(Wanted("npm", name, version, project=no_project()), store, suggest=False)
         selection = "\n".join(sorted(paths))
         bundle = package.archive(selection, lambda path, size: path in paths and size <= MAX_FILE_BYTES)
         if missing := [path for path in paths if path not in bundle.places]:

@@ -88,6 +88,11 @@ def project_folders(wanted: Wanted) -> list[Path]:
     return [start, *start.parents]
 
 
+def no_project() -> Path:
+    """Return a folder in which only the user's own settings apply: the top of the file system."""
+    return Path(Path.home().anchor)
+
+
 def environments(wanted: Wanted) -> list[Path]:
     """Return the Python environments that the project may use, the likeliest first."""
     folders = project_folders(wanted)

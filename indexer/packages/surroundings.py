@@ -89,8 +89,12 @@ class Surroundings:
 
 
 def active_environments() -> dict[str, str]:
-    names = ("UV_PROJECT_ENVIRONMENT", "VIRTUAL_ENV", "CONDA_PREFIX")
-    return {name: os.environ[name] for name in names if os.environ.get(name)}
+    """Return their paths by variable. uv's may be relative to the project, and stays so."""
+    names = [name for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
+    found = {name: str(Path(os.environ[name]).absolute()) for name in names}
+    if chosen := os.environ.get("UV_PROJECT_ENVIRONMENT"):
+        found["UV_PROJECT_ENVIRONMENT"] = chosen
+    return found
 
 
 def registry_variables() -> list[str]:

@@ -10,7 +10,7 @@ import msgspec
 
 from indexer.errors import DocdeltaError
 from indexer.generations.manifest import SourceInfo
-from indexer.packages.installed import find_installed
+from indexer.packages.installed import find_installed, no_project
 from indexer.packages.names import Wanted
 from indexer.packages.registries import routes
 from indexer.packages.repositories import listed_hosts
@@ -43,7 +43,7 @@ def loss_by(before: Surroundings, here: Surroundings, wanted: list[Wanted], held
     if lost := {title for each in known for title in _lost_registries(each, before, here)}:
         return f"The settings here lack the registry {', '.join(sorted(lost))}"
     if new.environments != old.environments and all(
-        Path(each).is_dir() for each in old.environments.values()
+        Path(old.folder, each).is_dir() for each in old.environments.values()
     ):
         for each in known:
             if _is_another_copy(each, before, here, held):
@@ -84,7 +84,7 @@ def _is_another_copy(
         return True
     # An environment of another project was filled from the registries that apply outside this one.
     with suppress(DocdeltaError, OSError):
-        outside = replace(wanted, project=Path(Path.home().anchor), surroundings=here)
+        outside = replace(wanted, project=no_project(), surroundings=here)
         return routes.noted_route(before.remembered, wanted) != [
             *map(routes.id_of, routes.configured(outside))
         ]

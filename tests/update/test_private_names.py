@@ -14,6 +14,7 @@ import pytest
 
 from tests.support.docs import active, write
 from tests.support.private_packages import NAMESAKE, install, link, machine_at, npmrc, pip_conf
+from tests.support.workers import lasting_workers
 
 WAYS = {}
 
@@ -260,6 +261,12 @@ class History:
 def pairs():
     python, node = ([name for name in WAYS if WAYS[name].registry == each] for each in ("pypi", "npm"))
     return list(zip(python, cycle(node)))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def workers():
+    with lasting_workers():
+        yield
 
 
 @pytest.mark.parametrize(("python", "node"), pairs())

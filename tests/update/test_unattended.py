@@ -11,8 +11,15 @@ from tests.support.docs import PAGES, active, files_under, write
 from tests.support.lock_files import uv_project
 from tests.support.private_packages import NAMESAKE, install, machine_at, npmrc, pip_conf
 from tests.support.site import Answer
+from tests.support.workers import lasting_workers
 
 TOKEN = "tok3n-0f-the-c0mpany"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def workers():
+    with lasting_workers():
+        yield
 
 
 @pytest.fixture
