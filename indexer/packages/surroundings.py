@@ -65,8 +65,8 @@ class Surroundings:
     """It keeps to what is remembered, and trusts nothing new."""
     remedy: str = ""
     """This tells the user how to agree to something new."""
-    was_asked: Callable[[str], bool] = lambda package: False
-    """For an index that remembers nothing: whether today's registries are those that gave it a package."""
+    may_ask: Callable[[str], bool] = lambda package: False
+    """Where no route is remembered, this tells whether today's settings can be trusted with a package."""
     held_back: dict[str, NeedsUser] = field(default_factory=dict)
     """These packages may not be asked for in this update."""
     waiting: dict[str, NeedsUser] = field(default_factory=dict)

@@ -5,28 +5,30 @@ An index has one record for its project, which covers all its files of dependenc
 """
 
 import copy
+import shlex
 from collections.abc import Collection, Iterable
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
 
 import msgspec
 from msgspec import Struct
 
 from indexer.errors import DocdeltaError
 from indexer.generations.files import write_atomically
+from indexer.generations.home import resume_command
 from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import ATTENDED
-from indexer.packages.names import Registry, Wanted, parse_location
-from indexer.packages.surroundings import Remembered, Surroundings
+from indexer.packages.names import Wanted, parse_location
+from indexer.packages.surroundings import Remembered, Surroundings, active_environments, registry_variables
 from indexer.system.observer import Observer
 from indexer.update.consent import way_to_ask
 from indexer.update.request import Request
 from indexer.update.settings import Target
 
 _PROJECT = "project"
+_TRUST = "to use the settings here, add --trust-config"
 
 
 class _File(Struct):
@@ -42,35 +44,60 @@ class Attendance:
         self._index, self._request, self._observer = index, request, observer
         self._held = [info for info in held if info.package and not info.previous]
         self._before = _read(index)
-        self._used: dict[str, Surroundings] = {}
+        self._kept = dict(self._before)
+        self._used: list[Surroundings] = []
 
     def of_project(self, files: list[Path], wanted: list[Wanted]) -> Surroundings:
         """`wanted` has each dependency once for every folder and index that the files give it."""
         project = self._request.project
         folders = [*([project.path.parent] if project else []), *files]
-        # A config may gain packages of either registry before the user next runs an update.
-        registries = get_args(Registry) if project else {each.registry for each in wanted}
+        registries = {each.registry for each in wanted}
         others = [Wanted(each, "any", project=folder) for each in registries for folder in folders]
         held = [info for info in self._held if "dependencies" in info.config]
-        return self._enter(_PROJECT, self._before.get(_PROJECT), folders[0], wanted, others, held)
+        return self._enter(
+            _PROJECT,
+            self._before.get(_PROJECT),
+            folders[0],
+            wanted,
+            others,
+            held,
+            is_attended=not self._request.unattended,
+        )
+
+    def note_config(self, config: Path, packages: list[Wanted]) -> None:
+        """A config with no file of dependencies may gain packages before the user next runs an update."""
+        if any(each.repeats for each in self._used):  # The user has not agreed to the settings here.
+            return
+        if packages:
+            self.of_project([], [replace(each, project=config.parent) for each in packages])
+        elif not self._before.get(_PROJECT, Remembered()).routes:
+            # Reading the package managers' settings would slow down every update of a mere folder.
+            remembered = Remembered(
+                folder=str(config.parent), environments=active_environments(), variables=registry_variables()
+            )
+            self._kept[_PROJECT] = remembered
 
     def of_package(self, target: Target, wanted: Wanted) -> Wanted:
         """The working directory counts where the user names the source, or works in its config's project."""
         from indexer.packages import versions
-        from indexer.packages.installed import find_and_remember, find_installed
+        from indexer.packages.installed import find_and_remember, find_installed, no_project
 
         request, key = self._request, target.config.location
         held = [info for info in self._held if info.package == str(wanted)]
         before = self._before.get(key) or self._inherited(target, wanted, is_new=not held)
         config = request.project.path.parent if request.project and target.from_config else None
-        if request.unattended:
-            # With no record, the top of the file system stands for no project at all.
-            folder = Path(before.folder) if before else config or Path(self._index.path.absolute().anchor)
-        elif before is None or request.source or (config and Path.cwd().is_relative_to(config)):
+        is_users_choice = request.source or (config and Path.cwd().is_relative_to(config))
+        is_attended = not request.unattended
+        if before is None and held and is_attended and not is_users_choice and not config:
+            is_attended = _may_be_from_here(wanted, held)
+        if is_attended and (before is None or is_users_choice):
             folder = Path.cwd()
         else:
-            folder = Path(before.folder)
-        surroundings = self._enter(key, before, folder, [replace(wanted, project=folder)], [], held)
+            folder = Path(before.folder) if before else config or no_project()
+        in_folder = replace(wanted, project=folder)
+        surroundings = self._enter(key, before, folder, [in_folder], [], held, is_attended=is_attended)
+        if not (config or surroundings.remedy == _TRUST):
+            surroundings.remedy = self._remedy(key)
         if not surroundings.repeats:
             surroundings.remembered.origins[str(wanted)] = ""
         wanted = replace(wanted, project=Path(surroundings.remembered.folder), surroundings=surroundings)
@@ -81,14 +108,16 @@ class Attendance:
         return wanted
 
     def waiting(self) -> dict[str, DocdeltaError]:
-        return {name: error for each in self._used.values() for name, error in each.waiting.items()}
+        return {name: error for each in self._used for name, error in each.waiting.items()}
 
     def save(self) -> None:
         """Call this before the generation is written, as `remembering.remember_choices` is."""
-        # Threads that fetch packages may still be adding to a record, and encoding takes it in one step.
-        used = {key: each.remembered for key, each in self._used.items() if each.remembered.routes}
-        if not self._request.dry_run and self._before | used != self._before:
-            _write(self._index, self._before | used)
+        if not self._request.dry_run and self._kept != self._before:
+            _write(self._index, self._kept)
+
+    def _remedy(self, *source: str) -> str:
+        command = " ".join([resume_command(self._index), *map(shlex.quote, source)])
+        return f"run `{command}` yourself, in the folder and environment that it is for"
 
     def _inherited(self, target: Target, wanted: Wanted, *, is_new: bool) -> Remembered | None:
         """Another version of a package has that package's record, and a config's new one the project's."""
@@ -106,27 +135,33 @@ class Attendance:
         wanted: list[Wanted],
         others: list[Wanted],
         held: list[SourceInfo],
+        *,
+        is_attended: bool,
     ) -> Surroundings:
-        remedy = f"run `docdelta update --index {self._index.name}` yourself, where you work with it"
         remembered = copy.deepcopy(before) if before else _guessed(folder, held)
-        surroundings = Surroundings(remembered, repeats=True, remedy=remedy)
-        if before is None:
-            surroundings.was_asked = lambda package: _was_asked(package, wanted, held)
-        if not self._request.unattended:
+        surroundings = Surroundings(remembered, repeats=True, remedy=self._remedy())
+        surroundings.may_ask = lambda package: (
+            _has_users_own_route(package, wanted, surroundings)
+            if before
+            else _was_asked(package, wanted, held)
+        )
+        if is_attended:
             from indexer.update import moving
 
             here = moving.as_it_is_here(remembered, folder, [*others, *wanted])
             loss = moving.loss_by(surroundings, here, wanted, held) if before else ""
             if not loss or self._agrees_to_leave(surroundings, loss):
                 surroundings = here
-        self._used[key] = surroundings
+        self._used.append(surroundings)
+        if before or is_attended:
+            self._kept[key] = surroundings.remembered
         return surroundings
 
     def _agrees_to_leave(self, before: Surroundings, loss: str) -> bool:
         """A user may be in the wrong shell or folder too, so giving up something private needs their word."""
         if way_to_ask(self._request, self._observer)(f"{loss}. Use them all the same?"):
             return True
-        before.remedy = "to use the settings here, add --trust-config"
+        before.remedy = _TRUST
         self._observer.note(f"{loss}, so those of the last update stay in use; {before.remedy}")
         return False
 
@@ -160,6 +195,23 @@ def _guessed(folder: Path, held: list[SourceInfo]) -> Remembered:
         if are_installed and all(are_installed) and not info.commit and not _is_downloaded(info, folder):
             remembered.private[info.package] = ""
     return remembered
+
+
+def _has_users_own_route(package: str, wanted: list[Wanted], surroundings: Surroundings) -> bool:
+    """An index's first package of PyPI or npm may use the user's own files, with the same variables set."""
+    from indexer.packages.registries.routes import is_users_own
+
+    own = [replace(each, surroundings=surroundings) for each in wanted if str(each) == package]
+    is_same_shell = surroundings.remembered.variables == registry_variables()
+    # A package that nobody named is one that another's declarations refer to, which has passed this test.
+    return is_same_shell and all(map(is_users_own, own))
+
+
+def _may_be_from_here(wanted: Wanted, held: list[SourceInfo]) -> bool:
+    """With no record, the working directory's own registries count only if they gave the package."""
+    from indexer.packages.registries.routes import is_users_own
+
+    return is_users_own(wanted) or any(_is_downloaded(info, Path.cwd()) for info in held)
 
 
 def _was_asked(package: str, wanted: list[Wanted], held: list[SourceInfo]) -> bool:

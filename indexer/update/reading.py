@@ -100,8 +100,9 @@ def read_sources(
             except TimeLimitReached:
                 pause(plan.read, True)
                 raise
-        elif plan.is_whole_config and not request.unattended:
-            attendance.of_project([], [])
+        elif request.project and plan.is_whole_config and not request.unattended:
+            named = [wanted_by(target.config) for target in plan.read if target.config.package]
+            attendance.note_config(request.project.path, named)
     _note_waiting(attendance, draft, observer)
     _drop_undeclared(draft, declared, retiring, request.allow_shrink)
     if files and not draft.sources and draft.parent is None:

@@ -238,14 +238,24 @@ def test_a_package_that_its_registry_loses_is_not_looked_for_further(machine, cr
     assert held() == {"alpha@2.0.0", "secret-lib@1.0.0"}
 
 
-def test_a_package_that_the_config_gains_is_read_as_in_its_project(machine, docdelta, cron, tiny):
-    config = f'name = "x"\nmodel = "{tiny}"\n[[sources]]\nname = "docs"\nfolder = "docs"\n'
-    write(write(machine.project, {"docdelta.toml": config}) / "docs", PAGES)
-    with machine.shell(machine.project, PIP_EXTRA_INDEX_URL=machine.company.url("/simple")):
-        docdelta("update")
-    write(machine.project, {"docdelta.toml": config + '[[sources]]\npackage = "pypi:secret-lib"\n'})
+def test_packages_that_the_config_gains_are_read_as_in_its_project(machine, docdelta, cron, tiny):
+    config = write(machine.project, {"docs/a.md": "# A\n\nText."}) / "docdelta.toml"
+    config.write_text(f'name = "x"\nmodel = "{tiny}"\n[[sources]]\nname = "docs"\nfolder = "docs"\n')
+
+    def gain(package, **variables):
+        with machine.shell(machine.project, **variables):
+            docdelta("update")
+        config.write_text(f'{config.read_text()}[[sources]]\npackage = "{package}"\n')
+
+    gain("pypi:alpha")
     cron()
-    assert held() == {"docs", "secret-lib@1.0.0"}
+    gain("pypi:secret-lib", PIP_EXTRA_INDEX_URL=machine.company.url("/simple"))
+    cron()
+    assert held() == {"docs", "alpha@2.0.0", "secret-lib@1.0.0"}
+
+    variables = {"PIP_EXTRA_INDEX_URL": machine.company.url("/simple")}
+    gain("npm:@corp/secret-kit", NPM_CONFIG_REGISTRY=machine.company.url("/npm"), **variables)
+    assert "Failed @corp/secret-kit: the index has no record" in cron(status=3).out
 
 
 def test_later_rounds_of_a_watch_keep_to_the_first_ones_registries(machine, tiny):
@@ -283,6 +293,7 @@ def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, c
     forget_as_0_2_0_did(machine)
     write(machine.project, uv_project(alpha="2.0.0"))
     assert "Failed @corp/secret-kit: the index has no record" in cron(status=3).out
+    update(folder=machine.clone, status=3)
     assert held() == {"alpha@2.0.0", "@corp/secret-kit@1.0.0"}
     update()
     cron()

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from indexer.errors import DocdeltaError
-from indexer.packages.installed import project_folders
+from indexer.packages.installed import no_project, project_folders
 from indexer.packages.names import Wanted
 from indexer.packages.registries.base import Endpoint
 from indexer.packages.surroundings import KnownRegistry, NeedsUser, Remembered, Surroundings
@@ -29,6 +29,13 @@ def configured(wanted: Wanted) -> list[Endpoint]:
     from indexer.packages.registries.pip_settings import indexes_for
 
     return indexes_for(wanted)
+
+
+def is_users_own(wanted: Wanted) -> bool:
+    """Whether the settings give a package the route that it would have outside any project."""
+    with suppress(DocdeltaError, OSError):
+        return configured(wanted) == configured(Wanted(wanted.registry, wanted.name, project=no_project()))
+    return False
 
 
 def id_of(endpoint: Endpoint) -> str:
@@ -93,8 +100,8 @@ def allowed_route(wanted: Wanted, surroundings: Surroundings, now: list[Endpoint
     if not surroundings.repeats:
         note_route(remembered, wanted, now)
         return now
-    if not remembered.routes:
-        if surroundings.was_asked(package):
+    if not any(wanted.registry in routes for routes in remembered.routes.values()):
+        if surroundings.may_ask(package):
             return now
         raise NeedsUser("the index has no record of its registries yet", surroundings.remedy)
 
