@@ -28,6 +28,10 @@ class Damaged(DocdeltaError):
     """Stored or downloaded data is not what its manifest says."""
 
 
+class DamagedModel(Damaged):
+    """Only an index's model file is damaged, which an update repairs."""
+
+
 class Refused(DocdeltaError):
     """Going on could lose work or leak text. The remedy says how to insist."""
 

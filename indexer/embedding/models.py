@@ -3,14 +3,14 @@
 import logging
 import re
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from indexer.config.settings import DEFAULT_MODEL
 from indexer.embedding import metadata
 from indexer.errors import NotFound
 from indexer.generations.home import home
-from indexer.generations.manifest import ModelInfo
+from indexer.generations.manifest import ModelInfo, describe_file
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:/(?P<file>[^*?\[]+\.(?i:gguf)))?")
 _CONVERSION = 2
 """Raise this when a model converts to other bytes, so that earlier conversions are not used."""
+_CHECKSUM = ".sha256"
 _REVISIONS = {DEFAULT_MODEL: "2ab6fa8ea2d674564defd37171ae19079b864b33"}
 """The default model is taken at one commit, so that every machine gets the same vectors from it."""
 # The mean cosine of these texts shows what a model scores when texts have nothing in common.
@@ -58,7 +59,7 @@ def obtain(model: str) -> Path:
             raise NotFound(f"{named['repo']} has no file {named['file']}", "check its name on the Hub")
         return found.resolve()
     revision = _REVISIONS.get(model)
-    if (converted := _converted_path(model, revision or "hub")).is_file():
+    if _is_sound(converted := _converted_path(model, revision or "hub")):
         return converted
     folder = fetch_model(model, ["*.json", "README.md", "model.safetensors"], revision)
     return _converted(folder, model, revision or "hub")
@@ -82,6 +83,22 @@ def describe(path: Path, name: str) -> ModelInfo:
         )
 
 
+def forget_conversion(damaged: Path) -> None:
+    """Delete the converted model that a damaged file is a hard link to, so that it is converted again."""
+    for path in (home() / ".models").glob("*.gguf"):
+        with suppress(FileNotFoundError):
+            if path.samefile(damaged):
+                path.unlink()
+
+
+def _is_sound(converted: Path) -> bool:
+    """A damaged model may still load, and give wrong vectors. Release 0.2 wrote no checksums."""
+    checksum = converted.with_suffix(_CHECKSUM)
+    if not converted.is_file():
+        return False
+    return not checksum.is_file() or checksum.read_bytes() == describe_file(converted).sha256.encode()
+
+
 def _converted_path(name: str, revision: str) -> Path:
     return home() / ".models" / f"{name.replace('/', '--')}.{revision}.{_CONVERSION}.q8_0.gguf"
 
@@ -91,13 +108,16 @@ def _converted(folder: Path, name: str, revision: str) -> Path:
     from indexer.generations.files import sync
 
     target = _converted_path(name, revision)
-    if not target.is_file():
+    if not _is_sound(target):
         log.info("Converting the model %s into %s", name, target)
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             partial = Path(scratch) / target.name
             convert(folder, partial, name, _license_of(folder))
             sync(partial)
+            checksum = Path(scratch) / "checksum"
+            checksum.write_text(describe_file(partial).sha256)
+            checksum.replace(target.with_suffix(_CHECKSUM))
             partial.replace(target)
     return target
 

@@ -67,4 +67,9 @@ def index_of_folder(folder: Path) -> Index:
 
 def resume_command(index: Index) -> str:
     """Return a command that goes on with an index's build, in any folder."""
-    return shlex.join(["docdelta", "update", "--index", address_of(index)])
+    return command_on(index, "update")
+
+
+def command_on(index: Index, *words: str) -> str:
+    """Return a command that acts on an index, in any folder."""
+    return shlex.join(["docdelta", *words, "--index", address_of(index)])

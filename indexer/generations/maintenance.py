@@ -1,12 +1,14 @@
 """Looking after an index: clean-up, rollback and verification."""
 
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass
 
-from indexer.errors import Damaged, DocdeltaError, NotFound, Refused
+from indexer.errors import Damaged, DamagedModel, DocdeltaError, NotFound, Refused
 from indexer.generations import files, fulltext, own_files
+from indexer.generations.home import address_of, command_on
 from indexer.generations.index import Generation, Index, Sound, check_readable
-from indexer.generations.manifest import MANIFEST, POINTER, REPAIR, pointer_to
+from indexer.generations.manifest import MANIFEST, MODEL, POINTER, pointer_to
 from indexer.generations.state import State
 from indexer.generations.withdrawals import put_back
 
@@ -133,14 +135,43 @@ def _lineage(index: Index) -> list[str]:
 
 def require_whole(generation: Generation, remedy: str, sound: Sound | None = None) -> None:
     if damage := generation.damage(sound):
-        name, problem = next(iter(damage.items()))
-        raise Damaged(f"generation {generation.id} is damaged ({name}: {problem})", remedy)
+        raise Damaged(_first_of(generation, damage), remedy)
 
 
 def require_usable(generation: Generation, sound: Sound | None = None) -> None:
     """Before a generation is searched or built upon."""
     check_readable(generation.manifest)
-    require_whole(generation, REPAIR, sound)
+    require_undamaged(generation, sound)
+
+
+def require_undamaged(generation: Generation, sound: Sound | None = None) -> None:
+    """The error names the command that repairs this kind of damage in this index."""
+    if damage := generation.damage(sound):
+        is_only_the_model = damage.keys() == {MODEL}
+        kind = DamagedModel if is_only_the_model else Damaged
+        raise kind(_first_of(generation, damage), _remedy(generation, is_only_the_model))
+
+
+def _first_of(generation: Generation, damage: dict[str, str]) -> str:
+    name, problem = next(iter(damage.items()))
+    return f"generation {generation.id} is damaged ({name}: {problem})"
+
+
+def _remedy(generation: Generation, is_only_the_model: bool) -> str:
+    index = Index(generation.path.parent.parent)
+    if index.is_published_folder():
+        return "publish to it again"
+    state = index.state()
+    if state.remote in state.remotes_of([generation.id]):
+        return f"run `{command_on(index, 'download')}`"
+    if is_only_the_model:
+        return f"run `{command_on(index, 'update')}`"
+    if remotes := state.remotes_of([generation.id]):
+        return f"run `{command_on(index, 'download', remotes[0])}`"
+    with suppress(DocdeltaError, OSError):
+        if (earlier := previous(index, state)) and not index.generation(earlier).damage():
+            return f"run `{command_on(index, 'rollback', earlier)}`, and update again"
+    return f"run `{shlex.join(['docdelta', 'delete', address_of(index)])}`, and build it again"
 
 
 def verify(index: Index) -> Verdict:

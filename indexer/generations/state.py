@@ -33,6 +33,8 @@ class State(Struct, kw_only=True):
     """The location of each local source, by its declared label."""
     settings: dict[str, dict[str, Any]] = {}
     """Each source's settings as they were last given on this machine, by its declared label."""
+    model_path: str | None = None
+    """The file or folder that the model came from, if it was one, from which a damaged copy is repaired."""
     followed: list[str] = []
     """The labels of the files of dependencies that were named on the command line."""
     exclusions: dict[str, tuple[str, ...]] = {}

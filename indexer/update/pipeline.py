@@ -10,15 +10,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-from indexer.errors import DocdeltaError, NotFound, TimeLimitReached
+from indexer.errors import DamagedModel, DocdeltaError, NotFound, TimeLimitReached
 from indexer.generations.files import has_hard_links
-from indexer.generations.index import Index
+from indexer.generations.index import Generation, Index
 from indexer.generations.last_read import note_read
+from indexer.generations.maintenance import require_undamaged
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
 from indexer.system.observer import Observer
+from indexer.system.threads import in_own_thread
 from indexer.text import terms
 from indexer.text.versions import version_key
 from indexer.update import attended, exclusions, remembering, unfinished
@@ -53,8 +56,24 @@ class _Run:
 
 
 def update(index: Index, request: Request, observer: Observer) -> Report:
+    """Bring an index up to date, and repair its model if that is damaged."""
+    try:
+        return _update(index, request, observer)
+    except DamagedModel:
+        if request.dry_run:
+            raise
+    from indexer.update.model_repair import repair_model
+
+    repair_model(index, request)
+    observer.note(f"the model of {index.name} was damaged, and is repaired")
+    return _update(index, request, observer)
+
+
+def _update(index: Index, request: Request, observer: Observer) -> Report:
     with _start(index, request.dry_run) as run:
         draft, interim = run.draft, run.interim
+        # The files are hashed while the sources are read, so that "unchanged" is never said of a damaged index.
+        checked = in_own_thread(partial(_require_undamaged, interim.active or draft.parent))
         plan = make_plan(request, draft.parent, run.state, interim.left_over)
         request = replace(request, vector_chars=choose_vector_chars(request, run.model, plan))
         labels = [target.label for target in plan.read]
@@ -63,7 +82,10 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
         superseded = interim.let_go(plan.supersedes)
         attendance = attended.Attendance(index, request, draft.sources.values(), observer)
         limit = TimeLimit(index, request.deadline)
+        if interim.active:
+            checked.result()  # An unfinished generation is deleted as soon as the next one is shown.
         model = _read(run, plan, limit, request, attendance, observer)
+        checked.result()
         request = replace(request, deadline=limit.begin_new_work())
         if request.dry_run:
             return _finish(run, model, request, observer)
@@ -82,6 +104,11 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
             exclusions.note_read(index, run.state, draft, labels)
             note_read(index, draft.scans)
         return report
+
+
+def _require_undamaged(generation: Generation | None) -> None:
+    if generation:
+        require_undamaged(generation)
 
 
 def _read(

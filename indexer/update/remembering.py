@@ -1,6 +1,7 @@
 """What an update leaves in `state.json` for the next one."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -22,6 +23,8 @@ def remember_choices(index: Index, state: State, plan: Plan, request: Request) -
     files = [target for target in plan.read if target.config.kind == "dependencies"]
     if files:
         state.followed = sorted(target.label for target in files if not target.from_config)
+    if request.model and (model := Path(request.model).expanduser()).exists():
+        state.model_path = str(model.resolve())
     if request.project:
         state.owner = owner_for(request.project) or state.owner
     if request.named_after_source and index.pointer() is None:
