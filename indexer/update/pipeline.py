@@ -72,7 +72,7 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
 def _update(index: Index, request: Request, observer: Observer) -> Report:
     with _start(index, request.dry_run) as run:
         draft, interim = run.draft, run.interim
-        # The files are hashed while the sources are read, so that "unchanged" is never said of a damaged index.
+        # A damaged index must not be called unchanged, so its files are hashed while the sources are read.
         checked = in_own_thread(partial(_require_undamaged, interim.active or draft.parent))
         plan = make_plan(request, draft.parent, run.state, interim.left_over)
         request = replace(request, vector_chars=choose_vector_chars(request, run.model, plan))
