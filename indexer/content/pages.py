@@ -104,6 +104,8 @@ class Workspace:
     """The user has agreed to lose text, so a page that looks like a wall is taken as it is."""
     begin_package: Callable[[str], None] = lambda label: None
     """It is called before a package is read afresh, and may raise `TimeLimitReached`."""
+    scratch: Path | None = None
+    """Temporary files go here. If the update is killed, the next one clears it."""
 
 
 class Source(Protocol):

@@ -15,6 +15,7 @@ class Spool:
         """Each page, by the hash of its text."""
         self.input_hashes: dict[int, int] = {}
         """The hash of each row's model input, by row ID."""
+        self.folder = folder
         self._path = folder / "rows"
         self._file: IO[bytes] = self._path.open("wb")
 
