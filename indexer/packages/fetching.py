@@ -90,8 +90,7 @@ class Package:
     @property
     def was_fetched(self) -> bool:
         """Whether these same registries have been asked for this version before."""
-        keys = [self._key(selection) for selection in ("built", "source")]
-        return any(self.store.has(key) or self.store.has((*key, *self._locked.listed)) for key in keys)
+        return any(map(self._record, ("built", "source")))
 
     @cached_property
     def catalog(self) -> Catalog:

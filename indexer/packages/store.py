@@ -49,18 +49,18 @@ class Store:
     Whatever it has taken or given once, it gives again until it is closed.
     """
 
-    def __init__(self, *, keep: bool = True) -> None:
-        """Without `keep`, as in a dry run, nothing is written in the home."""
-        self._root, self._keep = home() / FOLDER, keep
+    def __init__(self, *, keep: bool = True, scratch: Path | None = None) -> None:
+        """Without `keep`, as in a dry run, nothing is written in the home. Copies are made in `scratch`."""
+        self._root, self._keep, self._scratch = home() / FOLDER, keep, scratch
         self._records: dict[Key, bytes] = {}
         self._copies: dict[str, str] = {}
-        """Each file's ID has the path of its copy in `_scratch`."""
-        self._scratch: TemporaryDirectory[str] | None = None
+        """Each file's ID has the path of its copy in `_folder`."""
+        self._folder: TemporaryDirectory[str] | None = None
         self._lock = threading.Lock()
 
     def close(self) -> None:
-        if self._scratch:
-            self._scratch.cleanup()
+        if self._folder:
+            self._folder.cleanup()
 
     def add(self, data: bytes, id: str | None = None) -> str:
         id = id or blob_id(data)
@@ -78,17 +78,13 @@ class Store:
         return self._copies.get(id)
 
     def load(self, key: Key, type: type[T]) -> T | None:
-        """A record that is damaged, or is of another release, counts as absent."""
+        """A record that is damaged, or is not of this type, counts as absent."""
         name = _record_name(key)
         data = self._records.get(key) or self._read(name) or b""
         record = _decode(name, data, type)
         if record is not None:
             self._records[key] = data
         return record
-
-    def has(self, key: Key) -> bool:
-        """Whether a record was saved under this key, even if it is damaged or is of another release."""
-        return key in self._records or (self._root / _record_name(key)).is_file()
 
     def save(self, key: Key, record: object) -> None:
         name = _record_name(key)
@@ -97,10 +93,12 @@ class Store:
 
     def _copy(self, id: str, data: bytes) -> None:
         with self._lock:
-            if self._scratch is None:
-                self._scratch = TemporaryDirectory(prefix="docdelta-packages-", ignore_cleanup_errors=True)
+            if self._folder is None:
+                self._folder = TemporaryDirectory(
+                    prefix="docdelta-packages-", dir=self._scratch, ignore_cleanup_errors=True
+                )
             if id not in self._copies:
-                path = Path(self._scratch.name, id)
+                path = Path(self._folder.name, id)
                 path.write_bytes(data)
                 self._copies[id] = str(path)
 
@@ -142,9 +140,12 @@ def _encode(name: str, record: object) -> bytes:
 
 
 def _decode(name: str, data: bytes, type: type[T]) -> T | None:
-    checksum, _, body = data.partition(b"\n")
+    """A record of release 0.2 has one line and no hash. A machine that is offline still needs those."""
+    checksum, newline, body = data.rpartition(b"\n")
+    if newline and checksum != _checksum(name, body):
+        return None
     try:
-        return msgspec.json.decode(body, type=type) if checksum == _checksum(name, body) else None
+        return msgspec.json.decode(body, type=type)
     except msgspec.DecodeError:
         return None
 

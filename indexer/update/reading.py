@@ -47,7 +47,8 @@ def read_sources(
 
     def workspace(target: Target) -> Workspace:
         folder = None if request.dry_run else unfinished.folder_of(index, target.label)
-        return Workspace(folder, request.deadline, request.allow_shrink, partial(limit.begin_package, folder))
+        begin_package = partial(limit.begin_package, folder)
+        return Workspace(folder, request.deadline, request.allow_shrink, begin_package, spool.folder)
 
     for note in plan.notes:
         observer.note(note)

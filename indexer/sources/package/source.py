@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 
 import msgspec
@@ -35,7 +35,8 @@ class PackageSource:
         # Workers go on asking for included files after the scan's last page, so this outlives the scan.
         self._stack = ExitStack()
         self.close = weakref.finalize(self, self._stack.close)
-        store = self._stack.enter_context(closing(Store(keep=workspace.folder is not None)))
+        store = Store(keep=workspace.folder is not None, scratch=workspace.scratch)
+        self._stack.callback(store.close)
         self._package = Package(wanted, store)
         self._companions = Companions(self._package)
         elsewhere = ELSEWHERE.get(str(wanted))

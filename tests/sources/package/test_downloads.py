@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from itertools import count
 
 import pytest
@@ -13,6 +15,7 @@ from indexer.packages.names import Wanted
 from indexer.packages.store import FOLDER, Store
 from tests.support.git import write_files
 from tests.support.registries import python_files, tarball
+from tests.support.site import Answer
 
 KIT = "https://github.com/acme/kit"
 
@@ -55,12 +58,30 @@ def test_what_is_spoilt_is_fetched_again_at_once_and_mended(kit, registry, scan,
     assert scan("pypi:kit@1.0.0").pages == pages and not registry.requests
 
 
-def test_records_of_release_0_2_are_fetched_again_but_still_show_who_was_asked(kit, scan, home):
+def test_the_downloads_of_release_0_2_still_serve_a_machine_that_is_offline(kit, registry, scan, home):
     pages = scan("pypi:kit@1.0.0").pages
     for path in cached(home, "records"):
         path.write_bytes(path.read_bytes().splitlines()[-1])  # They had no hash.
+    registry.go_down()
     assert Package(Wanted("pypi", "kit", "1.0.0"), Store()).was_fetched
     assert scan("pypi:kit@1.0.0").pages == pages
+
+
+def test_the_next_update_clears_the_copies_that_a_killed_one_left(registry, update, tiny, home, tmp_path):
+    def copies():
+        return [path for place in (home, tmp_path) for path in place.rglob("docdelta-packages-*/*")]
+
+    def kill(request):
+        process.kill()
+        return Answer(status=404)
+
+    registry.add_python("kit", "1.0.0", source={})
+    registry.routes["/files/kit-1.0.0.tar.gz"] = kill  # The wheel has been unpacked by then.
+    command = [sys.executable, "-m", "indexer", "update", "pypi:kit", "--index", "all", "--model", tiny]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        assert process.wait() != 0 and copies()
+    update("npm:absent", status=1)
+    assert not copies()
 
 
 def test_one_record_cannot_stand_in_for_another(registry, scan, home):
