@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
+from indexer.bindings import Agrees, bind, check_name, never
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.sources.bindings import Agrees, bind, check_name, never
 from indexer.sources.locations import SECRET_PARAMETER, is_web
 
 REDACTED = "REDACTED"

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from indexer.bindings import Agrees, allow_paths, allowed_paths, never
 from indexer.config.project import is_in_project
 from indexer.config.settings import SourceConfig
 from indexer.errors import Refused
 from indexer.generations.index import Generation
 from indexer.generations.state import State
 from indexer.sources import public_location
-from indexer.sources.bindings import Agrees, allow_paths, allowed_paths, never
 from indexer.sources.credentials import authorize
 from indexer.sources.locations import local_path
 from indexer.system.observer import Observer

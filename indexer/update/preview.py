@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from indexer.bindings import Agrees
 from indexer.config.project import Project
 from indexer.config.settings import SourceConfig
 from indexer.embedding.inputs import default_vector_chars
 from indexer.errors import DocdeltaError, NotIndexable, Unreadable
 from indexer.projects.urls import configured_url
 from indexer.sources import fetch_page
-from indexer.sources.bindings import Agrees
 from indexer.sources.credentials import authorize
 from indexer.update.budget import Job, build_within_limits
 from indexer.update.rows import BuiltPage

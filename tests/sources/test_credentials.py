@@ -4,10 +4,10 @@ import re
 
 import pytest
 
+from indexer.bindings import BINDINGS
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
 from indexer.sources import credentials, fetch_page
-from indexer.sources.bindings import BINDINGS
 from mcp_server.main import build_parser
 from tests.conftest import ROOT
 from tests.support.scans import Scans

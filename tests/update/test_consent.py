@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from indexer import Docs, Observer, Refused
-from indexer.sources.bindings import BINDINGS
+from indexer.bindings import BINDINGS
 from tests.support.docs import PAGES, active, write
 from tests.support.git import Repo
 from tests.support.site import Site, page

@@ -57,12 +57,12 @@ def bind(wanted: Mapping[str, set[str]], agrees: Agrees) -> None:
     try:
         recorded = _read()
         for variable, origins in wanted.items():
-            if not recorded.get(variable.upper()) and not _listed_hosts(variable):
+            if not recorded.get(variable.upper()) and not listed_hosts(variable):
                 _ask_about_first_use(variable, origins, agrees)
         if _extend(recorded, wanted) != recorded:
             _change(lambda latest: _extend(latest, wanted))
     except (OSError, msgspec.DecodeError) as error:
-        unlisted = [variable for variable in wanted if not _listed_hosts(variable)]
+        unlisted = [variable for variable in wanted if not listed_hosts(variable)]
         if unlisted:
             raise DocdeltaError(
                 f"cannot keep track of where {unlisted[0]} goes in {home() / BINDINGS} ({error})",
@@ -114,7 +114,7 @@ def _extend(recorded: _Record, wanted: Mapping[str, set[str]]) -> _Record:
     extended = dict(recorded)
     for variable, origins in wanted.items():
         bound = recorded.get(variable.upper(), [])
-        hosts = _listed_hosts(variable)
+        hosts = listed_hosts(variable)
         allowed = hosts or bound or sorted(origins)
         for origin in sorted(origins):
             if not _covers(allowed, origin):
@@ -128,7 +128,8 @@ def _extend(recorded: _Record, wanted: Mapping[str, set[str]]) -> _Record:
     return extended
 
 
-def _listed_hosts(variable: str) -> list[str]:
+def listed_hosts(variable: str) -> list[str]:
+    """Return what the user has put in `<VARIABLE>_HOSTS`."""
     listed = os.environ.get(f"{variable}_HOSTS", "").lower()
     return [host.rstrip("/") for host in listed.replace(",", " ").split()]
 
