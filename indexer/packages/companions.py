@@ -8,7 +8,8 @@ from indexer.packages.fetching import Package
 from indexer.packages.installed import find_installed
 from indexer.packages.names import Wanted, is_name, parse_location
 from indexer.packages.pauses import attempt
-from indexer.packages.registries.catalogs import require_open
+from indexer.packages.registries.catalogs import catalog_for, require_open
+from indexer.packages.registries.routes import has_own_registry
 
 
 class Companions:
@@ -78,11 +79,11 @@ class Companions:
 
     def _published(self, name: str) -> Package | None:
         main = self._main
-        choices = [] if main.is_private else list(map(self._confined, self._choices(name)))
+        choices = [] if main.is_private else self._choices(name)
         if not choices:
             return None
         require_open(main.catalog)
-        choices = [replace(each, surroundings=main.wanted.surroundings) for each in choices]
+        choices = [self._confined(replace(each, surroundings=main.wanted.surroundings)) for each in choices]
         place = Package(choices[0], main.store).catalog.identity
         # The first answer stands, so that a pinned package needs no request again.
         key = ("companions", str(main.wanted), main.version, name, place)
@@ -109,11 +110,15 @@ class Companions:
         from indexer.packages.registries.npm_settings import NpmSettings
 
         main, settings = self._main, NpmSettings(wanted)
-        default, own = settings.registry().url, main.catalog.identity
+        own = main.catalog.identity
 
         def registry_for(name: str) -> str:
-            usual = settings.registry(name).url
-            return own if name == main.wanted.name or usual == default else usual
+            named = replace(wanted, name=name)
+            if name == main.wanted.name or not has_own_registry(named):
+                return own
+            catalog = catalog_for(named)
+            require_open(catalog)
+            return catalog.identity
 
         address = registry_for(wanted.name)
         # A name under `@types` that no package lists is our guess, which gives away the name that it is for.

@@ -10,6 +10,7 @@ from indexer.errors import UsageError
 from indexer.packages.surroundings import Surroundings
 
 Registry = Literal["pypi", "npm"]
+PUBLIC_HOSTS = ("pypi.org", "pypi.python.org", "registry.npmjs.org", "registry.yarnpkg.com")
 
 _NAMES: dict[Registry, re.Pattern[str]] = {
     "pypi": re.compile(r"[a-z0-9](?:[\w.-]{0,200}[a-z0-9])?", re.ASCII | re.IGNORECASE),

@@ -1,11 +1,11 @@
 """Where a package says that its repository is. The address is a stranger's, so only its safe form is used."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
+from indexer.bindings import listed_hosts
 from indexer.packages.metadata import About
 
 HOSTS_VARIABLE = "DOCDELTA_REPOSITORY_HOSTS"
@@ -59,12 +59,12 @@ class Address:
     @property
     def is_listed(self) -> bool:
         """Whether the user has said that packages may lead to its host."""
-        listed = [*listed_hosts(), *self.remembered_hosts]
+        listed = [*allowed_hosts(), *self.remembered_hosts]
         return self.host in listed or self.host.partition(":")[0] in listed
 
 
-def listed_hosts() -> list[str]:
-    return os.environ.get(HOSTS_VARIABLE, "").lower().replace(",", " ").split()
+def allowed_hosts() -> list[str]:
+    return listed_hosts(HOSTS_VARIABLE.removesuffix("_HOSTS"))
 
 
 def repository_of(about: About, remembered_hosts: Sequence[str] = ()) -> Address | None:

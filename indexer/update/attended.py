@@ -5,6 +5,8 @@ An index has one record for its project, which covers all its files of dependenc
 """
 
 import copy
+import os
+import re
 import shlex
 from collections.abc import Collection, Iterable
 from contextlib import closing, suppress
@@ -14,6 +16,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from indexer.bindings import Agrees, bind, never
 from indexer.errors import DocdeltaError
 from indexer.generations.files import write_atomically
 from indexer.generations.home import resume_command
@@ -153,9 +156,35 @@ class Attendance:
             if not loss or self._agrees_to_leave(surroundings, loss):
                 surroundings = here
         self._used.append(surroundings)
+        self._ask_about_credentials(wanted, held, is_attended=is_attended)
         if before or is_attended:
             self._kept[key] = surroundings.remembered
         return surroundings
+
+    def _ask_about_credentials(
+        self, wanted: list[Wanted], held: list[SourceInfo], *, is_attended: bool
+    ) -> None:
+        """uv's credentials go by an index's name, and a stranger's project can give that name any address."""
+        if not any(re.fullmatch(r"UV_INDEX_.+_(USERNAME|PASSWORD)", name) for name in os.environ):
+            return
+        from indexer.packages.registries import routes
+
+        ask = way_to_ask(self._request, self._observer) if is_attended else never
+        python = [info for info in held if info.package.startswith("pypi:")]
+        questions: dict[tuple[str, str], Agrees] = {}
+        for each in routes.one_per_route(wanted):
+            with suppress(DocdeltaError, OSError):
+                route = routes.configured(each)
+                for endpoint in filter(lambda endpoint: endpoint.guarded_variable, route):
+                    key = endpoint.guarded_variable, endpoint.origin
+                    questions.setdefault(key, ask)
+                    # Release 0.2 kept no record, but its downloads show where it has sent them already.
+                    was_asked = (_is_downloaded(info, each.project, each.index) for info in python)
+                    if not self._before and endpoint is route[0] and any(was_asked):
+                        questions[key] = lambda question: True
+        for (variable, origin), agrees in questions.items():
+            with suppress(DocdeltaError):  # The package that needs the index reports a refusal.
+                bind({variable: {origin}}, agrees)
 
     def _agrees_to_leave(self, before: Surroundings, loss: str) -> bool:
         """A user may be in the wrong shell or folder too, so giving up something private needs their word."""

@@ -13,7 +13,7 @@ from indexer.generations.manifest import SourceInfo
 from indexer.packages.installed import find_installed, no_project
 from indexer.packages.names import Wanted
 from indexer.packages.registries import routes
-from indexer.packages.repositories import listed_hosts
+from indexer.packages.repositories import allowed_hosts
 from indexer.packages.surroundings import Remembered, Surroundings, active_environments, registry_variables
 
 
@@ -24,14 +24,12 @@ def as_it_is_here(before: Remembered, folder: Path, wanted: list[Wanted]) -> Sur
         folder=str(folder),
         environments=active_environments() or before.environments,
         variables=registry_variables(),
-        hosts=listed_hosts(),
+        hosts=allowed_hosts(),
         registries={},
         routes={},
     )
     here = Surroundings(remembered, repeats=False)
-    for each in {
-        (each.registry, each.project, each.index, each.default_only): each for each in wanted
-    }.values():
+    for each in routes.one_per_route(wanted):
         routes.note_folder(remembered, replace(each, surroundings=here))
     return here
 
@@ -41,7 +39,7 @@ def loss_by(before: Surroundings, here: Surroundings, wanted: list[Wanted], held
     old, new = before.remembered, here.remembered
     known = [each for each in wanted if str(each) in old.origins or str(each) in old.found_at]
     if lost := {title for each in known for title in _lost_registries(each, before, here)}:
-        return f"The settings here lack the registry {', '.join(sorted(lost))}"
+        return f"The settings here lack a registry ({', '.join(sorted(lost))})"
     if new.environments != old.environments and all(
         Path(old.folder, each).is_dir() for each in old.environments.values()
     ):

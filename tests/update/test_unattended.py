@@ -2,14 +2,20 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from indexer import Docs
+from indexer.packages.names import Wanted
+from indexer.packages.registries import routes
+from indexer.packages.registries.catalogs import catalog_for
+from indexer.packages.surroundings import Remembered, Surroundings
 from tests.cli.test_watch import watching
 from tests.support.docs import PAGES, active, files_under, write
-from tests.support.lock_files import uv_project
+from tests.support.lock_files import npm_project, uv_project
 from tests.support.private_packages import NAMESAKE, install, machine_at, npmrc, pip_conf
+from tests.support.registries import npm_files
 from tests.support.site import Answer
 from tests.support.workers import lasting_workers
 
@@ -229,6 +235,50 @@ def test_a_missing_credential_waits_and_none_is_written_down(machine, cron, upda
     cron(PIP_EXTRA_INDEX_URL=signed_in, NPM_CONFIG_REGISTRY=machine.company.url(f"/{TOKEN}"))
 
 
+@pytest.fixture
+def uv_login(machine, monkeypatch):
+    """The project names an index `corp` at a host of its choice. As the proxy, `company` answers for all."""
+
+    def name_index(host):
+        for path, answer in list(machine.company.routes.items()):
+            machine.company.routes[f"http://{host}{path}"] = answer
+        index = f'[[tool.uv.index]]\nname = "corp"\nurl = "http://{host}/simple"\n'
+        write(machine.project, {"pyproject.toml": f'project.dependencies = ["secret-lib"]\n{index}'})
+
+    monkeypatch.setenv("PIP_PROXY", machine.company.url())
+    monkeypatch.setenv("UV_INDEX_CORP_PASSWORD", TOKEN)
+    name_index("corp.invalid")
+    return name_index
+
+
+def test_a_project_cannot_choose_the_host_for_uvs_credentials(machine, cron, update, uv_login):
+    assert "UV_INDEX_CORP_PASSWORD_HOSTS" in update("pyproject.toml", status=1).err
+    assert not machine.company.requests
+    update("pyproject.toml", "--trust-config")
+    machine.release("secret-lib", "1.1.0")
+    uv_login("corp.invalid")
+    cron()
+    assert held() == {"secret-lib@1.1.0"}
+    assert all(each.headers["Authorization"] for each in machine.company.requests)
+
+    machine.company.requests.clear()
+    uv_login("elsewhere.invalid")
+    assert "is not sent to http://elsewhere.invalid" in update("--trust-config", status=3).out
+    assert not machine.company.requests
+
+
+def test_uvs_credentials_go_to_a_host_that_the_user_has_named(machine, update, uv_login):
+    update("pyproject.toml", "--dry-run", UV_INDEX="corp=http://corp.invalid/simple")
+    update("pyproject.toml", UV_INDEX_CORP_PASSWORD_HOSTS="http://corp.invalid")
+
+
+def test_uvs_credentials_go_on_to_where_0_2_0_sent_them(machine, cron, update, uv_login):
+    update("pyproject.toml", "--trust-config")
+    forget_as_0_2_0_did(machine)
+    (machine.root / "home/.bindings.json").unlink()
+    cron()
+
+
 def test_a_package_that_its_registry_loses_is_not_looked_for_further(machine, cron, update):
     requirements = f"--extra-index-url {machine.company.url('/simple')}\nalpha\nsecret-lib"
     update(write(machine.project, {"requirements.txt": requirements}) / "requirements.txt")
@@ -236,6 +286,43 @@ def test_a_package_that_its_registry_loses_is_not_looked_for_further(machine, cr
     cron(status=3)
     update(status=3)
     assert held() == {"alpha@2.0.0", "secret-lib@1.0.0"}
+
+
+def test_the_public_registry_needs_no_credential(machine):
+    """An `.npmrc` often has a token for publishing, from a variable that cron lacks."""
+    write(machine.root / "user", {".npmrc": "//registry.npmjs.org/:_authToken=${NPM_TOKEN}"})
+    remembered = Remembered()
+    wanted = Wanted("npm", "alpha", project=machine.project)
+    with machine.shell(machine.project, NPM_TOKEN=TOKEN):
+        routes.note_folder(remembered, wanted)
+    catalog = catalog_for(replace(wanted, surroundings=Surroundings(remembered, repeats=True)))
+    assert catalog.identity == "https://registry.npmjs.org/"
+
+
+def test_what_a_package_re_exports_goes_to_its_scopes_registry(machine, cron, update):
+    (machine.root / "user/.npmrc").unlink()
+    variables = {
+        "npm_config_registry": machine.public.url("/npm"),
+        "npm_config_@corp:registry": machine.company.url("/npm"),
+    }
+    machine.public.add_npm("outer", "1.0.0", {})
+    update("npm:outer", **variables)
+    declarations = {"index.d.ts": 'export * from "@corp/secret-kit";'}
+    machine.public.add_npm("outer", "2.0.0", declarations, dependencies={"@corp/secret-kit": "1"})
+    cron()
+    assert held() == {"outer@2.0.0"} and machine.company.requests
+
+
+def test_a_dependency_that_a_private_package_re_exports_keeps_its_own_registry(machine, update):
+    declarations = {"index.d.ts": 'export * from "alpha";'}
+    machine.company.add_npm("@corp/outer", "1.0.0", declarations, dependencies={"alpha": "1"})
+    machine.company.add_npm("alpha", "1.0.0")
+    manifest = json.dumps({"dependencies": {"@corp/outer": "1", "alpha": "*"}})
+    write(machine.project, {".npmrc": npmrc(machine.company, "@corp"), "package.json": manifest})
+    update("package.json")
+    machine.public.add_npm("alpha", "3.0.0", {})
+    update()
+    assert held() == {"@corp/outer@1.0.0", "alpha@3.0.0"}
 
 
 def test_packages_that_the_config_gains_are_read_as_in_its_project(machine, docdelta, cron, tiny):
@@ -284,6 +371,19 @@ def test_an_index_that_remembers_nothing_keeps_what_was_installed(machine, conda
     assert "secret-lib@0.1.0" in held()
     update(CONDA_PREFIX=conda)
     cron()
+
+
+def test_an_index_that_remembers_nothing_reads_what_is_locked_and_installed(machine, cron, update):
+    def upgrade(version):
+        write(machine.project, npm_project({"alpha": version}))
+        write(machine.project / "node_modules/alpha", npm_files("alpha", version))
+
+    upgrade("1.0.0")
+    update("package.json")
+    forget_as_0_2_0_did(machine)
+    upgrade("2.0.0")
+    cron()
+    assert held() == {"alpha@2.0.0"} and not machine.public.requests
 
 
 def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, cron, update):

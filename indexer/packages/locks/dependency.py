@@ -6,9 +6,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from indexer.errors import DocdeltaError
-from indexer.packages.names import Registry
-
-_PUBLIC_HOSTS = ("pypi.org", "pypi.python.org", "registry.npmjs.org", "registry.yarnpkg.com")
+from indexer.packages.names import PUBLIC_HOSTS, Registry
 
 PATH = "a path"
 URL = "a URL"
@@ -56,7 +54,7 @@ class Dependency:
 def index_at(address: str) -> str | None:
     """A file that names the public registry leaves the user free to reach it through a mirror."""
     try:
-        return None if urlsplit(address).hostname in _PUBLIC_HOSTS else address
+        return None if urlsplit(address).hostname in PUBLIC_HOSTS else address
     except ValueError:
         return address
 

@@ -62,6 +62,8 @@ def _compare_origin(package: str, mentions: list[Dependency], surroundings: Surr
     origin = digest(sorted(without_logins))
     has_moved = remembered.origins.get(package, origin) != origin
     if surroundings.repeats:
+        if remembered.private.get(package) == "" and all(map(_is_locked, mentions)):
+            del remembered.private[package]  # That was a guess, and the lock file knows better.
         if has_moved:
             surroundings.hold_back(package, "the project's files now say that it comes from elsewhere")
         return

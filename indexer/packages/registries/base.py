@@ -7,6 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 from indexer.errors import UsageError
 
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -27,10 +29,16 @@ class Endpoint:
     """These domains are reached without any proxy. They are joined as in `NO_PROXY`."""
     advice: str = "check the credentials that pip, uv or npm have for it"
     """This is the remedy if it refuses a request."""
+    guarded_variable: str = ""
+    """Its credential is from this variable, and only a project's file says that it may go to this host."""
 
     @property
     def is_local(self) -> bool:
         return self.url.startswith("file:")
+
+    @property
+    def origin(self) -> str:
+        return f"{urlsplit(self.url).scheme}://{self.title}".lower()
 
     @property
     def title(self) -> str:

@@ -17,6 +17,8 @@ def catalog_for(wanted: Wanted) -> Catalog:
         asked = routes.up_to_its_own(wanted, surroundings.remembered, route)
     except NeedsUser as error:
         return _Closed(wanted, surroundings, error)
+    if wanted.registry == "npm":  # Its routes have one registry, so there is none to fall back on.
+        return _catalog(wanted, route)
     # The identity is that of the whole route, under which earlier downloads are stored.
     return _Noting(wanted, surroundings, route, _catalog(wanted, asked), _catalog(wanted, route).identity)
 
@@ -40,7 +42,7 @@ def _catalog(wanted: Wanted, route: list[Endpoint]) -> Catalog:
 
 @dataclass
 class _Noting:
-    """It notes which packages are found at a registry of their own."""
+    """It notes which Python packages are found at a registry of their own."""
 
     wanted: Wanted
     surroundings: Surroundings

@@ -7,13 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
+from indexer.bindings import listed_hosts
 from indexer.errors import Refused
 from indexer.packages.installed import project_folders
 from indexer.packages.names import Wanted
-from indexer.packages.registries.base import Endpoint, basic, web_address
+from indexer.packages.registries.base import LOOPBACK, Endpoint, basic, web_address
 from indexer.packages.registries.npm_managers import PUBLIC, Setting, key_prefix, merged, read_layers
 
-_ALWAYS_TRUSTED = ("registry.npmjs.org", "npm.pkg.github.com", "localhost", "127.0.0.1", "::1")
+_ALWAYS_TRUSTED = ("registry.npmjs.org", "npm.pkg.github.com", *LOOPBACK)
 
 
 class NpmSettings:
@@ -92,9 +93,7 @@ class NpmSettings:
         """Return a variable that the project's file would send to a host which the user has not named."""
         host = urlsplit(url).hostname or ""
         if setting.is_projects and host not in self._trusted:
-            for variable in setting.variables:
-                if host not in os.environ.get(f"{variable}_HOSTS", "").lower().replace(",", " ").split():
-                    return variable
+            return next((name for name in setting.variables if host not in listed_hosts(name)), None)
         return None
 
     def _value(self, key: str) -> str:

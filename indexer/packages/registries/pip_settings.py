@@ -25,7 +25,7 @@ from indexer.packages.installed import environments, project_folders
 from indexer.packages.locks import pyproject
 from indexer.packages.locks.dependency import FLAT
 from indexer.packages.names import Wanted, normalise
-from indexer.packages.registries.base import Endpoint, basic, origin_of, web_address
+from indexer.packages.registries.base import LOOPBACK, Endpoint, basic, origin_of, web_address
 from indexer.text.decoding import decode_unicode
 
 PUBLIC = "https://pypi.org/simple/"
@@ -48,6 +48,14 @@ class _Index:
     login: tuple[str, str] | None = field(default=None, repr=False)
     tool: str = ""
     """The settings of this tool name it."""
+    is_users_own: bool = False
+    """The user's variables or their own `uv.toml` name it, which no project can have written."""
+
+    @property
+    def login_variables(self) -> list[str]:
+        """uv takes its user's name and password from these."""
+        name = re.sub(r"[^A-Z0-9]", "_", self.name.upper())
+        return [f"UV_INDEX_{name}_{part}" for part in ("USERNAME", "PASSWORD")]
 
     @property
     def url(self) -> str:
@@ -65,13 +73,17 @@ def indexes_for(wanted: Wanted) -> list[Endpoint]:
     pip, uv_files = _pip_settings(environment, folders), list(_uv_files(folders))
     uv = [table for _, top in uv_files for table in (top, *_tables(top.get("pip")))]
     by_tool = [
-        ("uv", _from_uv_variables(folders[0])),
-        ("pip", _from_pip(_pip_variables(), folders[0])),
-        *(("uv", _from_uv(table, folder)) for folder, table in uv_files),
-        ("pip", _from_pip(pip, folders[0])),
-        ("pdm", _from_pdm(wanted.name, folders)),
+        ("uv", True, _from_uv_variables(folders[0])),
+        ("pip", True, _from_pip(_pip_variables(), folders[0])),
+        *(("uv", folder not in folders, _from_uv(table, folder)) for folder, table in uv_files),
+        ("pip", False, _from_pip(pip, folders[0])),
+        ("pdm", False, _from_pdm(wanted.name, folders)),
     ]
-    known = [replace(index, tool=tool) for tool, indexes in by_tool for index in indexes]
+    known = [
+        replace(index, tool=tool, is_users_own=is_users_own)
+        for tool, is_users_own, indexes in by_tool
+        for index in indexes
+    ]
 
     has_no_index = pip.get("no-index", "").lower() in _TRUE or any(table.get("no-index") for table in uv)
     is_offline = os.environ.get("UV_OFFLINE", "").lower() in _TRUE or any(each.get("offline") for each in uv)
@@ -155,7 +167,9 @@ def _endpoint(index: _Index, known: list[_Index], pip: dict[str, str]) -> Endpoi
     url = index.url
     if url.startswith("file:"):
         return Endpoint(url, is_flat=index.is_flat)
-    login = next(filter(None, (_login(each, url) for each in (index, *known))), None) or _netrc_login(url)
+    same_origin = [each for each in (index, *known) if _is_at(each, url)]
+    login, variable = next(filter(None, map(_login, same_origin)), None) or (_netrc_login(url), "")
+    is_trusted = urlsplit(url).hostname in LOOPBACK or any(each.is_users_own for each in same_origin)
     bundles = (os.environ.get(name, "") for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))
     certificates = dict.fromkeys(filter(None, (pip.get("cert"), *filter(os.path.exists, bundles))))
     return Endpoint(
@@ -165,19 +179,21 @@ def _endpoint(index: _Index, known: list[_Index], pip: dict[str, str]) -> Endpoi
         missing_statuses=index.missing_statuses,
         certificates=os.pathsep.join(certificates),
         proxy=pip.get("proxy", ""),
+        guarded_variable="" if is_trusted else variable,
     )
 
 
-def _login(index: _Index, url: str) -> tuple[str, str] | None:
-    """Return the credentials of an index, if it is at the origin of `url`."""
-    if not index.address.startswith(("http://", "https://")):
-        return None
-    address, login = web_address(index.address, "an index of pip or uv")
-    prefix = f"UV_INDEX_{re.sub(r'[^A-Z0-9]', '_', index.name.upper())}_"
-    user, password = (os.environ.get(prefix + part, "") for part in ("USERNAME", "PASSWORD"))
-    if origin_of(address) != origin_of(url):
-        return None
-    return login or index.login or ((user, password) if user or password else None)
+def _is_at(index: _Index, url: str) -> bool:
+    return index.address.startswith(("http://", "https://")) and origin_of(index.url) == origin_of(url)
+
+
+def _login(index: _Index) -> tuple[tuple[str, str], str] | None:
+    """Return the credentials of an index, and the name of the variable that has them, if one does."""
+    if login := web_address(index.address, "an index of pip or uv")[1] or index.login:
+        return login, ""
+    user, password = (os.environ.get(name, "") for name in index.login_variables)
+    variable = index.login_variables[1 if password else 0]
+    return ((user, password), variable) if user or password else None
 
 
 def _netrc_login(url: str) -> tuple[str, str] | None:

@@ -19,10 +19,12 @@ from urllib.request import url2pathname
 import httpx
 from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
+from indexer.bindings import bind, never
 from indexer.errors import Damaged, DocdeltaError, Refused, Unreachable
 from indexer.packages.archives import MAX_ARCHIVE_BYTES, too_large
 from indexer.packages.pauses import SLOW_SECONDS
 from indexer.packages.registries.base import Archive, Endpoint, origin_of
+from indexer.packages.surroundings import NeedsUser
 
 log = logging.getLogger(__name__)
 
@@ -111,6 +113,7 @@ def _copy(path: Path, file: IO[bytes]) -> bool:
 
 def _fetch(endpoint: Endpoint, url: str, headers: dict[str, str], file: IO[bytes], limit: int) -> str | None:
     """Write the answer to `file`, and return its URL, or None if there is no such thing."""
+    _require_agreement(endpoint)
     started = time.monotonic()
     when, error = _outages.get(endpoint.url, (0.0, None))
     is_recent = error is not None and started - when < OUTAGE_SECONDS
@@ -122,6 +125,15 @@ def _fetch(endpoint: Endpoint, url: str, headers: dict[str, str], file: IO[bytes
         if isinstance(failure, _Overloaded) or time.monotonic() - started > SLOW_SECONDS:
             _outages[endpoint.url] = time.monotonic(), failure
         raise
+
+
+def _require_agreement(endpoint: Endpoint) -> None:
+    """Asked without its credential, an index might deny having a package, whose name would then go on."""
+    if endpoint.guarded_variable:
+        try:
+            bind({endpoint.guarded_variable: {endpoint.origin}}, never)
+        except DocdeltaError as error:
+            raise NeedsUser(error.cause, error.remedy) from error
 
 
 _patiently = retry(

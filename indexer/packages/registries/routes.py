@@ -10,12 +10,11 @@ from urllib.parse import urlsplit
 
 from indexer.errors import DocdeltaError
 from indexer.packages.installed import no_project, project_folders
-from indexer.packages.names import Wanted
+from indexer.packages.names import PUBLIC_HOSTS, Wanted
 from indexer.packages.registries.base import Endpoint
 from indexer.packages.surroundings import KnownRegistry, NeedsUser, Remembered, Surroundings
 
 _ANY_NAME = "any-package"
-_PUBLIC_HOSTS = ("pypi.org", "registry.npmjs.org")
 _PLAIN_STEP = re.compile(r"\+?[a-z]{1,15}\d?([-_.][a-z]{1,15})*|\d{0,12}|.{1,4}", re.ASCII)
 
 
@@ -36,6 +35,19 @@ def is_users_own(wanted: Wanted) -> bool:
     with suppress(DocdeltaError, OSError):
         return configured(wanted) == configured(Wanted(wanted.registry, wanted.name, project=no_project()))
     return False
+
+
+def has_own_registry(wanted: Wanted) -> bool:
+    """Whether an npm package's scope has a registry, in the settings now or in those that are remembered."""
+    anything = replace(wanted, name=_ANY_NAME)
+    remembered = wanted.surroundings.remembered if wanted.surroundings else Remembered()
+    is_set_now = configured(wanted)[0].url != configured(anything)[0].url
+    return is_set_now or noted_route(remembered, wanted) != noted_route(remembered, anything)
+
+
+def one_per_route(wanted: list[Wanted]) -> list[Wanted]:
+    """Return one package for each registry, folder and index, since reading the settings takes time."""
+    return [*{(each.registry, each.project, each.index, each.default_only): each for each in wanted}.values()]
 
 
 def id_of(endpoint: Endpoint) -> str:
@@ -83,7 +95,7 @@ def _general_key(wanted: Wanted) -> str:
 
 
 def is_public(registry: Endpoint | KnownRegistry) -> bool:
-    return registry.title in _PUBLIC_HOSTS
+    return registry.title in PUBLIC_HOSTS
 
 
 def allowed_route(wanted: Wanted, surroundings: Surroundings, now: list[Endpoint]) -> list[Endpoint]:
@@ -136,7 +148,7 @@ def _as_before(
     if endpoint is None:
         raise NeedsUser(f"the settings here lack the address of {known.title}", surroundings.remedy)
     # Many registries tell a stranger that they lack a package, and the next one would then hear its name.
-    if known.has_login and not endpoint.authorization:
+    if known.has_login and not endpoint.authorization and not is_public(endpoint):
         raise NeedsUser(
             f"the credential for {known.title} is not set here", f"set it, or {surroundings.remedy}"
         )
