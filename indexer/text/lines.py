@@ -7,6 +7,8 @@ _STEERING = "\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROLS = re.compile(f"[{_STEERING}]")
 # Some programs break lines at Unicode's separators. Its tags spell text that a model reads and no one sees.
 _UNSEEN = re.compile(f"[{_STEERING}\u2028\u2029\U000e0000-\U000e007f]")
+# Right-to-left prose has these marks of direction, and a flag emoji has tags. Signs would only litter them.
+_DROPPED = re.compile("[\u202a-\u202c\u2066-\u2069\U000e0000-\U000e007f]")
 _PICTURE_OF_NUL = 0x2400
 
 
@@ -20,7 +22,7 @@ def one_line(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    """Show each control character as a sign, such as `␛`. The length stays, so offsets and budgets hold."""
+    """Show each control character as a sign, such as `␛`. The text gets no longer, so budgets hold."""
     return _UNSEEN.sub(lambda found: _sign(found[0]), text)
 
 
@@ -35,4 +37,8 @@ def join_lines(lines: Iterable[str]) -> str:
 
 
 def _sign(control: str) -> str:
+    if _DROPPED.match(control):
+        return ""
+    if control in "\u2028\u2029":
+        return " "
     return chr(_PICTURE_OF_NUL + ord(control)) if control < " " else "\N{REPLACEMENT CHARACTER}"

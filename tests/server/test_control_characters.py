@@ -162,3 +162,15 @@ def test_so_is_such_a_name():
 @pytest.mark.parametrize("version", ["5.2", "v7", "2.0.0-beta.1", "1.0rc1", "2.5.0+cpu", "1.2.post3", "main"])
 def test_ordinary_names_and_versions_are_not(version):
     assert f"for: @tanstack/react-query {version}.\nCall" in told("@tanstack/react-query", version)
+
+
+def test_ordinary_text_gains_no_signs(docdelta, docs, tiny):
+    hebrew, persian, family = "\u05e9\u05dc\u05d5\u05dd", "\u0645\u06cc\u200c\u0634\u0648\u062f", "👩\u200d👧"
+    flag = "🏴" + "".join(chr(0xE0000 + ord(letter)) for letter in "gbwls\x7f")
+    text = f"\u202b{hebrew} pool\u202c \u2067{persian}\u2069\u200f {family} {flag} one\u2028two"
+    write_files(docs, {"a.md": f"# \u202b{hebrew}\u202c\n\n```\n\t{text}\n```\n"})
+    docdelta("update", docs, "--model", tiny)
+    with stdio("--index", "docs") as session:
+        for answer in (session.call("read_docs", url="a.md"), session.call("search_docs", query=hebrew)):
+            assert f"\t{hebrew} pool {persian}\u200f {family} 🏴 one two" in answer.content[0].text
+            assert "\ufffd" not in answer.content[0].text
