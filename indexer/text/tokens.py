@@ -74,7 +74,8 @@ _FILLER = re.compile(r"(.)\1{4,}")
 _ALPHABET = "abcdef?g?h?i?j?k?l?m?n?o?p?q?r?s?t?u?v?w?x?y?z?"
 _COUNTING = re.compile(f"0?1234567?8?9?0?|{_ALPHABET}|{_ALPHABET.upper()}")
 _PLACEHOLDER_WORD = re.compile("EXAMPLE|[Ee]xample|YOUR[_-]|[Yy]our[_-]|(?i:placeholder|redacted)")
-_WORDS = re.compile(r"(?:[a-z]++|[A-Z]++|[a-z]*+(?:[A-Z][a-z]{2,}+)++)[0-9]{0,2}|[0-9]{1,8}|.{0,3}")
+_WORDS = re.compile(r"(?:[a-z]++|[A-Z]++|[a-z]*+(?:[A-Z][a-z]{2,}+)++)[0-9]{0,2}|[a-z0-9]{1,8}|.{0,3}")
+"""This matches one part of an identifier or a file's name, such as `pool`, `HTTP2` or `gpt4o`."""
 
 
 def holds_token(text: str) -> bool:

@@ -100,6 +100,8 @@ def test_code_keeps_its_lines_and_the_kind_of_token():
         "npm_package_config_a_rather_long_name_of_a_setting",
         "sk-toggleable__label-arrow-of-the-container-id-12",
         "https://example.org/news/sk-telecom-launches-5g-network-in-2019-across-korea",
+        "sk-how-to-use-azure-openai-gpt4o-with-planners",
+        "docs/sk-learn-pipelines-on-k8s-with-i18n-and-sha256-sums.md",
         "task-" + make_token()[1],
         "sha256-" + make_token()[1],
     ],
