@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+UNREADABLE_API = "unreadable API source"
+"""The kind of `Unresolved` for a name whose module cannot be read or parsed."""
+
 
 class Unavailable(Exception):
     """A file cannot be used. The message says why in a word or two, such as "missing" or "ignored"."""

@@ -176,6 +176,8 @@ class Dependent:
     """This is the hash of its bytes."""
     site_hash: str
     answers: Answers
+    broken_config: str = ""
+    """The key of a generator's configuration above the page that cannot be parsed."""
 
     def hash(self, answers: Mapping[str, str]) -> str:
         """Return the page's hash, given the answers to its needs. It starts with `own_hash`."""

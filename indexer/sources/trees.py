@@ -6,7 +6,7 @@ from indexer.config.settings import SourceConfig
 from indexer.content.pages import Format, Known, Note, Page, Skipped
 from indexer.projects import paths
 from indexer.projects.dependencies import Answers, Dependent, digest
-from indexer.projects.generators import GENERATORS
+from indexer.projects.generators import GENERATORS, MARKERS
 from indexer.projects.layout import Layout
 from indexer.projects.settings import Settings
 from indexer.projects.tree import Tree, TreeFiles
@@ -69,13 +69,24 @@ class TreePages:
         if page.format == "code" or self._has_preset:
             return page
         placement = self._layout.place(self._start + page.key)
+        site_hash = self._site_hashes.get(id(placement.site), "")
         dependent = Dependent(
-            placement, page.hash, self._site_hashes.get(id(placement.site), ""), self._answers
+            placement, page.hash, site_hash, self._answers, self._broken_config(placement.path)
         )
         # Only Sphinx publishes .txt files as pages.
         format = "rst" if placement.site and page.format == "text" else page.format
         hash = dependent.hash(self._answers.to_all(known.needs) if known and known.needs else {})
         return Page(page.key, hash, format, page.load, memo=page.memo, dependent=dependent)
+
+    def _broken_config(self, page: str) -> str:
+        """A generator's configuration is one of the `MARKERS`, or is in one, such as `.vitepress/`."""
+        for path in self._settings.problems:
+            markers = [
+                each for each in (path, *paths.upwards(paths.parent(path))) if paths.name_of(each) in MARKERS
+            ]
+            if markers and paths.is_inside(page, paths.parent(markers[-1])):
+                return paths.as_key(path, self._folder)
+        return ""
 
     def _documents(self, formats: Mapping[str, Format]) -> Collection[str]:
         keys = [key for key, format in formats.items() if format != "code"]

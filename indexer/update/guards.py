@@ -19,6 +19,11 @@ def guard_pages(name: str, scan: Scan, has_new_settings: bool, is_migrating: boo
     had -= len(scan.by_default.intersection(scan.lost()))
     if lost * 2 > had:
         raise Refused(f"{name} would lose {lost:,} of its {had:,} pages", _INSIST)
+    if scan.broken_config:
+        raise Refused(
+            f"{name} would lose the URLs and exclusions in {scan.broken_config}, which cannot be parsed now",
+            "mend it, or pass --allow-shrink to go on with the defaults",
+        )
 
 
 def guard_tags(target: Target, before: Collection[SourceInfo], after: Collection[SourceInfo]) -> None:

@@ -11,6 +11,7 @@ from indexer.content.formats import FORMATS
 from indexer.content.pages import Failed, Known, Note, Page, Skipped, Source
 from indexer.errors import Unreadable
 from indexer.generations.cache import Entry
+from indexer.projects.context import UNREADABLE_API
 from indexer.projects.dependencies import Answers, Recorder, files_read, own_hash
 from indexer.sources.sealing import is_sealed_out, sealed_lines
 from indexer.system.observer import Observer
@@ -43,6 +44,8 @@ class Scan:
     answers: Answers | None = None
     """In a tree of files, this tells what has become of those that pages needed."""
     oddities: Counter[str] = field(default_factory=Counter)
+    broken_config: str = ""
+    """A generator's configuration that cannot be parsed, if indexed pages have lost their settings by it."""
 
     def lost(self) -> list[str]:
         """Keys that had rows and now have none."""
@@ -151,7 +154,7 @@ class Scanner:
                         observer.note(_reportable(event.text))
                 elif is_sealed_out(event.key, sealed):
                     continue
-                elif holds_token(event.key):
+                elif not self._had_text(event.key) and holds_token(event.key):  # `restating` saw the others.
                     self._scan.skipped[blank_tokens(event.key)] = "may hold secrets"
                     self._scan.private.add(event.key)
                 elif isinstance(event, Skipped):
@@ -163,6 +166,8 @@ class Scanner:
                     self._keep(event, outcome)
                 else:
                     log.debug("building %s", event.key)
+                    if event.dependent and event.dependent.broken_config and self._has_new_site(event):
+                        self._scan.broken_config = event.dependent.broken_config
                     job = Job.of(event, config, self._vector_chars)
                     yield (event, job.recorder), job
                 if isinstance(event, Page) and event.dependent:
@@ -187,35 +192,54 @@ class Scanner:
             return False
         return not outcome.text_hash or len(outcome.unresolved) > len(self._scan.before[key].unresolved)
 
+    def _has_new_site(self, page: Page) -> bool:
+        """Whether only its project's settings can be the reason for building an indexed page again."""
+        old = self._scan.before.get(page.key, Entry())
+        is_same_page = own_hash(page.hash) == own_hash(old.hash) and not old.needs
+        return is_same_page and page.hash != old.hash and old.fingerprint == self._fingerprints[page.format]
+
     def _had_text(self, key: str) -> bool:
         return key in self._scan.before and bool(self._scan.before[key].text_hash)
 
-    def _lost_file(self, key: str, recorder: Recorder, kinds: set[str]) -> str | None:
-        """Name a file that a page had its text from, and that can no longer be read.
+    def _lost_input(self, page: Page, recorder: Recorder, unresolved: tuple[tuple[str, str], ...]) -> str:
+        """Name what a page had some of its text from, and can no longer read. It is empty if there is none.
 
-        `kinds` are those of what is unresolved now. One that the page had before is no new loss.
+        A generation stores only the kinds of what a page did without, so a loss shows in their counts.
         """
-        old = self._scan.before[key]
-        new_kinds = kinds - {kind for kind, _ in old.unresolved}
-        for file in files_read(old.needs):
-            reason = recorder.unreadable.get(file)
-            if reason and any(kind.startswith((reason, "unreadable")) for kind in new_kinds):
-                return f"{file}, which it needs, cannot be read now ({reason}); restore it, or exclude it"
-        return None
+        old = self._scan.before[page.key]
+        had = Counter(kind for kind, _ in old.unresolved)
+        gained = set(Counter(kind for kind, _ in unresolved) - had)
+        old_files = set(files_read(old.needs))
+        if own_hash(page.hash) != own_hash(old.hash):
+            # The edit may have added a directive for something that could never be read.
+            gained -= had.keys()
+            if not old_files.issuperset(files_read(recorder.needs)):
+                gained.discard(UNREADABLE_API)
+        files = [
+            f"{file} ({reason})"
+            for file, reason in recorder.unreadable.items()
+            if file in old_files and any(kind.startswith((reason, UNREADABLE_API)) for kind in gained)
+        ]
+        if files or UNREADABLE_API not in gained:
+            return " or ".join(files)
+        targets = [target for kind, target in unresolved if kind == UNREADABLE_API]
+        new_targets = [target for target in targets if (UNREADABLE_API, target) not in old.unresolved]
+        return f"the module of {(new_targets or targets)[0]}"
 
     def _take_result(self, page: Page, recorder: Recorder | None, result: Result, spool: Spool) -> None:
         if isinstance(result, Unreadable):
             self._fail(page.key, str(result))
             return
+        unresolved = tuple((each.kind, _reportable(each.target)[:MAX_TARGET]) for each in result.unresolved)
         if self._had_text(page.key):
-            kinds = {each.kind for each in result.unresolved}
-            if recorder and (reason := self._lost_file(page.key, recorder, kinds)):
-                self._fail(page.key, reason)
+            if recorder and (lost := self._lost_input(page, recorder, unresolved)):
+                self._fail(
+                    page.key, f"it needs {lost}, which cannot be read now; restore that, or exclude it"
+                )
                 return
             if isinstance(result, LeftOut) and result.is_opaque:
                 self._fail_as_opaque(page.key, str(result))
                 return
-        unresolved = tuple((each.kind, _reportable(each.target)[:MAX_TARGET]) for each in result.unresolved)
         entry = Entry(page.hash, self._fingerprints[page.format], unresolved=unresolved)
         if recorder:
             needs = recorder.needs

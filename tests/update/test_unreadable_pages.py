@@ -123,3 +123,54 @@ def test_a_page_fails_when_a_file_that_it_had_text_from_cannot_be_read(docdelta,
     write_files(docs, {"a.py": None})
     docdelta("update", docs, "--exclude", "part.yaml")
     assert all(TEXT not in docdelta("read", name).out for name in needing)
+
+
+def test_so_it_does_when_another_of_its_files_could_never_be_read(docdelta, docs, tiny):
+    def page_with(*names):
+        return "A\n=\n\nText.\n" + "".join(f"\n.. literalinclude:: {name}.py\n" for name in names)
+
+    write_files(docs, {"a.rst": page_with("a", "b"), "a.py": BINARY, "b.py": f"# {TEXT}", "c.py": BINARY})
+    docdelta("update", docs, "--model", tiny)
+    write_files(docs, {"a.rst": page_with("a", "b", "c", "a")})
+    docdelta("update", docs)
+
+    write_files(docs, {"b.py": BINARY})
+    for _ in range(2):
+        assert "b.py" in docdelta("update", docs, status=3).out
+    assert TEXT in docdelta("read", "a.rst").out
+
+
+def test_an_api_page_fails_when_its_module_can_no_longer_be_parsed(docdelta, docs, tiny):
+    def page_with(*names):
+        return {"docs/api.md": "# API\n\nThe reference.\n" + "".join(f"\n::: {name}\n" for name in names)}
+
+    modules = {"kit.py": f'def wait():\n    """{TEXT}"""\n', "never.py": "def a(:"}
+    write_files(docs, modules | page_with("kit.wait") | {"mkdocs.yml": "plugins: [mkdocstrings]"})
+    docdelta("update", docs, "--model", tiny)
+    for names in (["never.a"], ["never.a", "never.b"]):
+        write_files(docs, page_with("kit.wait", *names))
+        assert "unreadable API source" in docdelta("update", docs).out
+
+    write_files(docs, {"kit.py": "def wait(:"})
+    assert "kit.wait" in docdelta("update", docs, status=3).out
+    assert TEXT in docdelta("read", "docs/api.md").out
+    docdelta("update", docs, "--exclude", "kit.py")
+    assert TEXT not in docdelta("read", "docs/api.md").out
+
+
+def test_a_generators_config_that_breaks_lets_no_unpublished_page_in(docdelta, tiny, tmp_path):
+    config = "site_url: https://kit.example.org/\nexclude_docs: plans.md\n"
+    files = {"mkdocs.yml": config, "docs/a.md": f"# A\n\n{TEXT}", "docs/plans.md": "# Plans\n\nA merger."}
+    kit = tmp_path / "kit"
+    write_files(kit, files)
+    docdelta("update", kit, "--model", tiny)
+
+    write_files(kit, {"mkdocs.yml": f"<<<<<<< HEAD\n{config}=======\n"})
+    assert "mkdocs.yml" in docdelta("update", kit, status=1).err.splitlines()[-1]
+    docdelta("read", "docs/plans.md", status=1)
+    assert TEXT in docdelta("read", "https://kit.example.org/a/").out
+
+    # Once the user has accepted the defaults, the same fault stops nothing.
+    docdelta("update", kit, "--allow-shrink")
+    write_files(kit, {"docs/a.md": "# A\n\nEdited."})
+    assert docdelta("update", kit, "--json").json["pages"]["changed"] == 1

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from indexer.projects.api.definitions import Definition, Import
 from indexer.projects.api.finding import Finder
 from indexer.projects.api.modules import Unparsable, parse_module
-from indexer.projects.context import Files, Unavailable
+from indexer.projects.context import UNREADABLE_API, Files, Unavailable
 
 MAX_STEPS = 50
 """A name is followed through at most this many imports, and a class through this many generations."""
@@ -50,7 +50,7 @@ class Tree:
         for _ in range(MAX_STEPS):
             prefixes = [".".join(parts[:end]) for end in range(len(parts), 0, -1)]
             if self._unreadable.intersection(prefixes):
-                return "unreadable API source"
+                return UNREADABLE_API
             module = next(filter(None, map(self.module, prefixes)), None)
             if module is None:
                 return "API outside the repository"
