@@ -2,11 +2,11 @@
 
 import hashlib
 import os
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+import tomli
 from msgspec.structs import replace
 
 from indexer.config.mistakes import explain
@@ -69,7 +69,7 @@ def load_config(path: Path) -> Config:
 
 def load_project(path: Path) -> Project:
     try:
-        config = msgspec.convert(tomllib.loads(decode_unicode(path.read_bytes(), "strict")), Config)
+        config = msgspec.convert(tomli.loads(decode_unicode(path.read_bytes(), "strict")), Config)
     except OSError as error:
         raise DocdeltaError(f"cannot read {path}: {error.strerror}", "check the path") from error
     except (ValueError, msgspec.ValidationError) as error:
