@@ -52,7 +52,8 @@ def register(add: AddCommand) -> None:
     command.add_argument(
         "--trust-config",
         action="store_true",
-        help="let the config read outside its project, and use a credential for the first time",
+        help="say yes to reading outside the project, to a credential's first use, "
+        "and to giving up a registry or environment",
     )
     command.add_argument("--cluster", metavar="ADDRESS", help="embed on this Dask scheduler's workers")
 

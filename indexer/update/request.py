@@ -27,7 +27,7 @@ class Request:
     unattended: bool = False
     """Nobody is there to agree to anything new, so it repeats what the last attended update did."""
     trust_config: bool = False
-    """The user agrees beforehand to what the config asks for."""
+    """The user says yes beforehand to every question that the update would ask."""
     dry_run: bool = False
     allow_shrink: bool = False
     deadline: float | None = None

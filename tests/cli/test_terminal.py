@@ -95,6 +95,17 @@ def test_ctrl_c_ends_a_watch(make):
         assert terminal.output.endswith("Stopped watching.\n")
 
 
+def test_a_watch_tells_of_each_new_failure(make):
+    folder = make("docs")
+    with Terminal([*DOCDELTA, "update", "--watch"]) as terminal:
+        terminal.wait_for(f"Watching {folder}")
+        # The second failure changes nothing in the index, where the page has failed already.
+        for line in (1, 2):
+            write(folder, {"tour.ipynb": "\n" * (line - 1) + "{"})
+            terminal.wait_for(f"not valid JSON at line {line}")
+        assert "docs is up to date" in unstyled(terminal.output).partition("at line 1")[2]
+
+
 @pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")
 def test_tab_completes_commands_options_and_names(make, tmp_path):
     make("handbook", PAGES, "--index", "library", "--version", "7.1.2")
