@@ -90,3 +90,11 @@ def test_a_shared_part_says_where_it_is_described():
 def test_an_ordinary_spec_lists_the_fields_in_every_operation(sharing):
     document = extracted(spec(sharing, 100, fields=10), "api.json")
     assert all(f"field_{number % OBJECTS}_9" in text_at(document, f"op{number}") for number in range(100))
+
+
+def test_so_does_one_whose_schemas_are_too_deep_to_list_whole():
+    tree = json.loads(spec("schemas", 100, fields=15))
+    for number, schema in enumerate(tree["components"]["schemas"].values()):
+        schema["properties"] |= {f"part{each}": reference("schemas", number + each) for each in (1, 3, 5)}
+    document = extracted(json.dumps(tree), "api.json")
+    assert "field_9_14" in text_at(document, "op99")

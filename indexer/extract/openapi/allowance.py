@@ -10,6 +10,8 @@ from dataclasses import dataclass
 BASE_CHARACTERS = 500_000
 CHARACTERS_PER_CHARACTER = 4
 """With these, the rows stay well within what an update lets one page store."""
+ATTEMPT_DISCOUNT = 4
+"""A list that is given up as too long takes time but no space, so it costs only a part of its length."""
 
 
 class TooRepetitive(Exception):

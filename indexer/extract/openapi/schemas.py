@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from indexer.content.documents import Block
 from indexer.extract.nesting import join, lead_in, listing
-from indexer.extract.openapi.allowance import Allowance
+from indexer.extract.openapi.allowance import ATTEMPT_DISCOUNT, Allowance
 from indexer.extract.openapi.prose import Prose, literal
 from indexer.extract.openapi.references import Node, Place
 from indexer.extract.outline import code_span
@@ -135,7 +135,7 @@ class Schemas:
             try:
                 text = listing(self._members(schema, view, view.levels, 0, False, is_own))
             except _NoRoom:
-                self._allowance.spend(room)  # The attempt took as long as writing this much.
+                self._allowance.spend(room // ATTEMPT_DISCOUNT)
                 continue
             shown |= view.shown
             break
