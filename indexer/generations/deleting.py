@@ -60,7 +60,8 @@ def delete(index: Index) -> Deletion:
         for path in _folders(index):
             if path.is_symlink():
                 path.unlink()
-        own_files.remove_if_empty(index.generations)
+            else:
+                own_files.remove_if_empty(path)
         with suppress(PermissionError):  # Windows keeps an open file.
             (index.path / LOCK).unlink()
     with suppress(OSError):

@@ -76,3 +76,11 @@ def test_only_publish_writes_to_a_published_folder(docdelta, docs, tiny, tmp_pat
     target = [remote] if command == "delete" else ["--index", remote]
     assert "published folder" in docdelta(command, *arguments, *target, status=1).err
     assert files_under(remote) == before
+
+
+def test_delete_leaves_no_empty_folder_of_a_killed_run_of_release_0_2(docdelta, docs, tiny, home):
+    docdelta("update", docs, "--model", tiny)
+    for name in ("staging", "spool", "trash"):
+        (home / "docs" / name).mkdir()
+    docdelta("delete", "docs")
+    assert not (home / "docs").exists()
