@@ -143,14 +143,15 @@ def _verify(docs: Docs, args: Namespace) -> Outcome:
     for index in indexes:
         try:
             verdict = maintenance.verify(index)
+            remedy = verdict.damaged and maintenance.remedy(index, verdict.generation, verdict.damaged)
         except (DocdeltaError, OSError) as error:
             if len(indexes) == 1:
                 raise
-            verdict = maintenance.Verdict(None, 0, {".": str(error)})
+            verdict, remedy = maintenance.Verdict(None, 0, {".": str(error)}), "it cannot be read"
         verdicts[index] = verdict
         subject = f"{index.name}: generation {verdict.generation}" if verdict.generation else index.name
         if verdict.damaged:
-            lines.append(f"{subject} is damaged; run `docdelta download` or `docdelta rollback`")
+            lines.append(f"{subject} is damaged; {remedy}")
             lines += [f"  {name}: {problem}" for name, problem in verdict.damaged.items()]
         else:
             lines.append(f"{subject} is whole ({verdict.files:,} files).")

@@ -32,6 +32,7 @@ from indexer.generations.state import STATE, State, remember
 LOCK = "docdelta.lock"
 PUBLISH_LOCK = ".publish.lock"
 HISTORY = "history.json"
+STRAY = "not in the manifest"
 
 Sound = set[tuple[int, int, FileInfo]]
 """These files, by device and inode, were just hashed, so other links to them need not be."""
@@ -106,7 +107,7 @@ class Generation:
         """Hash every file; return what is wrong, by path."""
         expected, present = self.manifest.files, set(files.list_files(self.path)) - {MANIFEST}
         strays = (name for name in sorted(present - expected.keys()) if not files.is_litter(name))
-        found = dict.fromkeys(strays, "not in the manifest")
+        found = dict.fromkeys(strays, STRAY)
         for name, info in expected.items():
             if name not in present:
                 found[name] = "missing"

@@ -1,13 +1,14 @@
 """Looking after an index: clean-up, rollback and verification."""
 
 import shlex
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from indexer.errors import Damaged, DamagedModel, DocdeltaError, NotFound, Refused
 from indexer.generations import files, fulltext, own_files
 from indexer.generations.home import address_of, command_on
-from indexer.generations.index import Generation, Index, Sound, check_readable
+from indexer.generations.index import STRAY, Generation, Index, Sound, check_readable
 from indexer.generations.manifest import MANIFEST, MODEL, POINTER, pointer_to
 from indexer.generations.state import State
 from indexer.generations.withdrawals import put_back
@@ -63,7 +64,7 @@ def gc(index: Index, keep: int = 2) -> list[str]:
     with index.lock():
         active = index.require_active()
         if set(index.held()) != {active.id}:
-            require_whole(active, "run `docdelta download` or `docdelta rollback` before deleting the others")
+            require_undamaged(active)  # The others may be needed to repair it.
         own_files.clear(index.incoming)
         return clean_up(index, keep)
 
@@ -96,7 +97,11 @@ def go_back(index: Index, state: State, generation: str | None, *, is_named: boo
     if target.manifest.waiting:
         raise Refused(f"generation {generation} is unfinished", "choose another, or run `docdelta update`")
     check_readable(target.manifest)
-    require_whole(target, f"repair it with `docdelta download --generation {generation}`")
+    if damage := target.damage():
+        remotes = state.remotes_of([generation])
+        again = command_on(index, "download", *remotes[:1], "--generation", generation)
+        advice = f"repair it with `{again}`" if remotes else "choose another, or run `docdelta update`"
+        raise Damaged(_describe(f"generation {generation}", damage), advice)
 
     from indexer.generations import withholding
 
@@ -105,7 +110,8 @@ def go_back(index: Index, state: State, generation: str | None, *, is_named: boo
         return withholding.versions_of(finished) if finished else {}
 
     withholding.note_going_back(index, state, target, latest, is_ancestor=target.edition in lineage)
-    state.rolled_back += lineage
+    if not _undoes_a_forced_download(state, lineage, target):
+        state.rolled_back += lineage
     state.note_restored(target.lineage)
     if is_named:
         # Asking for a withdrawn generation by its ID is asking to have it back.
@@ -123,6 +129,14 @@ def go_back(index: Index, state: State, generation: str | None, *, is_named: boo
     return target
 
 
+def _undoes_a_forced_download(state: State, left: list[str], target: Generation) -> bool:
+    """Whether this returns to work that a download replaced. What others published is then not taken back."""
+    on_remote = set(state.published.get(state.remote or "", ()))
+    if target.edition in left or not on_remote.isdisjoint(target.aliases):
+        return False
+    return not on_remote.difference(state.sent, target.lineage).isdisjoint(left)
+
+
 def _lineage(index: Index) -> list[str]:
     """The active generation, then its ancestors, as far as damage lets them be read."""
     lineage = []
@@ -133,11 +147,6 @@ def _lineage(index: Index) -> list[str]:
     return lineage
 
 
-def require_whole(generation: Generation, remedy: str, sound: Sound | None = None) -> None:
-    if damage := generation.damage(sound):
-        raise Damaged(_first_of(generation, damage), remedy)
-
-
 def require_usable(generation: Generation, sound: Sound | None = None) -> None:
     """Before a generation is searched or built upon."""
     check_readable(generation.manifest)
@@ -145,32 +154,53 @@ def require_usable(generation: Generation, sound: Sound | None = None) -> None:
 
 
 def require_undamaged(generation: Generation, sound: Sound | None = None) -> None:
-    """The error names the command that repairs this kind of damage in this index."""
     if damage := generation.damage(sound):
-        is_only_the_model = damage.keys() == {MODEL}
-        kind = DamagedModel if is_only_the_model else Damaged
-        raise kind(_first_of(generation, damage), _remedy(generation, is_only_the_model))
+        raise _error(Index(generation.path.parent.parent), generation.id, damage)
 
 
-def _first_of(generation: Generation, damage: dict[str, str]) -> str:
+@contextmanager
+def naming_the_remedy(index: Index) -> Iterator[None]:
+    """If reading the pointer, the manifest or the page cache meets damage, say how to repair this index."""
+    try:
+        yield
+    except Damaged as error:
+        if (verdict := verify(index)).damaged:
+            raise _error(index, verdict.generation, verdict.damaged) from error
+        raise
+
+
+def _error(index: Index, generation: str | None, damage: dict[str, str]) -> Damaged:
+    kind = DamagedModel if damage.keys() == {MODEL} else Damaged
+    subject = f"generation {generation}" if generation else index.name
+    return kind(_describe(subject, damage), remedy(index, generation, damage))
+
+
+def _describe(subject: str, damage: dict[str, str]) -> str:
     name, problem = next(iter(damage.items()))
-    return f"generation {generation.id} is damaged ({name}: {problem})"
+    return f"{subject} is damaged ({name}: {problem})"
 
 
-def _remedy(generation: Generation, is_only_the_model: bool) -> str:
-    index = Index(generation.path.parent.parent)
+def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
+    """Say how to repair the active generation, which is None if the pointer cannot be read."""
     if index.is_published_folder():
         return "publish to it again"
-    state = index.state()
-    if state.remote in state.remotes_of([generation.id]):
-        return f"run `{command_on(index, 'download')}`"
-    if is_only_the_model:
-        return f"run `{command_on(index, 'update')}`"
-    if remotes := state.remotes_of([generation.id]):
-        return f"run `{command_on(index, 'download', remotes[0])}`"
+    state = State()
     with suppress(DocdeltaError, OSError):
-        if (earlier := previous(index, state)) and not index.generation(earlier).damage():
-            return f"run `{command_on(index, 'rollback', earlier)}`, and update again"
+        state = index.state()
+    remotes = state.remotes_of([generation] if generation else index.held())
+    if state.remote in remotes:
+        return f"run `{command_on(index, 'download')}`"
+    if damage.keys() == {MODEL}:
+        return f"run `{command_on(index, 'update')}`"
+    if generation and set(damage.values()) == {STRAY}:
+        return f"move {', '.join(damage)} out of {index.generations / generation}"
+    if generation and remotes:
+        return f"run `{command_on(index, 'download', remotes[0])}`"
+    for other in filter(None, (previous(index, state), *index.held())):
+        with suppress(DocdeltaError, OSError):
+            is_usable = not (index.is_unfinished(other) or index.generation(other).damage())
+            if is_usable and other not in state.rolled_back:
+                return f"run `{command_on(index, 'rollback', other)}`, and update again"
     return f"run `{shlex.join(['docdelta', 'delete', address_of(index)])}`, and build it again"
 
 

@@ -72,10 +72,12 @@ class _Claim:
         return self.project.is_named or held.address == declared.location
 
 
-def require_consent(index: Index, generation: Generation, project: Project, remote: str) -> None:
-    """A config's own `remote` gets only the config's own sources, until the user has named that remote."""
+def require_consent(
+    index: Index, generation: Generation, project: Project, remote: str, command: str
+) -> None:
+    """A config's own `remote` gets only the config's own sources, until the user names it by `command`."""
     state = index.state()
-    remedy = f"if that is what you want, run `docdelta publish {remote} --index {index.name}` once"
+    remedy = f"if that is what you want, run `{command}` once"
     is_folder = Path(remote).is_absolute()
     stays_inside = is_folder and project.holds(Path(remote))
     if is_folder and not stays_inside and remote not in state.published:

@@ -4,8 +4,8 @@ import re
 from pathlib import PurePosixPath
 
 from indexer.errors import DocdeltaError
-from indexer.generations.index import Index
-from indexer.generations.manifest import MANIFEST, MODEL, TABLE, Manifest, pointer_to
+from indexer.generations.index import Generation, Index
+from indexer.generations.manifest import MANIFEST, MODEL, TABLE, Manifest, parse_manifest, pointer_to
 from indexer.remotes.base import Remote, remote_path
 from indexer.remotes.transfer import Meter, with_retries
 
@@ -49,3 +49,11 @@ def obtain_manifest(index: Index, remote: Remote, generation: str, meter: Meter 
     if meter:
         meter.count(len(data))
     return data
+
+
+def checked_generation(index: Index, remote: Remote, generation: str, manifest: bytes) -> Generation:
+    """Check a remote's manifest, and return its generation as it would lie in the index."""
+    where = f"{remote.name}/{remote_path(generation, MANIFEST)}"
+    parsed = parse_manifest(manifest, generation, where)
+    check_files(parsed, where)
+    return Generation(generation, index.generations / generation, parsed)

@@ -8,11 +8,11 @@ from pathlib import Path
 from indexer.errors import DocdeltaError
 from indexer.generations import own_files
 from indexer.generations.index import Generation, Index
-from indexer.generations.manifest import CACHE, MANIFEST, FileInfo, Manifest, parse_manifest, pointer_to
+from indexer.generations.manifest import CACHE, MANIFEST, FileInfo, parse_manifest, pointer_to
 from indexer.generations.packing import MAX_UNPACKED_BYTES
 from indexer.generations.withholding import Versions, versions_of
 from indexer.remotes.base import GENERATION_PATH, Remote, Writable, remote_path
-from indexer.remotes.checks import check_files, obtain_manifest
+from indexer.remotes.checks import checked_generation, obtain_manifest
 from indexer.remotes.errors import Missing
 from indexer.remotes.transfer import with_retries
 
@@ -71,17 +71,12 @@ class RemoteContents:
             self._holders[info].append(path)
 
 
-def read_manifest(index: Index, remote: Remote, generation: str) -> Manifest:
-    where = f"{remote.name}/{remote_path(generation, MANIFEST)}"
-    return parse_manifest(obtain_manifest(index, remote, generation), generation, where)
-
-
 def versions_on(index: Index, remote: Remote, generation: str) -> Versions:
     """Return the pages of a remote's generation. If it is not on disk, only its page cache is fetched."""
     with suppress(DocdeltaError, OSError):
         return versions_of(index.generation(generation))
-    manifest = read_manifest(index, remote, generation)
-    check_files(manifest, f"generation {generation} of {remote.name}")
+    data = obtain_manifest(index, remote, generation)
+    manifest = checked_generation(index, remote, generation, data).manifest
     segments = manifest.layout.cache if manifest.layout else ()
     with tempfile.TemporaryDirectory() as folder:
         for name in {CACHE, *(segment.file for segment in segments)} & manifest.files.keys():

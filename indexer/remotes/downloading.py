@@ -7,15 +7,15 @@ from indexer.errors import Damaged, DocdeltaError, NotFound, Refused, UsageError
 from indexer.generations import own_files, withholding
 from indexer.generations.index import Generation, Index, check_readable
 from indexer.generations.maintenance import clean_up, verify
-from indexer.generations.manifest import MANIFEST, POINTER, decode, parse_manifest, pointer_to
+from indexer.generations.manifest import MANIFEST, POINTER, decode, pointer_to
 from indexer.generations.state import Owner, State
 from indexer.generations.withdrawals import merge, withdrawn_among
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import Remote, remote_path
-from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
+from indexer.remotes.checks import GENERATION_ID, checked_generation, obtain_manifest
 from indexer.remotes.contents import versions_on
 from indexer.remotes.errors import Missing
-from indexer.remotes.fetching import assemble
+from indexer.remotes.fetching import fetch_generation
 from indexer.remotes.history import Head, History
 from indexer.remotes.transfer import ATTEMPTS, Meter, Progress, Transfer, with_retries
 
@@ -105,17 +105,16 @@ def _download(
     if is_copy and not (force or pinned or verify(index).damaged):
         return Transfer(index.name, remote.name, active)
 
-    where = f"{remote.name}/{remote_path(wanted, MANIFEST)}"
     data = obtain_manifest(index, remote, wanted, meter)
     if wanted == head.generation and pointer_to(data) != head.pointer:
+        where = f"{remote.name}/{remote_path(wanted, MANIFEST)}"
         raise Damaged(f"{where} does not match the pointer's SHA-256", "publish it again with --force")
-    target = Generation(wanted, index.generations / wanted, parse_manifest(data, wanted, where))
-    check_files(target.manifest, where)
+    target = checked_generation(index, remote, wanted, data)
     check_readable(target.manifest)
 
     record = merge(state.withdrawals.get(remote.name, {}), head.withdrawals)
     if not force:
-        history = History(index.name, remote.name, state, record)
+        history = History(index, remote.name, state, record)
         _check_replaceable(index, history, standing, target, bool(pinned))
     elif _is_unrelated(held, state, remote, target):
         # Paths and credentials were chosen for the sources that go, whatever the new ones are called.
@@ -136,20 +135,16 @@ def _download(
     left = held if isinstance(held, Generation) else None
     if wanted not in (active, head.generation):
         _note_going_back(index, remote, head, left, target)
-    if target.is_whole(data):
+    if is_whole := target.is_whole(data):
         prepare_fulltext(index, target.path, target.manifest)
-        if state != index.state():
-            index.save_state(state)
-        # An unfinished build goes on, if it adds to the very generation that the remote has.
-        if wanted != active or force or pinned or not standing.is_building:
-            index.activate(pointer_to(data))
     else:
-        with index.staging() as staged:
-            assemble(index, remote, target, staged, meter)
-            prepare_fulltext(index, staged, target.manifest)
-            index.save_state(state)
-            index.commit(staged, data)
-    if active != wanted == head.generation:
+        fetch_generation(index, remote, target, data, meter)
+    if state != index.state():
+        index.save_state(state)
+    # An unfinished build goes on, if it adds to the very generation that the remote has.
+    if wanted != active or force or pinned or not (is_whole and standing.is_building):
+        index.activate(pointer_to(data))
+    if wanted == head.generation and (wanted != active or force):
         withholding.note_download(index, left, target)
     own_files.clear(index.incoming)
     clean_up(index)

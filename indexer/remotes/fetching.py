@@ -16,7 +16,17 @@ from indexer.remotes.errors import Transient
 from indexer.remotes.transfer import Meter, in_parallel, with_retries
 
 
-def assemble(index: Index, remote: Remote, target: Generation, staged: Path, meter: Meter) -> None:
+def fetch_generation(index: Index, remote: Remote, target: Generation, manifest: bytes, meter: Meter) -> None:
+    """Put a remote's generation on disk, or repair it there, without activating it."""
+    from indexer.generations.table import prepare_fulltext
+
+    with index.staging() as staged:
+        _assemble(index, remote, target, staged, meter)
+        prepare_fulltext(index, staged, target.manifest)
+        index.store(staged, manifest)
+
+
+def _assemble(index: Index, remote: Remote, target: Generation, staged: Path, meter: Meter) -> None:
     """Fill a staging directory with the target's files, each checked against the manifest."""
     names = {info: name for name, info in target.manifest.files.items()}
     found = _on_disk(index, target)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from indexer.errors import Refused
-from indexer.generations.index import Generation
+from indexer.generations.home import command_on
+from indexer.generations.index import Generation, Index
 from indexer.generations.manifest import GenerationId, Pointer, Sha256
 from indexer.generations.state import State
 from indexer.generations.withdrawals import Withdrawals, put_back, withdraw, withdrawn_among
@@ -36,7 +37,7 @@ class Head(Struct, frozen=True, omit_defaults=True):
 class History:
     """What an index and a remote know together."""
 
-    index: str
+    index: Index
     remote: str
     state: State
     withdrawals: Withdrawals
@@ -44,12 +45,12 @@ class History:
     def check_publish(self, active: Generation, head: Generation | str | None) -> None:
         """`head` is only an ID if the remote has lost its manifest."""
         again = (
-            f"run `docdelta download {self.remote} --index {self.index} --force` and repeat your updates, "
+            f"run `{command_on(self.index, 'download', self.remote, '--force')}` and repeat your updates, "
             "or add --force to publish this one"
         )
         if withdrawn := withdrawn_among(self.withdrawals, active.lineage):
             raise Refused(
-                f"{self.index} is built on {withdrawn[-1]}, a generation withdrawn from {self.remote}",
+                f"{self.index.name} is built on {withdrawn[-1]}, a generation withdrawn from {self.remote}",
                 again,
             )
         if head is None or _edition(head) in active.lineage:
@@ -57,7 +58,8 @@ class History:
         head_id = _lineage(head)[0]
         if _edition(head) not in self.state.rolled_back and not withdrawn_among(self.withdrawals, [head_id]):
             raise Refused(
-                f"{self.remote} has generation {head_id}, which {self.index} does not descend from", again
+                f"{self.remote} has generation {head_id}, which {self.index.name} does not descend from",
+                again,
             )
 
     def after_publish(self, active: Generation, head: Generation | str | None) -> Withdrawals:
@@ -96,7 +98,7 @@ class History:
         own = {active} if isinstance(active, str) else set(active.aliases)
         if not is_forward and own.isdisjoint(self.state.published.get(self.remote, [])):
             raise Refused(
-                f"{self.index} holds work that was not published to {self.remote}",
+                f"{self.index.name} holds work that was not published to {self.remote}",
                 "choose another --index, or add --force to replace it",
             )
         if pinned:
@@ -113,7 +115,7 @@ class History:
         if own.isdisjoint(self.state.sent) and self._is_rebuilt(active, target):
             return
         raise Refused(
-            f"{self.remote} has lost generation {_lineage(active)[0]}, which {self.index} has, "
+            f"{self.remote} has lost generation {_lineage(active)[0]}, which {self.index.name} has, "
             "and records no rollback",
             restore,
         )

@@ -5,8 +5,9 @@ from contextlib import closing, suppress
 from indexer.config.project import Project
 from indexer.errors import Damaged, DocdeltaError, Refused
 from indexer.generations import withholding
+from indexer.generations.home import command_on
 from indexer.generations.index import Generation, Index
-from indexer.generations.maintenance import require_whole
+from indexer.generations.maintenance import naming_the_remedy, require_undamaged
 from indexer.generations.manifest import (
     MANIFEST,
     POINTER,
@@ -53,14 +54,16 @@ def publish(
             raise DocdeltaError(
                 f"{target.name} is a read-only mirror", "publish to the folder or bucket behind it"
             )
-        first, state, meter = index.require_active(), index.state(), Meter(progress)
+        with naming_the_remedy(index):
+            first = index.require_active()
+        state, meter = index.state(), Meter(progress)
         if waiting := first.manifest.waiting:
             raise Refused(
                 f"{index.name} is unfinished: {waiting:,} of its chunks have no vector yet",
-                f"finish it with `docdelta update --index {index.name}`, and publish again",
+                f"finish it with `{command_on(index, 'update')}`, and publish again",
             )
         if chosen_by:
-            require_consent(index, first, chosen_by, target.name)
+            require_consent(index, first, chosen_by, target.name, command_on(index, "publish", target.name))
         failed = first.manifest.failed_pages
         if failed > max_failed_pages and not allow_partial:
             raise Refused(
@@ -68,7 +71,7 @@ def publish(
                 "update again, or add --allow-partial",
             )
         check_files(first.manifest, f"generation {first.id}")
-        require_whole(first, "run `docdelta download` or `docdelta rollback` before publishing")
+        require_undamaged(first)
         seen: list[str | None] = []
 
         def attempt() -> tuple[Generation, Withdrawals]:
@@ -76,15 +79,15 @@ def publish(
             active, head = index.require_active(), _read_head(target, force)
             seen.append(head.generation if head else None)
             record = merge(state.withdrawals.get(target.name, {}), head.withdrawals if head else {})
-            history = History(index.name, target.name, state, record)
+            history = History(index, target.name, state, record)
             replaced = _replaced(index, target, active, head)
             # Force covers the generation that the user was told about, not one that arrived since.
             if not (force and seen[-1] == seen[0]):
                 history.check_publish(active, replaced)
+            _check_pages(index, state, target, head)
             target.prepare(public=public, force=force)
 
             contents = RemoteContents(index, target)
-            _check_pages(index, state, target, contents, head)
             active = scrubbed(index, active, contents.published, contents.published_contents, seen[-1])
             pointer = pointer_to((active.path / MANIFEST).read_bytes())
             record = history.after_publish(active, replaced)
@@ -142,9 +145,7 @@ def _replaced(
     return generation
 
 
-def _check_pages(
-    index: Index, state: State, remote: Writable, contents: RemoteContents, head: Head | None
-) -> None:
+def _check_pages(index: Index, state: State, remote: Writable, head: Head | None) -> None:
     """Refuse to send pages that a rollback or a download has brought back. No option overrides this."""
     active = index.require_active()
     withheld = withholding.withheld_pages(withholding.load(index, state), active)
@@ -160,25 +161,34 @@ def _check_pages(
 
     live = texts_on({head.generation} if head else set())
     withheld = [page for page in withheld if page.text not in live]
-    update = f"run `docdelta update --index {index.name}` to read the sources as they are now"
-    if head and any(info.declared not in state.settings for info in active.manifest.sources):
-        # Some sources are a colleague's, so an update could not read them.
-        update = f"run `docdelta download {remote.name} --index {index.name} --force` and repeat your updates"
+    if not withheld:
+        return
+    published = RemoteContents(index, remote).published if head else set()
     if taken_out := [page for page in withheld if page.is_taken_out or page.is_in_doubt]:
-        is_earlier = active.id in contents.published
         raise Refused(
             f"{index.name} has gone back to {_count(taken_out)} that may be excluded or removed now",
-            f"run `docdelta rollback {active.id} --index {index.name}` to leave those out, and publish again"
-            if is_earlier and all(page.is_outdated for page in taken_out)
-            else f"{update}, or `remove` what you don't want",
+            f"run `{command_on(index, 'rollback', active.id)}` to leave those out, and publish again"
+            if active.id in published and all(page.is_outdated for page in taken_out)
+            else f"{_way_forward(index, state, taken_out)}, or `remove` what you don't want",
         )
-    held = texts_on(contents.published) if withheld else set()
+    held = texts_on(published)
     if unseen := [page for page in withheld if page.text not in held]:
         raise Refused(
             f"{index.name} has gone back to {_count(unseen)} whose text was replaced since, "
             f"and which {remote.name} does not have",
-            update,
+            _way_forward(index, state, unseen),
         )
+
+
+def _way_forward(index: Index, state: State, pages: list[Withheld]) -> str:
+    """Say how to bring these pages up to date. An update reads no colleague's source, nor a frozen one."""
+    sources = [page.source for page in pages]
+    if state.remote and any(info.declared not in state.settings for info in sources):
+        return f"run `{command_on(index, 'download', state.remote, '--force')}` and repeat your updates"
+    if frozen := next((info for info in sources if info.frozen and info.version), None):
+        remove = command_on(index, "remove", frozen.name, "--version", frozen.version)
+        return f"{frozen.label} is frozen, so update it with its --version, or run `{remove}`"
+    return f"run `{command_on(index, 'update')}` to read the sources as they are now"
 
 
 def _count(pages: list[Withheld]) -> str:

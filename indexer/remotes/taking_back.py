@@ -9,14 +9,14 @@ from contextlib import closing
 from indexer.errors import DocdeltaError, NotFound
 from indexer.generations import own_files
 from indexer.generations.index import Generation, Index, check_readable
-from indexer.generations.manifest import MANIFEST, POINTER, decode, parse_manifest
+from indexer.generations.manifest import MANIFEST, POINTER, decode
 from indexer.generations.state import State, remember
 from indexer.generations.withdrawals import merge, put_back
 from indexer.remotes.address import open_remote
 from indexer.remotes.base import Remote, Writable, remote_path
-from indexer.remotes.checks import GENERATION_ID, check_files, obtain_manifest
+from indexer.remotes.checks import GENERATION_ID, checked_generation, obtain_manifest
 from indexer.remotes.errors import Missing
-from indexer.remotes.fetching import assemble
+from indexer.remotes.fetching import fetch_generation
 from indexer.remotes.history import Head
 from indexer.remotes.transfer import Meter
 
@@ -65,22 +65,13 @@ def fetch_from_any(index: Index, state: State, generation: str) -> bool:
 
 
 def fetch(index: Index, state: State, remote: Remote, generation: str) -> None:
-    """Put a remote's generation on disk, or repair it there, without activating it."""
-    from indexer.generations.table import prepare_fulltext
-
+    """Make sure that a remote's generation is whole on disk, and note that the remote has it."""
     try:
         data = obtain_manifest(index, remote, generation)
-        where = f"{remote.name}/{remote_path(generation, MANIFEST)}"
-        target = Generation(
-            generation, index.generations / generation, parse_manifest(data, generation, where)
-        )
+        target = checked_generation(index, remote, generation, data)
         if not target.is_whole(data):
-            check_files(target.manifest, where)
             check_readable(target.manifest)
-            with index.staging() as staged:
-                assemble(index, remote, target, staged, Meter(None))
-                prepare_fulltext(index, staged, target.manifest)
-                index.store(staged, data)
+            fetch_generation(index, remote, target, data, Meter(None))
             own_files.clear(index.incoming)
     except Missing as error:
         raise NotFound(

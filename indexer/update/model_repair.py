@@ -3,7 +3,6 @@
 All generations share that file through hard links, so no rollback could help.
 """
 
-import shutil
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from indexer.errors import Damaged, NotFound
 from indexer.generations import files
 from indexer.generations.index import Generation, Index, is_intact
 from indexer.generations.manifest import MODEL
-from indexer.generations.sharing import shared_model
+from indexer.generations.sharing import place_model, shared_model
 from indexer.update.request import Request
 
 
@@ -32,12 +31,12 @@ def repair_model(index: Index, request: Request) -> None:
                 "name the same model with `--model`, or delete the index and build it again",
             )
         with index.staging() as folder:
-            # A link to the user's own file would let an edit of it change the generations.
-            shutil.copyfile(sound, folder / MODEL)
+            place_model(index, sound, wanted, folder / MODEL)
             files.sync(folder / MODEL)
             for generation in _generations_like(index, active):
                 files.link_or_copy(folder / MODEL, folder / "link")
                 (folder / "link").replace(generation.path / MODEL)
+                (folder / "link").unlink(missing_ok=True)  # A rename onto the same file does nothing.
 
 
 def _originals(index: Index, active: Generation, request: Request) -> Iterator[Path]:

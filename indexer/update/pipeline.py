@@ -17,7 +17,7 @@ from indexer.errors import DamagedModel, DocdeltaError, NotFound, TimeLimitReach
 from indexer.generations.files import has_hard_links
 from indexer.generations.index import Generation, Index
 from indexer.generations.last_read import note_read
-from indexer.generations.maintenance import require_undamaged
+from indexer.generations.maintenance import naming_the_remedy, require_undamaged
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
 from indexer.system.observer import Observer
@@ -216,8 +216,10 @@ def _start(index: Index, dry_run: bool = False) -> Iterator[_Run]:
                     "keep the index elsewhere, with DOCDELTA_HOME or --index",
                 )
         spool = stack.enter_context(closing(Spool(scratch)))
-        active, state = index.active(), index.state()
-        draft = Draft(index.finished() if active and active.manifest.waiting else active, state)
+        state = index.state()
+        with naming_the_remedy(index):
+            active = index.active()
+            draft = Draft(index.finished() if active and active.manifest.waiting else active, state)
         model = model_of(draft.parent) if draft.parent else None
         if active and not model:
             # A first build that was stopped has chosen the model, and its generation will not last.

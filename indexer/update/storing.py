@@ -1,6 +1,5 @@
 """Write a generation's files: the table, the model and the rest. The caller makes it the active one."""
 
-import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from indexer.generations.files import link_or_copy
 from indexer.generations.index import Index
 from indexer.generations.manifest import MODEL, FileInfo, Pointer, encode
-from indexer.generations.sharing import shared_model
+from indexer.generations.sharing import place_model
 from indexer.update.assemble import assemble
 from indexer.update.borrowing import borrow
 from indexer.update.contents import Contents, list_contents
@@ -57,8 +56,5 @@ def store_unfinished(index: Index, draft: Draft, spool: Spool, model: Model, pen
 def _place_model(index: Index, model: Model, target: Path) -> None:
     if model.is_own:
         link_or_copy(model.path, target)
-    elif shared := shared_model(index, FileInfo(model.path.stat().st_size, model.sha256)):
-        link_or_copy(shared, target)
     else:
-        # A link to the user's own file would let an edit of it change the generation.
-        shutil.copyfile(model.path, target)
+        place_model(index, model.path, FileInfo(model.path.stat().st_size, model.sha256), target)

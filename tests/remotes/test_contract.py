@@ -154,12 +154,12 @@ def test_the_remote_changes_mid_download(store, writer, reader, monkeypatch):
 
     publishes(1)
     first = head(store)
-    before_first_call(monkeypatch, downloading, "assemble", lambda: publishes(1))
+    before_first_call(monkeypatch, downloading, "fetch_generation", lambda: publishes(1))
     download(reader, store.read_from)
     assert whole(reader) == first
 
     second = head(store)
-    before_first_call(monkeypatch, downloading, "assemble", lambda: publishes(3))
+    before_first_call(monkeypatch, downloading, "fetch_generation", lambda: publishes(3))
     download(reader, store.read_from)
     assert second not in generations(store)
     pinned_to_a_commit = hasattr(store, "hub")

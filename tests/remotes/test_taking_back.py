@@ -1,6 +1,7 @@
 """`rollback` and `publish` return a remote to what it published before, and send nothing that is withheld."""
 
 import json
+import shlex
 
 import pytest
 
@@ -34,7 +35,7 @@ class Publisher:
         return self.publish(index=index)
 
     def follow(self, refusal):
-        self.docdelta(*refusal.err.split("`")[1].split()[1:])
+        self.docdelta(*shlex.split(refusal.err.split("`")[1])[1:])
 
     def live(self):
         """The words that a reader who follows the remote has."""
@@ -187,6 +188,8 @@ def test_what_one_remote_is_taken_back_to_does_not_reach_another(notes, tmp_path
     notes.run("rollback")
     notes.run("publish", tmp_path / "public", status=1)
     assert "zq0x" not in marks_in(tmp_path / "public")
+    notes.run("publish", tmp_path / "new", status=1)
+    assert not (tmp_path / "new").exists()
     assert notes.publish() == notes.first
 
 
@@ -198,3 +201,56 @@ def test_a_remote_that_release_0_2_wrote_is_taken_back_too(notes):
     pointer.pop("previous", None)
     (notes.remote / "current.json").write_text(json.dumps(pointer))
     assert notes.take_back() == notes.first
+
+
+@pytest.mark.parametrize("is_related", [True, False])
+def test_undoing_a_forced_download_takes_no_colleagues_publish_back(notes, tmp_path, tiny, is_related):
+    if is_related:
+        notes.run("download", notes.remote, index="mine")
+    folder = write(tmp_path / "mine", {"a.md": "# Mine\n\nzq60x"})
+    notes.run("update", folder, "--model", tiny, index="mine")
+    own = active("mine").id
+    notes.update({"new.md": "# New\n\nzq50x"})
+    notes.publish()
+    notes.run("download", notes.remote, "--force", index="mine")
+    notes.run("rollback", index="mine")
+    assert active("mine").id == own
+    notes.run("update", folder, index="mine")
+    assert "does not descend" in notes.run("publish", notes.remote, index="mine", status=1).err
+    assert notes.live() == FIRST | {"zq50x"}
+
+
+def test_a_refusal_names_an_index_outside_the_home_by_its_path(notes, tmp_path):
+    """The home has an index of the same name, whose work `download --force` would replace."""
+    elsewhere = tmp_path / "my job/notes"
+    notes.run("download", notes.remote, index=elsewhere)
+    notes.update({"new.md": "# New\n\nzq50x"})
+    second = notes.publish()
+    notes.update({"new.md": "# New\n\nzq51x"})
+    unpublished = active("notes").id
+    notes.follow(notes.run("publish", notes.remote, index=elsewhere, status=1))
+    assert (active(elsewhere).id, active("notes").id) == (second, unpublished)
+
+
+def test_a_refusal_names_no_update_for_a_frozen_version(notes, tmp_path):
+    for word in ("zq50x", "zq51x"):
+        notes.run("update", write(tmp_path / "api", {"a.md": f"# API\n\n{word}"}), "--version", 1)
+    notes.run("rollback")
+    notes.run("update", tmp_path / "api", "--version", 2)
+    notes.follow(notes.run("publish", notes.remote, status=1))
+    notes.publish()
+    assert notes.live() == FIRST | {"zq51x"}
+
+
+@pytest.mark.parametrize("is_taken_back", [False, True])
+def test_a_refusal_names_no_update_for_a_colleagues_source(notes, tmp_path, is_taken_back):
+    notes.run("download", notes.remote, index="job")
+    notes.update({"0.md": "# Page\n\nzq50x"})
+    notes.publish()
+    notes.run("download", index="job")
+    notes.run("rollback", index="job")
+    if is_taken_back:
+        notes.publish(index="job")
+    notes.follow(notes.run("publish", tmp_path / "public", index="job", status=1))
+    notes.run("publish", tmp_path / "public", index="job")
+    assert ("zq0x" in marks_in(tmp_path / "public")) == is_taken_back

@@ -18,9 +18,12 @@ def flip(path):
         file.write(bytes([byte ^ 0xFF]))
 
 
-def follow_the_remedy(docdelta, *options):
-    error = docdelta("search", "pool", *options, status=1).err
-    docdelta(*shlex.split(error.split("`")[1])[1:])
+def remedy_in(message):
+    return shlex.split(message.split("`")[1])[1:]
+
+
+def follow_the_remedy(docdelta):
+    docdelta(*remedy_in(docdelta("search", "pool", status=1).err))
 
 
 def newest_data_file(generation):
@@ -76,18 +79,41 @@ def test_a_new_index_is_not_built_from_a_damaged_conversion(docdelta, docs, tmp_
     assert active("second").manifest.files["model.gguf"] == first.manifest.files["model.gguf"]
 
 
+@pytest.mark.parametrize("name", ["rows", "cache.json", "manifest.json"])
 @pytest.mark.parametrize("way_out", ["rollback", "download", "delete"])
-def test_damaged_rows_fail_an_update_and_the_named_remedy_works(docdelta, docs, tiny, tmp_path, way_out):
+def test_every_command_names_the_one_remedy_that_works(docdelta, docs, tiny, tmp_path, way_out, name):
     docdelta("update", docs, "--model", tiny)
     if way_out == "rollback":
         write(docs, {"new.md": "# New\n\nA page."})
         docdelta("update", docs)
     if way_out == "download":
         docdelta("publish", tmp_path / "remote")
-    flip(newest_data_file(active("docs")))
+    flip(newest_data_file(active("docs")) if name == "rows" else active("docs").path / name)
 
-    assert f"`docdelta {way_out} " in docdelta("update", docs, status=1).err
-    follow_the_remedy(docdelta)
+    remedy = remedy_in(docdelta("verify", status=1).out)
+    assert remedy[0] == way_out
+    for command in (["update", docs], ["search", "pool"], ["publish", tmp_path / "remote"]):
+        assert remedy_in(docdelta(*command, "--index", "docs", status=1).err) == remedy
+    docdelta(*remedy)
 
     docdelta("update", docs, "--model", tiny)
     assert docdelta("search", "pool", "--json").json["hits"]
+
+
+def test_an_index_is_not_given_up_for_a_stray_file_or_its_pointer(docdelta, docs, tiny, home):
+    docdelta("update", docs, "--model", tiny)
+    stray = write(active("docs").path, {"mine.txt": "Mine."}) / "mine.txt"
+    assert f"move mine.txt out of {stray.parent}" in docdelta("update", docs, status=1).err
+    stray.unlink()
+    (home / "docs/current.json").write_text("{")
+    docdelta(*remedy_in(docdelta("verify", "--index", "docs", status=1).out))
+    docdelta("verify", "--index", "docs")
+
+
+def test_a_repaired_model_is_still_stored_once(docdelta, docs, tiny, home):
+    for name in ("one", "two"):
+        docdelta("update", docs, "--model", tiny, "--index", name)
+    flip(active("one").path / "model.gguf")
+    for name in ("one", "two"):
+        docdelta("update", docs, "--index", name)
+    assert (active("one").path / "model.gguf").samefile(active("two").path / "model.gguf")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Generation, Index, Sound
-from indexer.generations.maintenance import require_usable
+from indexer.generations.maintenance import naming_the_remedy, require_usable
 from indexer.generations.manifest import MANIFEST
 
 if TYPE_CHECKING:
@@ -125,7 +125,8 @@ class Follower:
             self._served = self.fault = None
         if not self._is_to_be_opened(wanted):
             return
-        generation = self.index.generation(wanted)
+        with naming_the_remedy(self.index):
+            generation = self.index.generation(wanted)
         if may_lag and self._served and generation.manifest.chunks > QUICK_CHUNKS:
             return
         require_usable(generation, sound)
