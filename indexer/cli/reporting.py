@@ -114,7 +114,7 @@ def brief(report: Report) -> str:
     ]
     pages = f" Pages: {', '.join(counts)}." if counts else ""
     if not report.changed:
-        headline = f"{report.index} is up to date.{pages}"
+        headline = f"{report.index} is {'unchanged' if report.failures else 'up to date'}.{pages}"
     else:
         headline = f"{report.index} {'would change' if report.dry_run else 'was updated'}.{pages}"
     if report.version_changes:

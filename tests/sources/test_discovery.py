@@ -268,6 +268,7 @@ def test_a_wider_scope_finds_links_that_were_rejected(crawl, site):
 
 def test_one_url_can_be_previewed(site, elsewhere, monkeypatch):
     monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", "s3cret")
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN_HOSTS", site.url(""))
     config = SourceConfig(name="docs", site=site.url("/docs/"), token_env="DOCDELTA_SOURCE_TOKEN")
     for server, authorization in ((site, "Bearer s3cret"), (elsewhere, None)):
         server.routes = {"/old": redirect("/new"), "/new": page("New")}

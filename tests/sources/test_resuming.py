@@ -154,6 +154,7 @@ def test_two_answers_for_one_url_can_both_be_loaded():
 def test_no_credential_is_saved(site, tmp_path, monkeypatch):
     secrets = ["token-0123456789", "password-0123456789", "query-0123456789"]
     monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN", secrets[0])
+    monkeypatch.setenv("DOCDELTA_SOURCE_TOKEN_HOSTS", site.url(""))
     site.routes = {
         "/docs/": page("Home", f"a?token={secrets[2]}", text=" ".join(secrets)),
         "/docs/a": page("A"),
