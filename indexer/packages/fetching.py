@@ -46,6 +46,7 @@ class Package:
         self.notes: list[str] = []
         self.archive_hashes: dict[str, list[str]] = {}
         """These are the hashes of each archive whose files were given, by its selection."""
+        self._catalog: Catalog | None = None
         self._release: Release | None = None
         self._locked = LockedHashes(wanted.hashes)
 
@@ -92,9 +93,12 @@ class Package:
         """Whether these same registries have been asked for this version before."""
         return any(map(self._record, ("built", "source")))
 
-    @cached_property
+    @property
     def catalog(self) -> Catalog:
-        return catalog_for(self.wanted)
+        # In Python 3.11 all instances share the lock of a `cached_property`. Choosing a catalog may need
+        # another package's `version`, which may need a catalog, so two threads would wait for each other.
+        self._catalog = self._catalog or catalog_for(self.wanted)
+        return self._catalog
 
     def allows(self, archive_hashes: dict[str, list[str]]) -> bool:
         """Whether the lock file lists all the archives that an earlier reading used."""
