@@ -10,6 +10,7 @@ from indexer.packages.names import Wanted, is_name, parse_location
 from indexer.packages.pauses import attempt
 from indexer.packages.registries.catalogs import catalog_for, require_open
 from indexer.packages.registries.routes import has_own_registry
+from indexer.packages.store import Key
 
 
 class Companions:
@@ -86,7 +87,7 @@ class Companions:
         choices = [self._confined(replace(each, surroundings=main.wanted.surroundings)) for each in choices]
         place = Package(choices[0], main.store).catalog.identity
         # The first answer stands, so that a pinned package needs no request again.
-        key = ("companions", str(main.wanted), main.version, name, place)
+        key = _key(main, name, place)
         version = main.store.load(key, str)
         if version is None:
             package = attempt(main.store, place, lambda: self._first_published(choices))
@@ -130,6 +131,20 @@ class Companions:
         if address == settings.registry(wanted.name).url:
             return wanted
         return replace(wanted, index=(address == own and main.wanted.index) or address)
+
+
+def was_looked_for(name: str, main: Package) -> bool:
+    """Whether the registry in today's settings has been asked for `name`, on behalf of this version.
+
+    To ask for a package's `@types` tells the registry of the package too.
+    """
+    name = _types_of(main) if name == main.wanted.name else name
+    place = catalog_for(Wanted("npm", name, project=main.wanted.project)).identity
+    return main.store.load(_key(main, name, place), str) is not None
+
+
+def _key(main: Package, name: str, place: str) -> Key:
+    return "companions", str(main.wanted), main.version, name, place
 
 
 def _types_of(package: Package) -> str:

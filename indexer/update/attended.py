@@ -9,9 +9,10 @@ import os
 import re
 import shlex
 from collections.abc import Collection, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -24,11 +25,15 @@ from indexer.generations.index import Index
 from indexer.generations.manifest import SourceInfo
 from indexer.generations.state import ATTENDED
 from indexer.packages.names import Wanted, parse_location
+from indexer.packages.store import Store
 from indexer.packages.surroundings import Remembered, Surroundings, active_environments, registry_variables
 from indexer.system.observer import Observer
 from indexer.update.consent import way_to_ask
 from indexer.update.request import Request
 from indexer.update.settings import Target
+
+if TYPE_CHECKING:
+    from indexer.packages.fetching import Package
 
 _PROJECT = "project"
 _TRUST = "to use the settings here, add --trust-config"
@@ -244,25 +249,35 @@ def _may_be_from_here(wanted: Wanted, held: list[SourceInfo]) -> bool:
 
 
 def _was_asked(package: str, wanted: list[Wanted], held: list[SourceInfo]) -> bool:
-    return any(
-        _is_downloaded(info, each.project, each.index)
-        for info in held
-        for each in wanted
-        if info.package == package == str(each)
-    )
+    """Whether today's registries have heard this name, as a held package or as one that it refers to."""
+    from indexer.packages.companions import was_looked_for
+
+    registry, _, name = package.partition(":")
+    for info, each in ((info, each) for info in held for each in wanted if info.package == str(each)):
+        if info.package == package and _is_downloaded(info, each.project, each.index):
+            return True
+        if registry == each.registry == "npm":
+            with suppress(DocdeltaError, OSError):
+                if was_looked_for(name, _held_package(info, each.project, each.index)):
+                    return True
+    return False
 
 
 def _is_downloaded(info: SourceInfo, folder: Path | None, index: str | None = None) -> bool:
     """Whether the registries in today's settings have been asked for this version, on this machine."""
+    with suppress(DocdeltaError, OSError):
+        return _held_package(info, folder, index).was_fetched
+    return False
+
+
+def _held_package(info: SourceInfo, folder: Path | None, index: str | None) -> "Package":
+    """Only its records are read, so its store has nothing to close."""
     from indexer.packages.fetching import Package
-    from indexer.packages.store import Store
 
     wanted = replace(
         parse_location(info.package), version=info.version, is_exact=True, project=folder, index=index
     )
-    with suppress(DocdeltaError, OSError), closing(Store()) as store:
-        return Package(wanted, store).was_fetched
-    return False
+    return Package(wanted, Store(keep=False))
 
 
 def _read(index: Index) -> dict[str, Remembered]:

@@ -2,14 +2,18 @@
 
 import json
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
 from indexer import Docs
+from indexer.packages.fetching import Package
 from indexer.packages.names import Wanted
 from indexer.packages.registries import routes
 from indexer.packages.registries.catalogs import catalog_for
+from indexer.packages.store import Store
 from indexer.packages.surroundings import Remembered, Surroundings
 from tests.cli.test_watch import watching
 from tests.support.docs import PAGES, active, files_under, write
@@ -386,6 +390,24 @@ def test_an_index_that_remembers_nothing_reads_what_is_locked_and_installed(mach
     assert held() == {"alpha@2.0.0"} and not machine.public.requests
 
 
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_an_index_that_remembers_nothing_asks_for_the_types_that_it_has_asked_for(
+    machine, cron, update, is_installed
+):
+    def upgrade(version):
+        machine.public.add_npm("@types/alpha", version)
+        write(machine.project, npm_project({"alpha": version}))
+        if is_installed:
+            write(machine.project / "node_modules/alpha", npm_files("alpha", version, {}))
+
+    upgrade("1.0.0")
+    update("package.json")
+    forget_as_0_2_0_did(machine)
+    upgrade("2.0.0")
+    assert "No registry was asked" not in cron().err
+    assert "/npm/@types/alpha/-/2.0.0.tgz" in machine.public.paths()
+
+
 def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, cron, update):
     write(machine.project, {".npmrc": npmrc(machine.company)} | uv_project(alpha="1.0.0"))
     update("pyproject.toml")
@@ -397,6 +419,16 @@ def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, c
     assert held() == {"alpha@2.0.0", "@corp/secret-kit@1.0.0"}
     update()
     cron()
+
+
+def test_one_package_choosing_its_registries_holds_up_no_other(machine):
+    """Without a record that choice looks at other packages, so threads that took turns would deadlock."""
+    both = threading.Barrier(2, timeout=5)
+    surroundings = Surroundings(Remembered(), repeats=True, may_ask=lambda package: both.wait() >= 0)
+    wanted = Wanted("npm", "alpha", project=machine.project, surroundings=surroundings)
+    with ThreadPoolExecutor(2) as threads:
+        identities = threads.map(lambda _: Package(wanted, Store()).catalog.identity, range(2))
+        assert {*identities} == {machine.public.url("/npm/")}
 
 
 def test_a_fresh_checkout_goes_on_from_a_download(machine, conda, docdelta, update):
