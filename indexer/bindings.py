@@ -130,7 +130,11 @@ def _extend(recorded: _Record, wanted: Mapping[str, set[str]]) -> _Record:
 
 def listed_hosts(variable: str) -> list[str]:
     """Return what the user has put in `<VARIABLE>_HOSTS`."""
-    listed = os.environ.get(f"{variable}_HOSTS", "").lower()
+    return hosts_in(f"{variable}_HOSTS")
+
+
+def hosts_in(variable: str) -> list[str]:
+    listed = os.environ.get(variable, "").lower()
     return [host.rstrip("/") for host in listed.replace(",", " ").split()]
 
 

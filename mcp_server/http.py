@@ -1,11 +1,9 @@
 """Streamable HTTP, for a team."""
 
 import hmac
-import ipaddress
 import signal
 import socket
 import sys
-from contextlib import suppress
 
 import anyio.to_thread
 import uvicorn
@@ -16,6 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from indexer.errors import DocdeltaError, UsageError
 from indexer.search.library import Library
+from indexer.system.hosts import is_loopback
 from mcp_server.server import DocsServer
 
 MIN_TOKEN_CHARS = 16
@@ -25,7 +24,7 @@ _PROXY_HEADERS = ("forwarded", "via", "x-forwarded-", "x-real-ip", "cf-connectin
 
 
 def serve_http(server: DocsServer, library: Library, host: str, port: int, token: str | None) -> None:
-    local = _is_loopback(host)
+    local = is_loopback(host)
     if not local and not token:
         raise UsageError(f"serving on {host} needs a bearer token", "set DOCDELTA_TOKEN")
     if token and len(token) < MIN_TOKEN_CHARS:
@@ -64,12 +63,6 @@ def serve_http(server: DocsServer, library: Library, host: str, port: int, token
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     config = uvicorn.Config(_guarded(app, name, token), log_level="warning", timeout_graceful_shutdown=5)
     uvicorn.Server(config).run([listener])
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 def _is_proxied(request: Request) -> bool:

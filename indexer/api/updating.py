@@ -5,9 +5,10 @@ import time
 from indexer.api.cache_copy import CacheCopy
 from indexer.errors import os_errors
 from indexer.generations.index import Index
+from indexer.generations.maintenance import verified_id
 from indexer.packages.store import trim_downloads
 from indexer.system.observer import Observer
-from indexer.update import pipeline
+from indexer.system.threads import in_own_thread
 from indexer.update.report import Report
 from indexer.update.request import Request
 
@@ -17,9 +18,14 @@ def deadline_after(minutes: float | None) -> float | None:
 
 
 def run_update(index: Index, request: Request, observer: Observer) -> Report:
+    # The index's files are hashed while the rest is imported and the sources are read.
+    verified = in_own_thread(lambda: verified_id(index))
+
+    from indexer.update import pipeline
+
     with os_errors():
         cache_copy = CacheCopy.of(request.project)
-        report = pipeline.update(index, request, observer)
+        report = pipeline.update(index, request, observer, verified)
         if not request.dry_run:
             trim_downloads()
         # The active generation may also show a stopped source, whose pages must not reach a committed file.

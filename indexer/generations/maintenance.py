@@ -187,6 +187,8 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
     state = State()
     with suppress(DocdeltaError, OSError):
         state = index.state()
+    if generation is None and (last := _last_active(index)):
+        return f"run `{command_on(index, 'rollback', last)}`"
     remotes = state.remotes_of([generation] if generation else index.held())
     if state.remote in remotes:
         return f"run `{command_on(index, 'download')}`"
@@ -197,11 +199,33 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
     if generation and remotes:
         return f"run `{command_on(index, 'download', remotes[0])}`"
     for other in filter(None, (previous(index, state), *index.held())):
-        with suppress(DocdeltaError, OSError):
-            is_usable = not (index.is_unfinished(other) or index.generation(other).damage())
-            if is_usable and other not in state.rolled_back:
-                return f"run `{command_on(index, 'rollback', other)}`, and update again"
+        if other not in state.rolled_back and _is_usable(index, other):
+            return f"run `{command_on(index, 'rollback', other)}`, and update again"
     return f"run `{shlex.join(['docdelta', 'delete', address_of(index)])}`, and build it again"
+
+
+def _last_active(index: Index) -> str | None:
+    """Without the pointer, this is the newest generation on disk that no rollback has left."""
+    with suppress(DocdeltaError, OSError):
+        rolled_back, history = index.state().rolled_back, index.history()
+        # The history lists only generations that were replaced, newest first.
+        held = sorted(index.held(), key=lambda each: history.index(each) if each in history else -1)
+        return next((each for each in held if each not in rolled_back and _is_usable(index, each)), None)
+    return None
+
+
+def _is_usable(index: Index, generation: str) -> bool:
+    with suppress(DocdeltaError, OSError):
+        return not (index.is_unfinished(generation) or index.generation(generation).damage())
+    return False
+
+
+def verified_id(index: Index) -> str | None:
+    """Return the ID of the active generation, if there is one and it is undamaged."""
+    with suppress(DocdeltaError, OSError):
+        verdict = verify(index)
+        return None if verdict.damaged else verdict.generation
+    return None
 
 
 def verify(index: Index) -> Verdict:

@@ -136,9 +136,14 @@ class Companions:
 def was_looked_for(name: str, main: Package) -> bool:
     """Whether the registry in today's settings has been asked for `name`, on behalf of this version.
 
-    To ask for a package's `@types` tells the registry of the package too.
+    To ask for a package's `@types` tells the registry of the package too, unless that scope has its own.
     """
-    name = _types_of(main) if name == main.wanted.name else name
+    if name == main.wanted.name:
+        from indexer.packages.registries.npm_settings import NpmSettings
+
+        if "@types" in NpmSettings(main.wanted).scopes:
+            return False
+        name = _types_of(main)
     place = catalog_for(Wanted("npm", name, project=main.wanted.project)).identity
     return main.store.load(_key(main, name, place), str) is not None
 

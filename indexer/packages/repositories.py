@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from indexer.bindings import listed_hosts
+from indexer.bindings import hosts_in
 from indexer.packages.metadata import About
 
 HOSTS_VARIABLE = "DOCDELTA_REPOSITORY_HOSTS"
@@ -64,7 +64,7 @@ class Address:
 
 
 def allowed_hosts() -> list[str]:
-    return listed_hosts(HOSTS_VARIABLE.removesuffix("_HOSTS"))
+    return hosts_in(HOSTS_VARIABLE)
 
 
 def repository_of(about: About, remembered_hosts: Sequence[str] = ()) -> Address | None:

@@ -25,11 +25,12 @@ _VERSION = (
     rf"{_NUMBERED}|\d{{1,2}}|latest|current|stable|{_UNRELEASED}|(?:{'|'.join(_EDITIONS)}|\d+\w*)-edition"
 )
 
-_FOLDER = re.compile(rf"(?<![^/])(?:(?P<language>{CODE})|{_VERSION})/", re.IGNORECASE)
+# These four take milliseconds to compile, which `re` does at their first use.
+_FOLDER = rf"(?i)(?<![^/])(?:(?P<language>{CODE})|{_VERSION})/"
 # The end of a longer number, as in `0.9.1.md`, is no suffix.
-_SUFFIX = re.compile(rf"(?<=[^/])(?!\.\d)[._@-](?:(?P<language>{CODE})|{_NUMBERED})(?=\.\Z)", re.IGNORECASE)
-_PARAMETER = re.compile(rf"[?&](?:hl|lang|language|locale)=(?P<language>{CODE})(?=&|\Z)", re.IGNORECASE)
-_MAY_HOLD_MARK = re.compile(rf"\A(?:{CODE}|{_VERSION})\Z|[._@-](?:{CODE}|{_NUMBERED})\.|\?", re.IGNORECASE)
+_SUFFIX = rf"(?i)(?<=[^/])(?!\.\d)[._@-](?:(?P<language>{CODE})|{_NUMBERED})(?=\.\Z)"
+_PARAMETER = rf"(?i)[?&](?:hl|lang|language|locale)=(?P<language>{CODE})(?=&|\Z)"
+_MAY_HOLD_MARK = rf"(?i)\A(?:{CODE}|{_VERSION})\Z|[._@-](?:{CODE}|{_NUMBERED})\.|\?"
 _INDEX = re.compile(r"(?:(?:_?index|readme)\.)?", re.IGNORECASE)
 
 _HOLDS_COPIES = re.compile(
@@ -108,7 +109,7 @@ def _telling_marks(keys: list[str], default: str) -> list[_Mark]:
     Most keys have no mark but that of the default language, and share most of their names.
     """
     names = set("/".join(keys).split("/"))
-    likely = {name for name in names if _MAY_HOLD_MARK.search(name)}
+    likely = {name for name in names if re.search(_MAY_HOLD_MARK, name)}
     likely -= {name for name in likely if is_code(name) and base_of(name) == default}
     marks = {key: list(_marks(key)) for key in keys if not likely.isdisjoint(key.split("/"))}
     others = (mark for own in marks.values() for mark in own if mark.is_language and mark.form == "folder")
@@ -145,15 +146,15 @@ def _without_extension(path: str) -> str:
 
 def _marks(key: str) -> Iterator[_Mark]:
     stem = _stem(key)
-    for match in _FOLDER.finditer(stem):
+    for match in re.finditer(_FOLDER, stem):
         name = match[0][:-1].lower()
         yield _Mark(
             key, "folder", bool(match["language"]), name, "", stem[: match.start()], stem[match.end() :]
         )
-    if suffix := _SUFFIX.search(stem, stem.rfind("/") + 1):
+    if suffix := re.compile(_SUFFIX).search(stem, stem.rfind("/") + 1):
         separator, name = suffix[0][0], suffix[0][1:].lower()
         yield _Mark(key, "suffix", bool(suffix["language"]), name, separator, stem[: suffix.start()], ".")
-    if "?" in stem and (parameter := _PARAMETER.search(stem)):
+    if "?" in stem and (parameter := re.search(_PARAMETER, stem)):
         before, rest = stem[: parameter.start()], stem[parameter.end() :]
         after = "?" + rest[1:] if rest and "?" not in before else rest
         yield _Mark(key, "parameter", True, parameter["language"].lower(), "", before, after)

@@ -1,6 +1,5 @@
 """The names by which users give a remote: a path, a URL, or `owner/name` on the Hub."""
 
-import ipaddress
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from urllib.parse import urlsplit
 
 from indexer.config.settings import to_name
 from indexer.errors import Refused, UsageError
+from indexer.system.hosts import is_loopback
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _HUB_PAGE = re.compile(rf"(?:https://huggingface\.co|hf:/)/datasets/({_HUB_NAME.pattern})/?", re.ASCII)
@@ -41,12 +41,5 @@ def index_name(remote: str) -> str:
 def require_https(url: str) -> None:
     """Refuse a URL that would send credentials or text over a network unencrypted."""
     parts = urlsplit(url)
-    if parts.scheme != "https" and not _is_loopback(parts.hostname or ""):
+    if parts.scheme != "https" and not is_loopback(parts.hostname or ""):
         raise Refused(f"{parts.scheme}://{parts.hostname} is neither encrypted nor local", "use https://")
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -8,9 +8,9 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from indexer.errors import DamagedModel, DocdeltaError, NotFound, TimeLimitReached
@@ -21,7 +21,6 @@ from indexer.generations.maintenance import naming_the_remedy, require_undamaged
 from indexer.generations.manifest import SourceInfo, label
 from indexer.generations.state import State
 from indexer.system.observer import Observer
-from indexer.system.threads import in_own_thread
 from indexer.text import terms
 from indexer.text.versions import version_key
 from indexer.update import attended, exclusions, remembering, unfinished
@@ -55,10 +54,13 @@ class _Run:
     started: float
 
 
-def update(index: Index, request: Request, observer: Observer) -> Report:
-    """Bring an index up to date, and repair its model if that is damaged."""
+def update(index: Index, request: Request, observer: Observer, verified: Future[str | None]) -> Report:
+    """Bring an index up to date, and repair its model if that is damaged.
+
+    `verified` gives the ID of a generation that another thread finds undamaged in the meantime.
+    """
     try:
-        return _update(index, request, observer)
+        return _update(index, request, observer, verified)
     except DamagedModel:
         if request.dry_run:
             raise
@@ -66,14 +68,12 @@ def update(index: Index, request: Request, observer: Observer) -> Report:
 
     repair_model(index, request)
     observer.note(f"the model of {index.name} was damaged, and is repaired")
-    return _update(index, request, observer)
+    return _update(index, request, observer, verified)
 
 
-def _update(index: Index, request: Request, observer: Observer) -> Report:
+def _update(index: Index, request: Request, observer: Observer, verified: Future[str | None]) -> Report:
     with _start(index, request.dry_run) as run:
         draft, interim = run.draft, run.interim
-        # A damaged index must not be called unchanged, so its files are hashed while the sources are read.
-        checked = in_own_thread(partial(_require_undamaged, interim.active or draft.parent))
         plan = make_plan(request, draft.parent, run.state, interim.left_over)
         request = replace(request, vector_chars=choose_vector_chars(request, run.model, plan))
         labels = [target.label for target in plan.read]
@@ -82,10 +82,10 @@ def _update(index: Index, request: Request, observer: Observer) -> Report:
         superseded = interim.let_go(plan.supersedes)
         attendance = attended.Attendance(index, request, draft.sources.values(), observer)
         limit = TimeLimit(index, request.deadline)
-        if interim.active:
-            checked.result()  # An unfinished generation is deleted as soon as the next one is shown.
+        # An unfinished generation is deleted as soon as the next one is shown, so it is checked first.
+        _require_undamaged(interim.active, verified)
         model = _read(run, plan, limit, request, attendance, observer)
-        checked.result()
+        _require_undamaged(None if interim.active else draft.parent, verified)
         request = replace(request, deadline=limit.begin_new_work())
         if request.dry_run:
             return _finish(run, model, request, observer)
@@ -106,8 +106,9 @@ def _update(index: Index, request: Request, observer: Observer) -> Report:
         return report
 
 
-def _require_undamaged(generation: Generation | None) -> None:
-    if generation:
+def _require_undamaged(generation: Generation | None, verified: Future[str | None]) -> None:
+    """A damaged index must not be called unchanged."""
+    if generation and generation.id != verified.result():
         require_undamaged(generation)
 
 

@@ -154,7 +154,8 @@ class Scanner:
                         observer.note(_reportable(event.text))
                 elif is_sealed_out(event.key, sealed):
                     continue
-                elif not self._had_text(event.key) and holds_token(event.key):  # `restating` saw the others.
+                elif not self._had_text(event.key) and holds_token(event.key):
+                    # Indexed pages need no check here: their names were checked when they were stored.
                     self._scan.skipped[blank_tokens(event.key)] = "may hold secrets"
                     self._scan.private.add(event.key)
                 elif isinstance(event, Skipped):
@@ -193,10 +194,10 @@ class Scanner:
         return not outcome.text_hash or len(outcome.unresolved) > len(self._scan.before[key].unresolved)
 
     def _has_new_site(self, page: Page) -> bool:
-        """Whether only its project's settings can be the reason for building an indexed page again."""
+        """Whether an indexed page is as it was, and its project's settings are not."""
         old = self._scan.before.get(page.key, Entry())
         is_same_page = own_hash(page.hash) == own_hash(old.hash) and not old.needs
-        return is_same_page and page.hash != old.hash and old.fingerprint == self._fingerprints[page.format]
+        return is_same_page and page.hash != old.hash
 
     def _had_text(self, key: str) -> bool:
         return key in self._scan.before and bool(self._scan.before[key].text_hash)

@@ -103,7 +103,7 @@ def test_a_watch_tells_of_each_new_failure(make):
         for line in (1, 2):
             write(folder, {"tour.ipynb": "\n" * (line - 1) + "{"})
             terminal.wait_for(f"not valid JSON at line {line}")
-        assert "docs is up to date" in unstyled(terminal.output).partition("at line 1")[2]
+        assert "docs is unchanged" in unstyled(terminal.output).partition("at line 1")[2]
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="bash is not installed")

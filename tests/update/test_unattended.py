@@ -421,6 +421,20 @@ def test_an_index_that_remembers_nothing_asks_only_where_it_has_asked(machine, c
     cron()
 
 
+def test_asking_another_registry_for_its_types_is_no_leave_to_ask_for_a_package(machine, cron, update):
+    machine.public.add_npm("@types/alpha", "1.0.0")
+    write(machine.project / "node_modules/alpha", npm_files("alpha", "1.0.0", {}))
+    write(machine.project, npm_project({"alpha": "1.0.0"}))
+    write(machine.project, {".npmrc": f"@types:registry={machine.public.url('/npm/')}"})
+    update("package.json")
+    forget_as_0_2_0_did(machine)
+    write(machine.project, npm_project({"alpha": "2.0.0"}))
+
+    cron(status=3)
+
+    assert not [path for path in machine.public.paths() if path.startswith("/npm/alpha")]
+
+
 def test_one_package_choosing_its_registries_holds_up_no_other(machine):
     """Without a record that choice looks at other packages, so threads that took turns would deadlock."""
     both = threading.Barrier(2, timeout=5)

@@ -7,8 +7,6 @@ from urllib.parse import unquote, urlsplit
 
 from indexer.errors import UsageError
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
-
 
 @dataclass(frozen=True)
 class Endpoint:

@@ -11,10 +11,11 @@ from indexer.bindings import listed_hosts
 from indexer.errors import Refused
 from indexer.packages.installed import project_folders
 from indexer.packages.names import Wanted
-from indexer.packages.registries.base import LOOPBACK, Endpoint, basic, web_address
+from indexer.packages.registries.base import Endpoint, basic, web_address
 from indexer.packages.registries.npm_managers import PUBLIC, Setting, key_prefix, merged, read_layers
+from indexer.system.hosts import is_loopback
 
-_ALWAYS_TRUSTED = ("registry.npmjs.org", "npm.pkg.github.com", *LOOPBACK)
+_ALWAYS_TRUSTED = ("registry.npmjs.org", "npm.pkg.github.com")
 
 
 class NpmSettings:
@@ -91,9 +92,13 @@ class NpmSettings:
 
     def _withheld(self, setting: Setting, url: str) -> str | None:
         """Return a variable that the project's file would send to a host which the user has not named."""
-        host = urlsplit(url).hostname or ""
-        if setting.is_projects and host not in self._trusted:
-            return next((name for name in setting.variables if host not in listed_hosts(name)), None)
+        parts = urlsplit(url)
+        host = parts.hostname or ""
+        if setting.is_projects and host not in self._trusted and not is_loopback(host):
+            spellings = {host, f"{parts.scheme}://{parts.netloc}".lower()}
+            return next(
+                (name for name in setting.variables if spellings.isdisjoint(listed_hosts(name))), None
+            )
         return None
 
     def _value(self, key: str) -> str:

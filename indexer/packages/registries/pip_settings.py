@@ -25,7 +25,8 @@ from indexer.packages.installed import environments, project_folders
 from indexer.packages.locks import pyproject
 from indexer.packages.locks.dependency import FLAT
 from indexer.packages.names import Wanted, normalise
-from indexer.packages.registries.base import LOOPBACK, Endpoint, basic, origin_of, web_address
+from indexer.packages.registries.base import Endpoint, basic, origin_of, web_address
+from indexer.system.hosts import is_loopback
 from indexer.text.decoding import decode_unicode
 
 PUBLIC = "https://pypi.org/simple/"
@@ -169,7 +170,7 @@ def _endpoint(index: _Index, known: list[_Index], pip: dict[str, str]) -> Endpoi
         return Endpoint(url, is_flat=index.is_flat)
     same_origin = [each for each in (index, *known) if _is_at(each, url)]
     login, variable = next(filter(None, map(_login, same_origin)), None) or (_netrc_login(url), "")
-    is_trusted = urlsplit(url).hostname in LOOPBACK or any(each.is_users_own for each in same_origin)
+    is_trusted = is_loopback(urlsplit(url).hostname or "") or any(each.is_users_own for each in same_origin)
     bundles = (os.environ.get(name, "") for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"))
     certificates = dict.fromkeys(filter(None, (pip.get("cert"), *filter(os.path.exists, bundles))))
     return Endpoint(

@@ -253,8 +253,9 @@ def test_a_project_cannot_choose_the_host_for_the_users_credentials(settings, va
     withheld = endpoint("@corp/kit")
     assert withheld.url == "https://a.invalid/"
     assert not withheld.authorization and f"{variable}_HOSTS" in withheld.advice
-    configure({f"${variable}_HOSTS": "a.invalid"})
-    assert endpoint("@corp/kit").authorization == TOKEN
+    for spelling in ("a.invalid", "https://a.invalid"):
+        configure({f"${variable}_HOSTS": spelling})
+        assert endpoint("@corp/kit").authorization == TOKEN
 
 
 @pytest.mark.parametrize(
