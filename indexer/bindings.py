@@ -117,13 +117,13 @@ def _extend(recorded: _Record, wanted: Mapping[str, set[str]]) -> _Record:
         hosts = listed_hosts(variable)
         allowed = hosts or bound or sorted(origins)
         for origin in sorted(origins):
-            if not _covers(allowed, origin):
+            if not covers(allowed, origin):
                 places = ", ".join(allowed)
                 raise Refused(
                     f"{variable} is for {places}, and is not sent to {origin}",
                     f'if it is meant for that too, set {variable}_HOSTS="{places}, {origin}"',
                 )
-        still_allowed = {origin for origin in bound if _covers(allowed, origin)}
+        still_allowed = {origin for origin in bound if covers(allowed, origin)}
         extended[variable.upper()] = sorted(still_allowed | origins)
     return extended
 
@@ -138,7 +138,7 @@ def hosts_in(variable: str) -> list[str]:
     return [host.rstrip("/") for host in listed.replace(",", " ").split()]
 
 
-def _covers(allowed: list[str], origin: str) -> bool:
+def covers(allowed: list[str], origin: str) -> bool:
     """Whether a list of origins and hosts has this one. What may travel in the clear may go by HTTPS too."""
     url = urlsplit(origin)
     spellings = {origin, f"http://{url.netloc}"}

@@ -187,8 +187,9 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
     state = State()
     with suppress(DocdeltaError, OSError):
         state = index.state()
-    if generation is None and (last := _last_active(index)):
-        return f"run `{command_on(index, 'rollback', last)}`"
+    last = None if generation else _last_active(index)
+    if last and state.remote not in state.remotes_of([last]):
+        return f"run `{command_on(index, 'rollback', last)}`, and update again"
     remotes = state.remotes_of([generation] if generation else index.held())
     if state.remote in remotes:
         return f"run `{command_on(index, 'download')}`"
@@ -205,11 +206,12 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
 
 
 def _last_active(index: Index) -> str | None:
-    """Without the pointer, this is the newest generation on disk that no rollback has left."""
+    """Tell from the history which generation a lost pointer most likely named."""
     with suppress(DocdeltaError, OSError):
         rolled_back, history = index.state().rolled_back, index.history()
-        # The history lists only generations that were replaced, newest first.
-        held = sorted(index.held(), key=lambda each: history.index(each) if each in history else -1)
+        # The active one was never replaced, or else was returned to. The history's first has just been left.
+        never_replaced = [each for each in index.held() if each not in history]
+        held = [*never_replaced, *history[1:], *history[:1]]
         return next((each for each in held if each not in rolled_back and _is_usable(index, each)), None)
     return None
 

@@ -83,9 +83,10 @@ def _update(index: Index, request: Request, observer: Observer, verified: Future
         attendance = attended.Attendance(index, request, draft.sources.values(), observer)
         limit = TimeLimit(index, request.deadline)
         # An unfinished generation is deleted as soon as the next one is shown, so it is checked first.
-        _require_undamaged(interim.active, verified)
+        stopped = interim.active
+        _require_undamaged(stopped, verified)
         model = _read(run, plan, limit, request, attendance, observer)
-        _require_undamaged(None if interim.active else draft.parent, verified)
+        _require_undamaged(None if stopped else draft.parent, verified)
         request = replace(request, deadline=limit.begin_new_work())
         if request.dry_run:
             return _finish(run, model, request, observer)

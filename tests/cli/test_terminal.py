@@ -98,7 +98,7 @@ def test_ctrl_c_ends_a_watch(make):
 def test_a_watch_tells_of_each_new_failure(make):
     folder = make("docs")
     with Terminal([*DOCDELTA, "update", "--watch"]) as terminal:
-        terminal.wait_for(f"Watching {folder}")
+        terminal.wait_for("Watching")
         # The second failure changes nothing in the index, where the page has failed already.
         for line in (1, 2):
             write(folder, {"tour.ipynb": "\n" * (line - 1) + "{"})

@@ -110,7 +110,7 @@ def test_an_index_is_not_given_up_for_a_stray_file_or_its_pointer(docdelta, docs
     docdelta("verify", "--index", "docs")
 
 
-@pytest.mark.parametrize("last_step", ["update", "update of a download", "rollback"])
+@pytest.mark.parametrize("last_step", ["update", "update of a download", "rollback", "rollback undone"])
 def test_a_damaged_pointer_is_put_back_as_it_was(docdelta, docs, tiny, home, tmp_path, last_step):
     docdelta("update", docs, "--model", tiny, "--index", "x")
     if last_step == "update of a download":
@@ -118,14 +118,19 @@ def test_a_damaged_pointer_is_put_back_as_it_was(docdelta, docs, tiny, home, tmp
         shutil.rmtree(home / "x")
         docdelta("download", tmp_path / "remote", "--index", "x")
     docdelta("update", write(docs, {"new.md": "# New\n\nA page."}), "--index", "x")
-    if last_step == "rollback":
+    newest = active("x").id
+    if last_step.startswith("rollback"):
         docdelta("rollback", "--index", "x")
+    if last_step == "rollback undone":
+        docdelta("rollback", newest, "--index", "x")
     before = active("x").id
     (home / "x/current.json").write_text("{")
 
     docdelta(*remedy_in(docdelta("verify", "--index", "x", status=1).out))
 
     assert active("x").id == before
+    docdelta("update", docs, "--index", "x")
+    docdelta("publish", tmp_path / "remote", "--index", "x")
 
 
 def test_a_repaired_model_is_still_stored_once(docdelta, docs, tiny, home):

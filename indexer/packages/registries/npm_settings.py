@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from indexer.bindings import listed_hosts
+from indexer.bindings import covers, listed_hosts
 from indexer.errors import Refused
 from indexer.packages.installed import project_folders
 from indexer.packages.names import Wanted
@@ -95,10 +95,8 @@ class NpmSettings:
         parts = urlsplit(url)
         host = parts.hostname or ""
         if setting.is_projects and host not in self._trusted and not is_loopback(host):
-            spellings = {host, f"{parts.scheme}://{parts.netloc}".lower()}
-            return next(
-                (name for name in setting.variables if spellings.isdisjoint(listed_hosts(name))), None
-            )
+            origin = f"{parts.scheme}://{parts.netloc}".lower()
+            return next((name for name in setting.variables if not covers(listed_hosts(name), origin)), None)
         return None
 
     def _value(self, key: str) -> str:
@@ -119,7 +117,7 @@ def _is_route(key: str) -> bool:
 
 
 def _allow(variable: str) -> str:
-    return f"if {variable} is meant for it, add the registry's host to {variable}_HOSTS"
+    return f"if {variable} is meant for it, add the registry's scheme and host to {variable}_HOSTS"
 
 
 def _authorization(found: dict[str, str]) -> str:

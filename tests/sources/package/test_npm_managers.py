@@ -258,6 +258,14 @@ def test_a_project_cannot_choose_the_host_for_the_users_credentials(settings, va
         assert endpoint("@corp/kit").authorization == TOKEN
 
 
+def test_a_listed_host_gets_a_token_in_the_clear_only_if_the_list_says_so(configure):
+    npmrc = "registry=http://a.invalid/\n//a.invalid/:_authToken=${CORP_TOKEN}"
+    configure({".npmrc": npmrc, "$CORP_TOKEN_HOSTS": "a.invalid"})
+    assert not endpoint("kit").authorization
+    configure({"$CORP_TOKEN_HOSTS": "http://a.invalid"})
+    assert endpoint("kit").authorization == TOKEN
+
+
 @pytest.mark.parametrize(
     ("name", "text"), [("pnpm-workspace.yaml", "registry: AWAY"), (".yarnrc", 'registry "AWAY"')]
 )
