@@ -7,7 +7,6 @@ import threading
 import pytest
 
 from indexer import Docs, Observer, Refused
-from indexer.bindings import BINDINGS
 from tests.support.docs import PAGES, active, write
 from tests.support.git import Repo
 from tests.support.site import Site, page
@@ -62,7 +61,7 @@ def test_a_config_cannot_be_the_first_to_send_a_credential(docdelta, clone, site
 
 
 def test_a_binding_of_an_earlier_release_stays(docdelta, clone, site, home):
-    (home / BINDINGS).write_text(json.dumps({VARIABLE: [site.url("/").rstrip("/")]}))
+    (home / ".bindings.json").write_text(json.dumps({VARIABLE: [site.url("/").rstrip("/")]}))
     clone(f"site = '{site.url('/')}'\ntoken_env = '{VARIABLE}'")
     assert docdelta("update", "--json").json["pages"]["added"] == 1
 
@@ -125,7 +124,7 @@ def test_the_users_word_is_needed_once_for_each_place(docdelta, clone, tmp_path,
 def test_a_folder_that_the_config_has_already_indexed_stays(docdelta, clone, home):
     clone("folder = '../diary'")
     docdelta("update", "--trust-config")
-    (home / BINDINGS).unlink()
+    (home / ".bindings.json").unlink()
     docdelta("update", "--all")
 
 

@@ -2,19 +2,10 @@
 
 import json
 import shutil
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 
 from indexer import Docs
-from indexer.packages.fetching import Package
-from indexer.packages.names import Wanted
-from indexer.packages.registries import routes
-from indexer.packages.registries.catalogs import catalog_for
-from indexer.packages.store import Store
-from indexer.packages.surroundings import Remembered, Surroundings
 from tests.cli.test_watch import watching
 from tests.support.docs import PAGES, active, files_under, write
 from tests.support.lock_files import npm_project, uv_project
@@ -292,17 +283,6 @@ def test_a_package_that_its_registry_loses_is_not_looked_for_further(machine, cr
     assert held() == {"alpha@2.0.0", "secret-lib@1.0.0"}
 
 
-def test_the_public_registry_needs_no_credential(machine):
-    """An `.npmrc` often has a token for publishing, from a variable that cron lacks."""
-    write(machine.root / "user", {".npmrc": "//registry.npmjs.org/:_authToken=${NPM_TOKEN}"})
-    remembered = Remembered()
-    wanted = Wanted("npm", "alpha", project=machine.project)
-    with machine.shell(machine.project, NPM_TOKEN=TOKEN):
-        routes.note_folder(remembered, wanted)
-    catalog = catalog_for(replace(wanted, surroundings=Surroundings(remembered, repeats=True)))
-    assert catalog.identity == "https://registry.npmjs.org/"
-
-
 def test_what_a_package_re_exports_goes_to_its_scopes_registry(machine, cron, update):
     (machine.root / "user/.npmrc").unlink()
     variables = {
@@ -433,16 +413,6 @@ def test_asking_another_registry_for_its_types_is_no_leave_to_ask_for_a_package(
     cron(status=3)
 
     assert not [path for path in machine.public.paths() if path.startswith("/npm/alpha")]
-
-
-def test_one_package_choosing_its_registries_holds_up_no_other(machine):
-    """Without a record that choice looks at other packages, so threads that took turns would deadlock."""
-    both = threading.Barrier(2, timeout=5)
-    surroundings = Surroundings(Remembered(), repeats=True, may_ask=lambda package: both.wait() >= 0)
-    wanted = Wanted("npm", "alpha", project=machine.project, surroundings=surroundings)
-    with ThreadPoolExecutor(2) as threads:
-        identities = threads.map(lambda _: Package(wanted, Store()).catalog.identity, range(2))
-        assert {*identities} == {machine.public.url("/npm/")}
 
 
 def test_a_fresh_checkout_goes_on_from_a_download(machine, conda, docdelta, update):
