@@ -302,9 +302,12 @@ class Index:
         with suppress(DocdeltaError):
             if (old := self.pointer()) == pointer:
                 return
+            # The history leaves out the active generation, so that a lost pointer can be put back.
+            replaced = [each for each in self.history() if each != pointer.generation]
             if old and not self.is_unfinished(old.generation):
-                history = _History(replaced=remember(old.generation, self.history()))
-                files.write_atomically(self.path / HISTORY, encode(history))
+                replaced = remember(old.generation, replaced)
+            if replaced != self.history():
+                files.write_atomically(self.path / HISTORY, encode(_History(replaced=replaced)))
         files.write_atomically(self.path / POINTER, encode(pointer))
 
 

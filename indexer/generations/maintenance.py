@@ -188,7 +188,7 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
     with suppress(DocdeltaError, OSError):
         state = index.state()
     last = None if generation else _last_active(index)
-    if last and state.remote not in state.remotes_of([last]):
+    if last and (state.rolled_back or state.remote not in state.remotes_of([last])):
         return f"run `{command_on(index, 'rollback', last)}`, and update again"
     remotes = state.remotes_of([generation] if generation else index.held())
     if state.remote in remotes:
@@ -209,9 +209,7 @@ def _last_active(index: Index) -> str | None:
     """Tell from the history which generation a lost pointer most likely named."""
     with suppress(DocdeltaError, OSError):
         rolled_back, history = index.state().rolled_back, index.history()
-        # The active one was never replaced, or else was returned to. The history's first has just been left.
-        never_replaced = [each for each in index.held() if each not in history]
-        held = [*never_replaced, *history[1:], *history[:1]]
+        held = [*(each for each in index.held() if each not in history), *history]
         return next((each for each in held if each not in rolled_back and _is_usable(index, each)), None)
     return None
 

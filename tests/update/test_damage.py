@@ -110,10 +110,12 @@ def test_an_index_is_not_given_up_for_a_stray_file_or_its_pointer(docdelta, docs
     docdelta("verify", "--index", "docs")
 
 
-@pytest.mark.parametrize("last_step", ["update", "update of a download", "rollback", "rollback undone"])
+@pytest.mark.parametrize(
+    "last_step", ["update", "update of a download", "rollback", "rollback undone", "rollback to a download"]
+)
 def test_a_damaged_pointer_is_put_back_as_it_was(docdelta, docs, tiny, home, tmp_path, last_step):
     docdelta("update", docs, "--model", tiny, "--index", "x")
-    if last_step == "update of a download":
+    if last_step.endswith("a download"):
         docdelta("publish", tmp_path / "remote", "--index", "x")
         shutil.rmtree(home / "x")
         docdelta("download", tmp_path / "remote", "--index", "x")

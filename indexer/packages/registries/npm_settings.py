@@ -29,6 +29,7 @@ class NpmSettings:
             if not setting.is_projects
         )
         self._trusted = {*_ALWAYS_TRUSTED, *re.findall(r"//(?:[^/\s@]*@)?([\w.-]+)", named)}
+        self._trusted_in_the_clear = {*re.findall(r"http://(?:[^/\s@]*@)?([\w.-]+)", named)}
 
     @property
     def is_offline(self) -> bool:
@@ -45,7 +46,7 @@ class NpmSettings:
         url, login = web_address(setting.value if setting.written else address or "", "a registry of npm")
         url = url.rstrip("/") + "/"
         if setting.is_one_variable:  # The user chose the whole address.
-            self._trusted.add(urlsplit(url).hostname or "")
+            self._trusted_for(url).add(urlsplit(url).hostname or "")
         if variable := self._withheld(setting, url):
             raise Refused(f"the project's settings put {variable} in a registry's address", _allow(variable))
         proxy = self._own_value("https-proxy") or self._own_value("proxy")
@@ -94,10 +95,13 @@ class NpmSettings:
         """Return a variable that the project's file would send to a host which the user has not named."""
         parts = urlsplit(url)
         host = parts.hostname or ""
-        if setting.is_projects and host not in self._trusted and not is_loopback(host):
+        if setting.is_projects and host not in self._trusted_for(url) and not is_loopback(host):
             origin = f"{parts.scheme}://{parts.netloc}".lower()
             return next((name for name in setting.variables if not covers(listed_hosts(name), origin)), None)
         return None
+
+    def _trusted_for(self, url: str) -> set[str]:
+        return self._trusted if urlsplit(url).scheme == "https" else self._trusted_in_the_clear
 
     def _value(self, key: str) -> str:
         return self._settings[key].value if key in self._settings else ""
@@ -117,7 +121,7 @@ def _is_route(key: str) -> bool:
 
 
 def _allow(variable: str) -> str:
-    return f"if {variable} is meant for it, add the registry's scheme and host to {variable}_HOSTS"
+    return f"if {variable} is meant for it, add the registry's scheme, host and any port to {variable}_HOSTS"
 
 
 def _authorization(found: dict[str, str]) -> str:

@@ -258,6 +258,13 @@ def test_a_project_cannot_choose_the_host_for_the_users_credentials(settings, va
         assert endpoint("@corp/kit").authorization == TOKEN
 
 
+def test_a_project_cannot_have_a_variable_sent_to_a_trusted_host_in_the_clear(configure):
+    npmrc = "registry=SCHEME://npm.pkg.github.com/\n//npm.pkg.github.com/:_authToken=${CORP_TOKEN}"
+    for scheme, expected in (("https", TOKEN), ("http", "")):
+        configure({".npmrc": npmrc.replace("SCHEME", scheme)})
+        assert endpoint("kit").authorization == expected
+
+
 def test_a_listed_host_gets_a_token_in_the_clear_only_if_the_list_says_so(configure):
     npmrc = "registry=http://a.invalid/\n//a.invalid/:_authToken=${CORP_TOKEN}"
     configure({".npmrc": npmrc, "$CORP_TOKEN_HOSTS": "a.invalid"})
