@@ -302,13 +302,16 @@ class Index:
         with suppress(DocdeltaError):
             if (old := self.pointer()) == pointer:
                 return
-            # The history leaves out the active generation, so that a lost pointer can be put back.
-            replaced = [each for each in self.history() if each != pointer.generation]
             if old and not self.is_unfinished(old.generation):
-                replaced = remember(old.generation, replaced)
-            if replaced != self.history():
-                files.write_atomically(self.path / HISTORY, encode(_History(replaced=replaced)))
+                self._save_history(remember(old.generation, self.history()))
         files.write_atomically(self.path / POINTER, encode(pointer))
+        # The history leaves out the active generation, so that a lost pointer can be put back.
+        with suppress(DocdeltaError, OSError):
+            if pointer.generation in (history := self.history()):
+                self._save_history([each for each in history if each != pointer.generation])
+
+    def _save_history(self, replaced: list[str]) -> None:
+        files.write_atomically(self.path / HISTORY, encode(_History(replaced=replaced)))
 
 
 def _repair(root: Path, target: Path, staged: Path) -> None:
