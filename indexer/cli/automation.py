@@ -12,7 +12,8 @@ from indexer.config.settings import SourceConfig, is_local
 from indexer.errors import DocdeltaError
 from indexer.generations.index import Index
 from indexer.sources.local_git import ask_git
-from indexer.sources.locations import is_web, without_credentials
+from indexer.sources.locations import without_credentials
+from indexer.text.addresses import is_web
 
 _SUBMODULE = "160000 "
 

@@ -1,5 +1,6 @@
 """What a source tells an update: the contract between `sources` and `update`."""
 
+import hashlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +25,11 @@ so it is plain JSON, the same from run to run, and holds nothing private."""
 
 def content_hash(data: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(data)
+
+
+def blob_id(data: bytes, algorithm: str = "sha1") -> str:
+    """Return the ID that git gives these bytes, so that archives and repositories share their files."""
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)

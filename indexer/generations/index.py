@@ -163,6 +163,11 @@ class Index:
             return decode((self.path / HISTORY).read_bytes(), _History, HISTORY).replaced
         return []
 
+    def just_rolled_back(self, state: State) -> str | None:
+        """Return the generation that was active last, if a rollback left it."""
+        history = self.history() if state.rolled_back else []
+        return history[0] if history and history[0] in state.rolled_back else None
+
     def pointer(self) -> Pointer | None:
         try:
             return decode((self.path / POINTER).read_bytes(), Pointer, self.path / POINTER)

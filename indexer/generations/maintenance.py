@@ -189,8 +189,7 @@ def remedy(index: Index, generation: str | None, damage: dict[str, str]) -> str:
         state = index.state()
     last = None if generation else _last_active(index)
     # A download would undo a rollback, and is refused over local work.
-    has_gone_back = any(left in state.rolled_back for left in index.history()[:1])
-    if last and (has_gone_back or state.remote not in state.remotes_of([last])):
+    if last and (index.just_rolled_back(state) or state.remote not in state.remotes_of([last])):
         return f"run `{command_on(index, 'rollback', last)}`, and update again"
     remotes = state.remotes_of([generation] if generation else index.held())
     if state.remote in remotes:

@@ -216,8 +216,7 @@ def is_removed(record: Record, info: SourceInfo, now: Version | None) -> bool:
 
 def _left_by_an_earlier_release(index: Index, state: State) -> Versions | None:
     """Release 0.2 kept no record, but what it has just rolled back is still on disk."""
-    for left in index.history()[:1] if state.rolled_back else ():
+    if left := index.just_rolled_back(state):
         with suppress(DocdeltaError, OSError):
-            if left in state.rolled_back:
-                return versions_of(index.generation(left))
+            return versions_of(index.generation(left))
     return None

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
-from indexer.content.pages import MAX_PAGE_BYTES
-from indexer.packages.store import Store, blob_id
+from indexer.content.pages import MAX_PAGE_BYTES, blob_id
+from indexer.packages.store import Store
 from indexer.projects import paths
 from indexer.projects.context import Unavailable
 from indexer.projects.dependencies import digest

@@ -185,13 +185,13 @@ class Package:
 
     def _download(self, archives: Iterable[Archive], wants: Callable[[str, int], bool]) -> _Unpacked | None:
         """Unpack the first of the archives that the lock file allows, if it allows any."""
-        from indexer.packages.registries.requests import download, hash_of
+        from indexer.packages.registries.requests import download, hashes_of
 
         for archive in archives:
             if self._locked.rule_out(archive):
                 continue
             with download(archive) as file:
-                hashes = [f"{name}:{hash_of(file, name)}" for name in self._locked.algorithms]
+                hashes = hashes_of(file, self._locked.algorithms)
                 if self._locked.allow(hashes):
                     ids = unpack(file, archive.name, self.store, wants)
                     return _Unpacked(ids, name=archive.name, hashes=hashes)

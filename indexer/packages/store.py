@@ -20,6 +20,7 @@ from typing import TypeVar
 
 import msgspec
 
+from indexer.content.pages import blob_id
 from indexer.generations.home import home
 
 FOLDER = ".packages"
@@ -36,11 +37,6 @@ _BLOCK_BYTES = 4096
 
 Key = tuple[str, ...]
 T = TypeVar("T")
-
-
-def blob_id(data: bytes, algorithm: str = "sha1") -> str:
-    """Return the ID that git gives these bytes, so that archives and repositories share their files."""
-    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 class Store:

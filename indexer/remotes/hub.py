@@ -1,6 +1,5 @@
 """A remote in a Hugging Face dataset. Reads are pinned to one commit, and a publish is one commit."""
 
-import hashlib
 import logging
 import re
 from http import HTTPStatus
@@ -19,6 +18,7 @@ from huggingface_hub.errors import RepositoryNotFoundError
 from huggingface_hub.hf_api import RepoFile
 from huggingface_hub.utils import build_hf_headers, hf_raise_for_status  # type: ignore[attr-defined]
 
+from indexer.content.pages import blob_id
 from indexer.errors import Refused
 from indexer.generations.manifest import POINTER
 from indexer.remotes.base import GENERATIONS, TIMEOUT_SECONDS, ByteStream, Plan, Stored, Writable
@@ -102,9 +102,7 @@ class Hub(Writable):
 
     def has_same_bytes(self, path: str, local: Path) -> bool:
         """A file that is too small for LFS is known by its ID in git."""
-        data = local.read_bytes()
-        blob = hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False)
-        return self._files[path].blob_id == blob.hexdigest() or super().has_same_bytes(path, local)
+        return self._files[path].blob_id == blob_id(local.read_bytes()) or super().has_same_bytes(path, local)
 
     def apply(self, plan: Plan, meter: Meter) -> None:
         with hub_errors(self.name), bars_on_terminals_only():

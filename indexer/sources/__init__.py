@@ -6,7 +6,7 @@ from indexer.config.settings import SourceConfig
 from indexer.content.pages import Page, Source, Workspace
 from indexer.errors import DocdeltaError
 from indexer.sources.kinds import KINDS, load_kind
-from indexer.sources.locations import is_web
+from indexer.text.addresses import is_web
 
 __all__ = ["describe", "fetch_page", "open_sources", "public_location"]
 

@@ -10,7 +10,8 @@ from urllib.parse import quote, unquote, urlsplit
 from indexer.bindings import Agrees, bind, check_name, never
 from indexer.config.settings import SourceConfig
 from indexer.errors import DocdeltaError
-from indexer.sources.locations import SECRET_PARAMETER, is_web
+from indexer.sources.locations import SECRET_PARAMETER
+from indexer.text.addresses import is_web
 
 REDACTED = "REDACTED"
 

@@ -17,10 +17,6 @@ SECRET_PARAMETER = re.compile(
 """This matches a `name=value` of a query if the value is a credential."""
 
 
-def is_web(location: str) -> bool:
-    return location.lower().startswith(("http://", "https://"))
-
-
 def without_credentials(url: str) -> str:
     """Return a URL without its user, its password, and the parameters that hold secrets.
 

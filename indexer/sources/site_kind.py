@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from indexer.config.settings import SourceConfig, is_local, to_name
 from indexer.content.pages import Source, Workspace
 from indexer.errors import DocdeltaError
-from indexer.sources.locations import is_web, without_credentials
+from indexer.sources.locations import without_credentials
+from indexer.text.addresses import is_web
 
 _PROJECT = re.compile(r"[a-z][\w-]{2,}", re.I)
 _NO_PROJECT = re.compile(r"docs?|documentation|latest|stable|current|v\d.*|[a-z]{2}[_-][a-z]{2}", re.I)

@@ -7,6 +7,10 @@ _INDEX_PAGE = re.compile(r"(?:(?:^|/)(?:index|readme))?(?:\.(?:html?|mdx?|markdo
 _LONGEST_ENDING = len("/readme.markdown/\n")
 
 
+def is_web(location: str) -> bool:
+    return location.lower().startswith(("http://", "https://"))
+
+
 def address(location: str) -> str:
     """Return a page's address: what its path, its URL and the links to it have in common."""
     path, _, fragment = location.partition("#")

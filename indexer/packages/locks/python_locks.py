@@ -9,8 +9,9 @@ from msgspec import Struct, field
 
 from indexer.packages.locks.dependency import FLAT, PATH, URL, WORKSPACE, Dependency
 from indexer.packages.locks.files import damaged, read_toml
-from indexer.packages.locks.specifiers import from_indexes, is_on_the_web, likeliest_first
+from indexer.packages.locks.specifiers import from_indexes, likeliest_first
 from indexer.packages.names import normalise
+from indexer.text.addresses import is_web
 
 COMMANDS = {"uv.lock": "uv lock", "poetry.lock": "poetry lock", "pdm.lock": "pdm lock"}
 
@@ -147,7 +148,7 @@ class PythonLock:
         dependency = replace(dependency, problem="")
         if address := chosen.address:
             # uv records a folder in the same way, whether it is flat or not.
-            addresses = [address] if is_on_the_web(address) else [address, FLAT + address]
+            addresses = [address] if is_web(address) else [address, FLAT + address]
             return from_indexes(replace(dependency, default_only=True), addresses, self.path.parent)
         # Poetry records every source but PyPI, whereas the others may record none.
         if self.path.name.lower() == "poetry.lock" and None in dependency.indexes:

@@ -119,8 +119,9 @@ def _need(dependency: Dependency, held: str | None, surroundings: Surroundings |
 
     def at(version: str, basis: str, is_exact: bool = True) -> Need:
         hashes = tuple(digest for locked, digest in dependency.hashes if locked == version)
-        exact = replace(wanted, version=version, is_exact=is_exact, hashes=hashes)
-        exact = replace(exact, default_only=dependency.default_only)
+        exact = replace(
+            wanted, version=version, is_exact=is_exact, hashes=hashes, default_only=dependency.default_only
+        )
         return Need(dependency, basis, tuple(replace(exact, index=index) for index in dependency.indexes))
 
     if _is_locked(dependency) and len(dependency.pinned) == 1:

@@ -15,6 +15,7 @@ from indexer.packages.locks.files import damaged
 from indexer.packages.locks.pythons import pythons_of
 from indexer.packages.locks.ranges import standard_range
 from indexer.packages.names import normalise
+from indexer.text.addresses import is_web
 from indexer.text.versions import VersionKey, version_key
 
 _NAMED = re.compile(r"\s*([a-zA-Z0-9][\w.-]*+)(?![:/+])\s*(?:\[[^\]]*\])?", re.ASCII)
@@ -68,10 +69,6 @@ def origin_of(location: str) -> str:
     return URL if "://" in location and not location.startswith("file:") else PATH
 
 
-def is_on_the_web(address: str) -> bool:
-    return address.lower().startswith(("http://", "https://"))
-
-
 def from_indexes(dependency: Dependency, addresses: Iterable[str | None], start: Path) -> Dependency:
     """A relative path starts at `start`. An address that cannot be used leaves only the installed files."""
     unknown = replace(dependency, private=dependency.private or UNKNOWN_INDEX)
@@ -85,7 +82,7 @@ def from_indexes(dependency: Dependency, addresses: Iterable[str | None], start:
         plain = re.sub(r"(?<=://)[^/]*\$[^/]*@", "", address.removeprefix(kind))
         if not plain or "$" in plain:
             return unknown
-        if is_on_the_web(plain):
+        if is_web(plain):
             indexes.append(kind + plain if kind else index_at(plain))
             continue
         path = _local_path(plain, start)

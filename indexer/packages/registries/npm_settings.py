@@ -93,10 +93,9 @@ class NpmSettings:
 
     def _withheld(self, setting: Setting, url: str) -> str | None:
         """Return a variable that the project's file would send to a host which the user has not named."""
-        parts = urlsplit(url)
-        host = parts.hostname or ""
+        host = urlsplit(url).hostname or ""
         if setting.is_projects and host not in self._trusted_for(url) and not is_loopback(host):
-            origin = f"{parts.scheme}://{parts.netloc}".lower()
+            origin = Endpoint(url).origin
             return next((name for name in setting.variables if not covers(listed_hosts(name), origin)), None)
         return None
 

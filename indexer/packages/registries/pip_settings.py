@@ -104,10 +104,9 @@ def _choose(wanted: Wanted, known: list[_Index], manager: str, folders: list[Pat
         return [_described(wanted.index, known, folders[0])]
     if names := _assigned_indexes(wanted.name, folders):
         return [index for index in known if index.name in names]
-    configured = _configured(known, manager, wanted.default_only)
     manifest = None if wanted.default_only else _manifest_with_sources(folders)
     if manifest is None:
-        return configured
+        return _configured(known, manager, wanted.default_only)
 
     declared = pyproject.with_indexes(wanted.name, manifest)
     if declared.private:

@@ -167,14 +167,14 @@ def _forbids_what_it_lacks(endpoint: Endpoint, name: str) -> bool:
 
 def _is_another_build(release: Release, wanted: Wanted) -> bool:
     """A folder may hold a wheel that was built on this machine, and that the lock file does not list."""
-    from indexer.packages.registries.requests import download, hash_of
+    from indexer.packages.registries.requests import download, hashes_of
 
     locked = LockedHashes(wanted.hashes)
     if not locked.listed or not release.built.endpoint.is_local:
         return False
     for archive in release.archives:
         with download(archive) as file:
-            if locked.allow(f"{name}:{hash_of(file, name)}" for name in locked.algorithms):
+            if locked.allow(hashes_of(file, locked.algorithms)):
                 return False
     return True
 

@@ -87,12 +87,17 @@ def download(archive: Archive) -> Iterator[io.BufferedRandom]:
             raise Unreachable(
                 f"{endpoint.title} lists {archive.name}, but does not have it", "try again later"
             )
-        if archive.digest and hash_of(file, archive.digest[0]) != archive.digest[1].lower():
+        if archive.digest and _hash_of(file, archive.digest[0]) != archive.digest[1].lower():
             raise Damaged(f"{archive.name} does not have the hash that {endpoint.title} states", "try again")
         yield file
 
 
-def hash_of(file: io.BufferedIOBase, algorithm: str) -> str:
+def hashes_of(file: io.BufferedIOBase, algorithms: list[str]) -> list[str]:
+    """Write each as a lock file's hashes are written: `sha256:HEX`."""
+    return [f"{name}:{_hash_of(file, name)}" for name in algorithms]
+
+
+def _hash_of(file: io.BufferedIOBase, algorithm: str) -> str:
     file.seek(0)
     return hashlib.file_digest(file, algorithm).hexdigest()
 

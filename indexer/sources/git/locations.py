@@ -4,7 +4,8 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from indexer.config.settings import SourceConfig, is_local, to_name
-from indexer.sources.locations import is_web, literal_glob, local_path, without_credentials
+from indexer.sources.locations import literal_glob, local_path, without_credentials
+from indexer.text.addresses import is_web
 
 _SCP = re.compile(r"[\w.-]+@([\w.-]+):/?(.*)")
 # These match what a browser shows on GitHub and GitLab. The groups are the repository, a ref and a path.

@@ -18,7 +18,8 @@ from indexer.config.settings import SourceConfig, is_local
 from indexer.errors import DocdeltaError, NotFound, Unreachable
 from indexer.sources.credentials import Credentials
 from indexer.sources.local_git import plain_environment
-from indexer.sources.locations import is_web, local_path, without_credentials
+from indexer.sources.locations import local_path, without_credentials
+from indexer.text.addresses import is_web
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from indexer.config.settings import SourceConfig
 from indexer.content.formats import format_of
-from indexer.content.pages import Known, Note, Page, Skipped
+from indexer.content.pages import Known, Note, Page, Skipped, blob_id
 from indexer.errors import DocdeltaError, Refused
 from indexer.packages import choosing, versions
 from indexer.packages.bundle import Bundle
@@ -17,7 +17,6 @@ from indexer.packages.elsewhere import ELSEWHERE
 from indexer.packages.fetching import SOURCE_ARCHIVE, Package
 from indexer.packages.monorepos import Home, find_home
 from indexer.packages.repositories import Address, repository_of
-from indexer.packages.store import blob_id
 from indexer.projects import paths
 from indexer.projects.dependencies import own_hash
 from indexer.projects.settings import Settings
